@@ -1,0 +1,1 @@
+//! The command grammar that the shell and every tool share.

@@ -1,0 +1,1 @@
+//! eref inside the OpenClaw gateway.

@@ -1,0 +1,1 @@
+//! Rewriting the refs in skills and workflows.

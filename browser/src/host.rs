@@ -1,0 +1,46 @@
+//! What a front end can do for the engine while a request runs.
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use crate::{Action, Result};
+
+/// The front end's side of a request. The defaults suit one that has no browser or person of its own.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Puts `question` to a person. `None` means that this front end cannot ask.
+    async fn approve(&self, _question: &str) -> Option<bool> {
+        None
+    }
+
+    /// Offered every action that policy admits, with the current tab's id. A host that owns the browser
+    /// performs here what must pass its own guards; the engine then only observes the result.
+    async fn perform(&self, _action: &Action, _tab: Option<&str>) -> Result<Option<Performed>> {
+        Ok(None)
+    }
+
+    /// Whether [`Host::admit_url`] can refuse, so that the engine must ask it.
+    fn guards_urls(&self) -> bool {
+        false
+    }
+
+    /// Asked before a tab or frame at `url` is read or acted on, and before a document is requested
+    /// from `url` while the engine acts.
+    async fn admit_url(&self, _url: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// An action that the host carried out.
+#[derive(Clone, Debug, Default)]
+pub struct Performed {
+    /// The value of an `evaluate`.
+    pub value: Option<Value>,
+    /// The id of the tab that the action opened or chose, which becomes the current one.
+    pub tab: Option<String>,
+}
+
+/// A front end with nothing to add.
+pub struct Unhosted;
+
+impl Host for Unhosted {}

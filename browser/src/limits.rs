@@ -1,0 +1,1 @@
+//! The sizes past which eref refuses.

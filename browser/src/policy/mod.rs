@@ -1,0 +1,1 @@
+//! What an action may do, and who must agree first.

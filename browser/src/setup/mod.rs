@@ -1,0 +1,1 @@
+//! Finding the programs that eref needs, and fetching the Playwright driver.
