@@ -1,1 +1,21 @@
+//! End to end: the real binary, real Chromium and the real gateway.
 
+mod actions;
+mod approvals;
+mod cli;
+mod commands;
+mod compare;
+mod components;
+mod daemon;
+mod extension;
+mod faults;
+mod gateway;
+mod log;
+mod mcp;
+mod migrate;
+mod pages;
+mod policy;
+mod reading;
+mod refs;
+mod remote;
+mod window;

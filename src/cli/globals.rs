@@ -1,0 +1,80 @@
+//! The flags that every command takes.
+
+use std::env;
+
+use eref_browser::{Browser, Endpoint, Error, Home, Options, Origin, Reply, Request, Result, Step};
+
+use crate::{daemon, desktop::Route};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Global flags")]
+pub struct Globals {
+    /// The session to work in; each has its own tabs and refs
+    #[arg(long, global = true, env = "EREF_SESSION", hide_env_values = true, value_name = "NAME")]
+    pub session: Option<String>,
+    /// Print the reply as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(flatten)]
+    pub options: Options,
+    /// Show the browser's window
+    #[arg(long, global = true)]
+    pub headed: bool,
+    /// Use no stored logins, and store none
+    #[arg(long, global = true)]
+    pub isolated: bool,
+    /// Use the Chromium at this DevTools address
+    #[arg(long, global = true, value_name = "URL")]
+    pub cdp: Option<String>,
+    /// Use the browser at this Playwright server
+    #[arg(long, global = true, value_name = "URL")]
+    pub playwright_server: Option<String>,
+    /// Use your own Chrome, through the extension
+    #[arg(long, global = true)]
+    pub extension: bool,
+    /// Use the browser of a connected desktop
+    #[arg(long, global = true)]
+    pub remote: bool,
+}
+
+impl Globals {
+    pub fn session(&self) -> &str {
+        self.session.as_deref().filter(|name| !name.is_empty()).unwrap_or("default")
+    }
+
+    pub fn route(&self) -> Route {
+        match (self.remote, self.extension) {
+            (true, _) => Route::Remote,
+            (_, true) => Route::Extension,
+            _ => Route::Direct,
+        }
+    }
+
+    pub fn browser(&self) -> Browser {
+        let endpoint = match (&self.cdp, &self.playwright_server) {
+            (Some(url), _) => Endpoint::Cdp(url.clone()),
+            (_, Some(url)) => Endpoint::PlaywrightServer(url.clone()),
+            _ => Endpoint::Own,
+        };
+        Browser { endpoint, headed: self.headed, isolated: self.isolated }
+    }
+
+    /// The shell's request for `steps`, under these flags.
+    pub fn request(&self, mut steps: Vec<Step>) -> Result<Request> {
+        let cwd = env::current_dir().map_err(|cause| Error::file("find the current folder", &cause))?;
+        for step in &mut steps {
+            step.options = step.options.or(&self.options);
+        }
+        Ok(Request {
+            browser: self.browser(),
+            workspace: cwd.to_string_lossy().into_owned(),
+            wants_data: self.json,
+            ..Request::new(self.session(), Origin::Shell { cwd }, steps)
+        })
+    }
+
+    /// Runs `steps` in the daemon, under these flags.
+    pub fn send(&self, steps: Vec<Step>) -> Result<Reply> {
+        Ok(daemon::request_via(&Home::from_env()?, self.request(steps)?, self.route()))
+    }
+}

@@ -1,0 +1,32 @@
+//! A reply on the terminal, and its exit status.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use eref_browser::{Error, Reply};
+
+/// A failure's text goes to standard error. JSON always goes to standard output.
+pub fn print(reply: &Reply, json: bool) -> ExitCode {
+    let written = match (json, reply.is_ok()) {
+        (true, _) => write_line(io::stdout(), &reply.to_json().to_string()),
+        (false, true) => write_line(io::stdout(), &reply.text),
+        (false, false) => write_line(io::stderr(), &reply.text),
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = write_line(io::stderr(), &Error::file("print the reply", &cause).to_string());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::from(reply.error.as_ref().map_or(0, Error::exit_status)),
+    }
+}
+
+fn write_line(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    if !text.is_empty() && !text.ends_with('\n') {
+        stream.write_all(b"\n")?;
+    }
+    stream.flush()
+}
