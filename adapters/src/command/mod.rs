@@ -1,1 +1,124 @@
-//! The command grammar that the shell and every tool share.
+//! The command grammar, shared by `eref run`, the gateway tool and the MCP tool.
+//!
+//! Text is split into steps and words, the words are sorted into flags and values, and clap reads
+//! them by the declarations in [`eref_browser::action`].
+
+pub(crate) mod call;
+mod grammar;
+mod help;
+mod print;
+mod script;
+pub(crate) mod split;
+#[cfg(test)]
+mod tests;
+mod usage;
+mod variables;
+
+use eref_browser::{Error, Result, Step};
+pub use help::summary;
+pub use print::print;
+use serde_json::Value;
+use split::{Statement, Word};
+pub use usage::usage_error;
+pub use variables::{Variables, escape_variables};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Parsed {
+    Steps(Vec<Step>),
+    Help(String),
+}
+
+/// Reads steps that `;` or line breaks separate.
+pub fn parse(text: &str) -> Result<Parsed> {
+    parse_text(text, None)
+}
+
+/// Like [`parse`], with each `${NAME}` replaced. A value is only ever a value: never a step or a flag.
+pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
+    parse_text(text, Some(variables))
+}
+
+/// Reads one step, whose words are taken as they are.
+pub fn parse_words(words: &[String]) -> Result<Parsed> {
+    let mut words: Vec<_> = words.iter().map(Word::verbatim).collect();
+    if words.is_empty() {
+        return Err(no_command());
+    }
+    call::protect_last_text(&mut words);
+    grammar::read(&words)
+}
+
+/// Reads a tool's `command`: a string of steps, or an array that is one step.
+pub fn parse_value(command: &Value) -> Result<Parsed> {
+    let wrong_type = || {
+        Error::usage(
+            "`command` is neither a string nor an array of strings",
+            r#"Send "click @e5" or ["click", "@e5"]"#,
+        )
+    };
+    let word = |item: &Value| match item {
+        Value::String(word) => Ok(word.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(item.to_string()),
+        _ => Err(wrong_type()),
+    };
+    match command {
+        // Some models send the array as its JSON text. No command starts with a bracket.
+        Value::String(text) => match serde_json::from_str::<Vec<Value>>(text) {
+            Ok(items) => parse_value(&Value::Array(items)),
+            Err(_) => parse(text),
+        },
+        Value::Array(items) => parse_words(&items.iter().map(word).collect::<Result<Vec<_>>>()?),
+        Value::Null => Err(no_command()),
+        _ => Err(wrong_type()),
+    }
+}
+
+fn parse_text(text: &str, variables: Option<&Variables>) -> Result<Parsed> {
+    let statements = split::split(text);
+    let mut steps = Vec::with_capacity(statements.len());
+    for (index, statement) in statements.iter().enumerate() {
+        let error = match read_statement(statement, variables) {
+            Ok(Parsed::Steps(step)) => {
+                steps.extend(step);
+                continue;
+            }
+            Ok(help) if statements.len() == 1 => return Ok(help),
+            Ok(_) => Error::usage("help is not a step", "Ask for it in a command of its own"),
+            Err(error) => error,
+        };
+        return Err(locate(error, text, &statements, index));
+    }
+    if steps.is_empty() { Err(no_command()) } else { Ok(Parsed::Steps(steps)) }
+}
+
+fn read_statement(statement: &Statement, variables: Option<&Variables>) -> Result<Parsed> {
+    if let Some(opener) = statement.unclosed {
+        return Err(Error::usage(
+            format!("a {opener} is never closed"),
+            "Close it, or put the whole value in quotes of the other kind",
+        ));
+    }
+    match variables {
+        Some(variables) => grammar::read(&variables.substitute(&statement.words)?),
+        None => grammar::read(&statement.words),
+    }
+}
+
+/// Says where in a batch the error is.
+fn locate(mut error: Error, text: &str, statements: &[Statement], index: usize) -> Error {
+    let line = split::line_number(text, statements[index].start);
+    if line > 1 || statements.last().is_some_and(|last| split::line_number(text, last.start) > 1) {
+        error.message = format!("line {line}: {}", error.message);
+    } else if statements.len() > 1 {
+        error.message = format!("step {}: {}", index + 1, error.message);
+    }
+    let follows_bare_script = index > 0 && statements[index - 1].has_bare_script;
+    if follows_bare_script && call::Call::sort(&statements[index].words).is_none() {
+        error.hint = "If it belongs to the script before it, put the whole script in quotes".into();
+    }
+    error
+}
+
+fn no_command() -> Error {
+    Error::usage("there is no command", "Try `open URL`, or `help` for the list")
+}

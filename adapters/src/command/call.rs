@@ -1,0 +1,161 @@
+//! A step's words sorted into its command, flags and values, by the declarations.
+
+use clap::{Arg, Command, builder::ValueParser};
+use eref_browser::Target;
+
+use super::{grammar::GRAMMAR, split::Word};
+
+/// Flags that choose a session, a browser or the output, and whether each takes a value.
+const SHELL_FLAGS: [(&str, bool); 9] = [
+    ("--session", true),
+    ("--cdp", true),
+    ("--playwright-server", true),
+    ("--workspace", true),
+    ("--json", false),
+    ("--headed", false),
+    ("--isolated", false),
+    ("--extension", false),
+    ("--remote", false),
+];
+
+pub(crate) struct Call<'a> {
+    /// The command, and its subcommand if it has one.
+    pub path: Vec<&'static Command>,
+    pub flags: Vec<Flag<'a>>,
+    pub values: Vec<&'a Word>,
+}
+
+pub(crate) struct Flag<'a> {
+    pub word: &'a Word,
+    pub declared: Option<&'static Arg>,
+    /// The word after it, if it takes one.
+    pub value: Option<&'a Word>,
+}
+
+impl Flag<'_> {
+    pub fn name(&self) -> &str {
+        flag_name(&self.word.text)
+    }
+
+    pub fn is_for_shell(&self) -> bool {
+        shell_flag(&self.word.text).is_some()
+    }
+}
+
+impl<'a> Call<'a> {
+    /// `None` if the words name no command.
+    pub fn sort(words: &'a [Word]) -> Option<Self> {
+        Some(Self::sort_loosely(words)).filter(|call| !call.path.is_empty())
+    }
+
+    /// With an unknown command the path is empty, and its name is the first value.
+    pub fn sort_loosely(words: &'a [Word]) -> Self {
+        let mut call = Call { path: Vec::new(), flags: Vec::new(), values: Vec::new() };
+        let mut words = words.iter().peekable();
+        words.next_if(|word| word.text == "eref");
+        while let Some(word) = words.next() {
+            let subcommand = call.command().find_subcommand(&word.text).filter(|_| call.values.is_empty());
+            if word.text == "--" && !word.literal {
+                call.values.extend(words.by_ref());
+            } else if call.is_flag(word) {
+                let declared = find_flag(call.command(), &word.text);
+                let takes_value =
+                    declared.map(|arg| arg.get_action().takes_values()).or(shell_flag(&word.text));
+                let value = words.next_if(|_| takes_value == Some(true) && !word.text.contains('='));
+                call.flags.push(Flag { word, declared, value });
+            } else if let Some(subcommand) = subcommand {
+                call.path.push(subcommand);
+            } else {
+                call.values.push(word);
+            }
+        }
+        call
+    }
+
+    pub fn command(&self) -> &'static Command {
+        self.path.last().copied().unwrap_or(&GRAMMAR)
+    }
+
+    /// The position of the value that takes in all the words after it, as `fill`'s text does.
+    pub fn text_position(&self) -> Option<usize> {
+        let (position, last) = self.command().get_positionals().enumerate().last()?;
+        (last.is_allow_hyphen_values_set() || last.get_id() == "selector").then_some(position)
+    }
+
+    fn is_flag(&self, word: &Word) -> bool {
+        let name = word.text.strip_prefix("--").or(word.text.strip_prefix('-'));
+        if word.literal || !name.is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic())) {
+            return false;
+        }
+        let is_long = word.text.starts_with("--");
+        let is_known = find_flag(self.command(), &word.text).is_some() || shell_flag(&word.text).is_some();
+        match self.text_position() {
+            Some(position) if self.values.len() == position => is_long && is_known,
+            Some(position) if self.values.len() > position => is_long,
+            _ => true,
+        }
+    }
+
+    /// The words that name elements.
+    pub fn targets(&self) -> Vec<&'a Word> {
+        let values = self.command().get_positionals().zip(self.values.iter().copied());
+        let flags = self.flags.iter().filter_map(|flag| flag.declared.zip(flag.value));
+        values.chain(flags).filter(|(arg, _)| takes_target(arg)).map(|(_, word)| word).collect()
+    }
+}
+
+pub(super) fn takes_target(arg: &Arg) -> bool {
+    arg.get_value_parser().type_id() == ValueParser::from(clap::value_parser!(Target)).type_id()
+}
+
+fn flag_name(word: &str) -> &str {
+    word.split_once('=').map_or(word, |(name, _)| name)
+}
+
+fn shell_flag(word: &str) -> Option<bool> {
+    SHELL_FLAGS.iter().find(|(name, _)| *name == flag_name(word)).map(|(_, takes_value)| *takes_value)
+}
+
+fn find_flag(command: &'static Command, word: &str) -> Option<&'static Arg> {
+    let name = flag_name(word);
+    command.get_arguments().find(|arg| match name.strip_prefix("--") {
+        Some(long) => arg.get_long() == Some(long),
+        None => arg.get_short().is_some_and(|short| name.chars().eq(['-', short])),
+    })
+}
+
+/// Whether `word` is a flag of every command.
+pub(super) fn is_common_flag(word: &str) -> bool {
+    word.starts_with("--") && (find_flag(&GRAMMAR, word).is_some() || shell_flag(word).is_some())
+}
+
+/// Whether the word after these is `evaluate`'s script.
+pub(super) fn awaits_script(words: &[Word]) -> bool {
+    // Only a few flags can come first, and a long step need not be sorted again for each word.
+    words.len() < 10
+        && Call::sort(words).is_some_and(|call| {
+            let awaits_value = |flag: &Flag| {
+                flag.value.is_none()
+                    && !flag.word.text.contains('=')
+                    && flag.declared.is_some_and(|arg| arg.get_action().takes_values())
+            };
+            call.is_script() && call.values.is_empty() && !call.flags.iter().any(awaits_value)
+        })
+}
+
+impl Call<'_> {
+    pub fn is_script(&self) -> bool {
+        self.command().get_name() == "evaluate"
+    }
+}
+
+/// An array has no quotes to mark text with, so a last word in the text's place is that text.
+pub(super) fn protect_last_text(words: &mut [Word]) {
+    if let Some((last, before)) = words.split_last_mut() {
+        last.literal = Call::sort(before).is_some_and(|call| {
+            !call.is_script()
+                && call.command().get_name() != "dialog"
+                && call.text_position() == Some(call.values.len())
+        });
+    }
+}

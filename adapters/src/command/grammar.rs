@@ -1,0 +1,92 @@
+//! One step's words, read by clap.
+
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches, Subcommand};
+use eref_browser::{Action, Error, Options, Result, Step};
+use eref_snapshots::text;
+use once_cell::sync::Lazy;
+
+use super::{Parsed, call::Call, help, split::Word, usage::usage_error};
+
+const SHELL_COMMANDS: &str = "migrate compare stats log approve deny mcp openclaw pair devices serve connect \
+    doctor shutdown completions run";
+
+pub(super) static GRAMMAR: Lazy<Command> = Lazy::new(|| {
+    let help = Arg::new("help").long("help").short('h').global(true).action(ArgAction::SetTrue);
+    let root =
+        Command::new("eref").no_binary_name(true).disable_help_flag(true).disable_help_subcommand(true);
+    let mut grammar = Action::augment_subcommands(Options::augment_args(root)).arg(help);
+    grammar.build();
+    grammar
+});
+
+pub(super) fn read(words: &[Word]) -> Result<Parsed> {
+    let call = Call::sort_loosely(words);
+    if let Some(flag) = call.flags.iter().find(|flag| flag.is_for_shell()) {
+        return Err(Error::usage(
+            format!("{} cannot be set in a step", flag.name()),
+            "Leave it out; it is given to eref itself, in the shell",
+        ));
+    }
+    let wants_help = call.flags.iter().any(|flag| matches!(flag.name(), "--help" | "-h"));
+    match (call.path.first(), call.values.as_slice()) {
+        (Some(command), _) if wants_help => Ok(Parsed::Help(help::command(command))),
+        (Some(_), _) => Ok(Parsed::Steps(vec![step(&call)?])),
+        (None, [first, name, ..]) if first.text == "help" => {
+            let command = GRAMMAR.find_subcommand(&name.text).ok_or_else(|| unknown_command(&name.text))?;
+            Ok(Parsed::Help(help::command(command)))
+        }
+        (None, [first, ..]) if first.text != "help" => Err(unknown_command(&first.text)),
+        (None, []) if !wants_help => Err(super::no_command()),
+        (None, _) => Ok(Parsed::Help(help::overview())),
+    }
+}
+
+fn step(call: &Call) -> Result<Step> {
+    let usage = || format!("Usage: {}", help::usage(&call.path));
+    let mut arguments: Vec<String> = call.path.iter().map(|command| command.get_name().into()).collect();
+    for flag in &call.flags {
+        if flag.declared.is_none() {
+            let flag = text::clip(flag.name(), 40);
+            return Err(Error::usage(format!("{} has no flag {flag}", arguments[0]), usage()));
+        }
+        let name = &flag.word.text;
+        arguments.push(flag.value.map_or(name.clone(), |value| format!("{name}={}", value.text)));
+    }
+    let mut values: Vec<_> = call.values.iter().map(|word| word.text.clone()).collect();
+    if let Some(position) = call.text_position().filter(|&position| position < values.len()) {
+        let text = values.split_off(position).join(" ");
+        values.push(text);
+    }
+    if !values.is_empty() {
+        arguments.push("--".into());
+        arguments.extend(values);
+    }
+    // Cloning one command is much cheaper than cloning them all, for each step of a long batch.
+    let parser = Command::new("eref").no_binary_name(true).subcommand(call.path[0].clone());
+    let step = parser.try_get_matches_from(arguments).and_then(|matches| {
+        let own = matches.subcommand().map_or(&matches, |(_, own)| own);
+        Ok(Step { action: Action::from_arg_matches(&matches)?, options: Options::from_arg_matches(own)? })
+    });
+    step.map_err(|error| usage_error(&error, &usage()))
+}
+
+fn unknown_command(name: &str) -> Error {
+    if SHELL_COMMANDS.split(' ').any(|command| command == name) {
+        return Error::usage(
+            format!("{name} is not a step: it works only in the shell"),
+            format!("A person can run `eref {name}` there"),
+        );
+    }
+    let shown = text::clip(name, 40);
+    let likely = GRAMMAR.clone().try_get_matches_from([shown.to_lowercase()]).err().and_then(|error| {
+        error.get(clap::error::ContextKind::SuggestedSubcommand).map(|names| names.to_string())
+    });
+    let likely =
+        GRAMMAR.find_subcommand(shown.to_lowercase()).map(|command| command.get_name().into()).or(likely);
+    let hint = match likely.as_deref().and_then(|names| names.rsplit(", ").next()) {
+        Some(likely) => format!("Try `{likely}`, or `help` for the list"),
+        None if name.contains(' ') => "In the array form, give each word as an item of its own".into(),
+        None => "Try `help` for the list".into(),
+    };
+    Error::usage(format!("unknown command \"{shown}\""), hint)
+}
