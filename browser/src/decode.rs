@@ -80,15 +80,14 @@ fn guess(bytes: &[u8]) -> Result<&'static encoding_rs::Encoding> {
     }
     let mut detector = EncodingDetector::new();
     detector.feed(bytes, true);
-    // A few Chinese words are valid in many encodings. Without the hint they are often taken for another.
-    let likely = detector.guess(Some(b"cn"), false);
-    if likely == GBK && !looks_western(bytes) {
+    let likely = detector.guess(None, false);
+    // A few Chinese words are valid in many encodings, and are often taken for another.
+    if likely == GBK || (detector.guess(Some(b"cn"), false) == GBK && is_everyday_chinese(bytes)) {
         // GB 18030 extends GBK, but spells the euro sign differently.
         let is_plain_gbk = GBK.encode(&GBK.decode_without_bom_handling(bytes).0).0 == bytes;
         return Ok(if is_plain_gbk { GBK } else { GB18030 });
     }
-    let name = if likely == GBK { "windows-1252" } else { likely.name() };
-    Err(unreadable(format!("the text is not UTF-8, UTF-16 or GBK (it may be {name})")))
+    Err(unreadable(format!("the text is not UTF-8, UTF-16 or GBK (it may be {})", likely.name())))
 }
 
 /// Chinese text in UTF-8 with a stray byte is often valid GBK, and would be read as nonsense.
@@ -101,10 +100,11 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     wide > broken * 2
 }
 
-/// An accent and the letter after it are also a rare GBK character. Common ones are two high bytes.
-fn looks_western(bytes: &[u8]) -> bool {
+/// Almost any bytes spell rare GBK characters. The everyday ones are pairs of high bytes.
+fn is_everyday_chinese(bytes: &[u8]) -> bool {
     let runs = || bytes.split(u8::is_ascii).filter(|run| !run.is_empty());
-    runs().filter(|run| run.len() == 1).count() * 2 > runs().count()
+    let is_everyday = |run: &&[u8]| run.len() % 2 == 0 && run.iter().all(|&byte| byte > 0xA0);
+    runs().filter(is_everyday).count() * 2 > runs().count()
 }
 
 fn damaged_utf8(bytes: &[u8]) -> Error {

@@ -14,7 +14,7 @@ mod tests;
 mod usage;
 mod variables;
 
-use eref_browser::{Error, Result, Step};
+use eref_browser::{Code, Error, Result, Step, limits};
 pub use help::summary;
 pub use print::print;
 use serde_json::Value;
@@ -40,6 +40,7 @@ pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
 
 /// Reads one step, whose words are taken as they are.
 pub fn parse_words(words: &[String]) -> Result<Parsed> {
+    check_size(words.iter().map(String::len).sum())?;
     let mut words: Vec<_> = words.iter().map(Word::verbatim).collect();
     if words.is_empty() {
         return Err(no_command());
@@ -74,7 +75,15 @@ pub fn parse_value(command: &Value) -> Result<Parsed> {
 }
 
 fn parse_text(text: &str, variables: Option<&Variables>) -> Result<Parsed> {
+    check_size(text.len())?;
     let statements = split::split(text);
+    if statements.len() > limits::BATCH_STEPS {
+        return Err(Error::new(
+            Code::InputTooLarge,
+            format!("the batch has {} steps, and the limit is {}", statements.len(), limits::BATCH_STEPS),
+            "Send it in parts",
+        ));
+    }
     let mut steps = Vec::with_capacity(statements.len());
     for (index, statement) in statements.iter().enumerate() {
         let error = match read_statement(statement, variables) {
@@ -117,6 +126,14 @@ fn locate(mut error: Error, text: &str, statements: &[Statement], index: usize) 
         error.hint = "If it belongs to the script before it, put the whole script in quotes".into();
     }
     error
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= limits::COMMAND_BYTES {
+        return Ok(());
+    }
+    let message = format!("the command has {bytes} bytes, and the limit is {}", limits::COMMAND_BYTES);
+    Err(Error::new(Code::InputTooLarge, message, "Send it in parts"))
 }
 
 fn no_command() -> Error {

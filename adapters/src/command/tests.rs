@@ -140,3 +140,15 @@ fn variables_are_only_ever_values() {
     insta::assert_snapshot!(run("back; fill @e1 '${B}'"), @"error USAGE: step 2: ${B} is not set. Add --var B=VALUE, or write $${B} for the text itself.");
     assert!(Variables::from_assignments(&["secret".into()]).is_err());
 }
+
+#[test]
+fn what_is_past_a_limit_is_refused() {
+    let huge = "x".repeat(limits::COMMAND_BYTES);
+    let many = "back;".repeat(limits::BATCH_STEPS);
+    assert!(parse(&many).is_ok());
+    for refused in
+        [parse(&format!("{many}back")), parse(&format!("find {huge}")), parse_value(&json!(["find", huge]))]
+    {
+        assert_eq!(refused.unwrap_err().code, Code::InputTooLarge);
+    }
+}
