@@ -6,10 +6,11 @@ mod output;
 use std::process::ExitCode;
 
 use clap::Parser;
-use eref_browser::{Action, Reply, Result};
+use eref_browser::{Action, Home, Reply, Result};
 pub use globals::Globals;
+pub use output::progress;
 
-use crate::{approvals, compare, desktop, log, migrate, openclaw, stats};
+use crate::{approvals, compare, daemon, desktop, log, migrate, openclaw, stats};
 
 /// Read and work a web page in few tokens, and never act on the wrong element
 #[derive(Debug, Parser)]
@@ -39,6 +40,10 @@ enum Command {
     Approvals(approvals::Command),
     #[command(flatten)]
     Desktop(desktop::Command),
+    /// Close the browser and end the daemon
+    Shutdown,
+    #[command(hide = true)]
+    Daemon,
 }
 
 pub fn main() -> ExitCode {
@@ -57,5 +62,7 @@ fn dispatch(command: Command, globals: &Globals) -> Result<Reply> {
         Command::Log(args) => log::run(args, globals),
         Command::Approvals(command) => approvals::run(command, globals),
         Command::Desktop(command) => desktop::run(command, globals),
+        Command::Shutdown => daemon::shutdown(&Home::from_env()?),
+        Command::Daemon => daemon::run(),
     }
 }

@@ -30,3 +30,8 @@ fn write_line(mut stream: impl Write, text: &str) -> io::Result<()> {
     }
     stream.flush()
 }
+
+/// Tells a person what is taking time, away from the reply.
+pub fn progress(line: &str) {
+    let _ = write_line(io::stderr(), line);
+}

@@ -1,27 +1,14 @@
-//! The daemon that keeps the browser between commands, and its client.
+//! The daemon that keeps the browser between commands, and its clients.
+//!
+//! A request is sent at most once. Everything that can be retried happens before the daemon's greeting.
 
-use std::sync::Arc;
+mod client;
+mod connection;
+mod files;
+mod launch;
+mod server;
+mod wire;
 
-use eref_browser::{Engine, Home, Reply, Request, host::Unhosted};
-use serde_json::Value;
-
-use crate::desktop::{Desktop, Route};
-
-/// Runs a request in the daemon of `home`, and waits for the reply.
-pub fn request(home: &Home, request: Request) -> Reply {
-    request_via(home, request, Route::Direct)
-}
-
-pub fn request_via(home: &Home, request: Request, route: Route) -> Reply {
-    let desktop = Desktop::new(Engine::new(home.clone()));
-    block_on(desktop.handle(request, route, Arc::new(Unhosted)))
-}
-
-/// Gives `message` to [`Desktop::control`] in the daemon of `home`.
-pub fn control(home: &Home, message: Value) -> Reply {
-    block_on(Desktop::new(Engine::new(home.clone())).control(message))
-}
-
-fn block_on(reply: impl Future<Output = Reply>) -> Reply {
-    tokio::runtime::Runtime::new().expect("a runtime starts").block_on(reply)
-}
+pub use client::{control, request, request_async, request_via, shutdown};
+pub use files::running_pid;
+pub use server::run;

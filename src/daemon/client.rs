@@ -1,0 +1,103 @@
+//! Calling the daemon. The blocking calls start no runtime, which keeps a shell command quick.
+
+use std::io::{self, BufReader, Write};
+
+use eref_browser::{Code, Error, Home, Host, Reply, Request, Result, platform, setup};
+use serde_json::Value;
+use tokio::io::AsyncWriteExt;
+
+use super::{
+    launch,
+    wire::{self, Call, Event},
+};
+use crate::desktop::Route;
+
+/// Runs a request in the daemon of `home`, and waits for the reply.
+pub fn request(home: &Home, request: Request) -> Reply {
+    request_via(home, request, Route::Direct)
+}
+
+pub fn request_via(home: &Home, request: Request, route: Route) -> Reply {
+    prepare(request, route).and_then(|call| exchange(home, &call)).unwrap_or_else(Reply::from)
+}
+
+/// Gives `message` to [`Desktop::control`](crate::desktop::Desktop::control) in the daemon of `home`.
+pub fn control(home: &Home, message: Value) -> Reply {
+    exchange(home, &Call::Control(message)).unwrap_or_else(Reply::from)
+}
+
+pub fn shutdown(home: &Home) -> Result<Reply> {
+    Ok(Reply::text(if launch::stop(home)? { "ok" } else { "ok: no daemon was running" }))
+}
+
+/// Like [`request_via`]. Dropping the future cancels the request, and `host` is asked for approvals.
+pub async fn request_async(home: &Home, request: Request, route: Route, host: &dyn Host) -> Reply {
+    let home = home.clone();
+    let connecting = tokio::task::spawn_blocking(move || {
+        let line = encode(&prepare(request, route)?)?;
+        Ok((launch::connect(&home)?, line))
+    });
+    let (stream, line) = match connecting.await {
+        Ok(Ok(connected)) => connected,
+        Ok(Err(error)) => return Error::into(error),
+        Err(cause) => return lost(cause.into()).into(),
+    };
+    let exchange = async {
+        stream.set_nonblocking(true)?;
+        let mut stream = tokio::io::BufReader::new(tokio::net::UnixStream::from_std(stream)?);
+        stream.write_all(&line).await?;
+        loop {
+            match wire::read_async(&mut stream).await? {
+                Event::Reply(reply) => return Ok(reply),
+                Event::Ask(question) => {
+                    stream.write_all(&wire::encode(&host.approve(&question).await)?).await?
+                }
+            }
+        }
+    };
+    exchange.await.unwrap_or_else(|cause| lost(cause).into())
+}
+
+/// The client fetches the driver because it, unlike the daemon, can show progress.
+fn prepare(request: Request, route: Route) -> Result<Call> {
+    if route != Route::Remote {
+        setup::ensure_driver(&crate::cli::progress)?;
+    }
+    Ok(Call::Request { request, route, variables: platform::launch_variables() })
+}
+
+fn exchange(home: &Home, call: &Call) -> Result<Reply> {
+    let line = encode(call)?;
+    let mut stream = BufReader::new(launch::connect(home)?);
+    stream.get_mut().write_all(&line).map_err(lost)?;
+    loop {
+        match wire::read(&mut stream).map_err(lost)? {
+            Event::Reply(reply) => return Ok(reply),
+            Event::Ask(_) => wire::encode(&None::<bool>)
+                .and_then(|line| stream.get_mut().write_all(&line))
+                .map_err(lost)?,
+        }
+    }
+}
+
+fn encode(call: &Call) -> Result<Vec<u8>> {
+    wire::encode(call).map_err(|cause| match cause.kind() {
+        io::ErrorKind::FileTooLarge => Error::new(
+            Code::InputTooLarge,
+            format!("the request is larger than {} MiB", wire::MESSAGE_BYTES >> 20),
+            "Split it",
+        ),
+        _ => Error::usage(
+            format!("cannot send the request: {cause}"),
+            "Use files and a working folder whose names are UTF-8",
+        ),
+    })
+}
+
+fn lost(cause: io::Error) -> Error {
+    let (what, hint) = match cause.kind() {
+        io::ErrorKind::InvalidData => ("the daemon's reply cannot be read", "Restart this eref process"),
+        _ => ("the daemon stopped before it answered", "Open the page again and check before you repeat it"),
+    };
+    Error::new(Code::ConnectionFailed, format!("{what}, so the action may have happened"), hint)
+}
