@@ -18,4 +18,5 @@ mod policy;
 mod reading;
 mod refs;
 mod remote;
+mod support;
 mod window;
