@@ -1,1 +1,61 @@
-//! The append-only record of every action.
+//! The action log: one line of JSON for every step, refused ones too, with secrets masked.
+
+mod mask;
+mod recorder;
+mod store;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::recorder::Recorder;
+pub use self::store::{Lines, read};
+use crate::{Code, Step};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub version: u32,
+    pub time: Timestamp,
+    pub session: String,
+    /// `shell`, `mcp`, `gateway` or `remote`.
+    pub origin: String,
+    /// The page or frame that the step was taken on.
+    pub url: Option<String>,
+    /// The step, with `***` for each secret.
+    pub step: Step,
+    /// The same with `${NAME}` for each, if it had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template: Option<Template>,
+    /// What the step's targets turned out to be.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub elements: Vec<Element>,
+    /// Whether part of a very long step is left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clipped: bool,
+    pub error: Option<Failure>,
+    pub milliseconds: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Template {
+    pub step: Step,
+    pub variables: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Element {
+    pub number: u32,
+    pub role: String,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nth: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+}

@@ -1,1 +1,166 @@
-//! What an action may do, and who must agree first.
+//! What may be done, by whom, and the record of it. Every front end's actions pass through here.
+
+mod addresses;
+pub mod approvals;
+mod confirm;
+mod consent;
+mod domains;
+mod files;
+mod gate;
+mod rules;
+mod sizes;
+mod socks;
+#[cfg(test)]
+mod tests;
+mod upstream;
+
+use std::{sync::Arc, time::Duration};
+
+use once_cell::sync::OnceCell;
+use url::Url;
+
+pub(crate) use self::{addresses::destination_mut, confirm::Confirm, domains::Domain};
+use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
+use crate::{Action, Code, Error, Home, Host, Origin, Request, Result, Step, log::Recorder};
+
+/// A resolved element.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Subject {
+    pub role: String,
+    pub name: String,
+    /// With `nth`, what a named target needs besides the role and name to find the element again.
+    pub within: Option<String>,
+    pub nth: Option<usize>,
+    pub number: u32,
+    pub secret: bool,
+    /// The element's identity, to which an approval is tied.
+    pub fingerprint: u64,
+}
+
+/// One step on its way through the handler.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt<'a> {
+    pub request: &'a Request,
+    /// Once [`Warden::admit`] has passed it, this holds the action that it returned.
+    pub step: &'a Step,
+    /// The current page, or the frame that the element is in.
+    pub url: Option<&'a str>,
+    /// In the order of [`Action::targets`]; empty until they are resolved.
+    pub subjects: &'a [Subject],
+}
+
+/// Applies the policy of one home as it stands at each call. While it is broken, everything is refused.
+pub(crate) struct Warden {
+    home: Home,
+    rules: Arc<Rules>,
+    consent: Consent,
+    recorder: Recorder,
+    gate: OnceCell<Gate>,
+}
+
+impl Warden {
+    pub fn new(home: Home) -> Self {
+        Self {
+            rules: Arc::new(Rules::new(home.config_file())),
+            consent: Consent::default(),
+            recorder: Recorder::new(home.clone()),
+            gate: OnceCell::new(),
+            home,
+        }
+    }
+
+    /// Checks a request as a whole. A refusal is logged here, against the first step.
+    pub fn admit_request(&self, request: &Request) -> Result<()> {
+        let verdict = sizes::admit(request).and_then(|()| self.rules.current());
+        if let (Err(error), Some(step)) = (&verdict, request.steps.first()) {
+            self.record(&Attempt { request, step, url: None, subjects: &[] }, Err(error), Duration::ZERO);
+        }
+        verdict.and_then(|_| self.recorder.ready()).map_err(|error| tell(&request.origin, error))
+    }
+
+    /// Checks a step before anything is resolved. Returns its action with addresses and paths absolute.
+    pub fn admit(&self, attempt: &Attempt) -> Result<Action> {
+        let origin = &attempt.request.origin;
+        let policy = self.recorder.caught_up().and_then(|()| self.rules.current());
+        let policy = policy.map_err(|error| tell(origin, error))?;
+        let mut action = attempt.step.action.clone();
+        if let Some(written) = destination_mut(&mut action) {
+            let url = addresses::resolve(written, origin)?;
+            policy.admit_destination(origin, &url)?;
+            *written = url.into();
+        }
+        if let Some(file) = files::output_mut(&mut action) {
+            *file = files::admit_output(file, origin, &self.home)?;
+        }
+        match &mut action {
+            Action::Evaluate(_) => policy.admit_script(origin)?,
+            Action::Upload(upload) => {
+                for file in &mut upload.files {
+                    *file = policy.admit_upload(file, origin, &self.home)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(action)
+    }
+
+    /// Gets a person's approval if the policy wants one. True if that took time, in which the page may have changed.
+    pub async fn confirm(&self, attempt: &Attempt<'_>, host: &dyn Host) -> Result<bool> {
+        let origin = &attempt.request.origin;
+        let policy = self.rules.current().map_err(|error| tell(origin, error))?;
+        if policy.confirm.is_empty() {
+            return Ok(false);
+        }
+        let mut step = Step { action: self.admit(attempt)?, options: attempt.step.options.clone() };
+        let destination = destination_mut(&mut step.action).and_then(|url| Url::parse(url).ok());
+        let site = destination.clone().or_else(|| Url::parse(attempt.url?).ok());
+        if !policy.confirm.iter().any(|rule| rule.applies(&step.action, destination.as_ref(), site.as_ref()))
+        {
+            return Ok(false);
+        }
+        let attempt = Attempt { step: &step, url: attempt.url.filter(|_| destination.is_none()), ..*attempt };
+        let (action, url) = self.recorder.masked_for_approval(&attempt);
+        let question = consent::question(&attempt, action, url.as_deref());
+        self.consent.obtain(&attempt, question, host, &self.home).await.map_err(|error| tell(origin, error))
+    }
+
+    /// Checks a tab or frame before it is read or acted on.
+    pub fn admit_page(&self, origin: &Origin, url: &str) -> Result<()> {
+        self.rules.current().map_err(|error| tell(origin, error))?.admit_page(origin, url)
+    }
+
+    /// Checks a request that the browser is about to make.
+    pub fn admit_url(&self, url: &str) -> Result<()> {
+        // Nothing here says whose request it is, so the answer must suit the least trusted.
+        self.rules.current().map_err(|error| tell(&Origin::Remote, error))?.admit_url(url)
+    }
+
+    pub fn has_domain_rules(&self) -> bool {
+        self.rules.current().map_or(true, |policy| policy.has_domain_rules())
+    }
+
+    /// Chromium's extra switches. They change only when the first domain rule appears: from then on
+    /// the gate stays in place, and follows the file.
+    pub fn launch_args(&self) -> Result<Vec<String>> {
+        if self.rules.current()?.has_domain_rules() {
+            self.gate.get_or_try_init(|| Gate::open(self.rules.clone(), Upstream::from_env()?))?;
+        }
+        Ok(self.gate.get().map(Gate::launch_args).unwrap_or_default())
+    }
+
+    pub fn record(&self, attempt: &Attempt, outcome: Result<(), &Error>, took: Duration) {
+        self.recorder.record(attempt, outcome, took);
+    }
+}
+
+/// `error` as `origin` may see it: a remote agent learns no path of this machine.
+pub(crate) fn tell(origin: &Origin, error: Error) -> Error {
+    let message = match error.code {
+        _ if *origin != Origin::Remote => return error,
+        Code::ConfigInvalid => "eref's configuration on the user's machine is invalid",
+        Code::FileFailed => "eref cannot use its files on the user's machine",
+        Code::SetupIncomplete => "eref is not fully set up on the user's machine",
+        _ => return error,
+    };
+    Error::new(error.code, message, "Ask the user to run `eref doctor`")
+}

@@ -1,0 +1,196 @@
+//! Finding the secrets in a step, and putting something else in their place.
+
+use std::collections::VecDeque;
+
+use once_cell::sync::Lazy;
+use regex::{Captures, Regex};
+use url::form_urlencoded;
+
+use crate::{
+    Action,
+    action::{Dialog, Entry, Evaluate, Find, Key, Modifier, Select, Until, Wait},
+    policy::{Subject, destination_mut},
+};
+
+pub(super) const STARS: &str = "***";
+const REMEMBERED: usize = 256;
+/// Shorter values turn up by chance, and longer ones are not typed twice.
+const RECOGNISABLE_BYTES: std::ops::RangeInclusive<usize> = 4..=1024;
+
+const SECRET_WORDS: &str =
+    "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static SECRET_FIELD: Lazy<Regex> = Lazy::new(|| pattern(&format!("(?i-u:{SECRET_WORDS})|密码|密钥|口令")));
+static SECRET_PARAMETER: Lazy<Regex> = Lazy::new(|| {
+    let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|pin|otp|jwt|sid|session|ticket|cvv|cvc)$";
+    pattern(&format!("(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}"))
+});
+
+/// What has been entered in secret fields, so that it is recognised when it turns up elsewhere.
+#[derive(Default)]
+pub(super) struct Secrets(VecDeque<Secret>);
+
+struct Secret {
+    session: String,
+    value: String,
+    variable: String,
+}
+
+impl Secrets {
+    /// The variable that stands for `value` in `session`: `label`, numbered if another value has that.
+    fn variable(&mut self, session: &str, label: &str, value: &str) -> String {
+        let own = || self.0.iter().filter(|secret| secret.session == session);
+        if let Some(secret) = own().find(|secret| secret.value == value) {
+            return secret.variable.clone();
+        }
+        let stem = variable_stem(label);
+        let numbered = (2..).map(|number| format!("{stem}_{number}"));
+        let mut names = std::iter::once(stem.clone()).chain(numbered);
+        let variable = names.find(|name| own().all(|secret| secret.variable != *name)).unwrap_or_default();
+        if self.0.len() == REMEMBERED {
+            self.0.pop_front();
+        }
+        let value = if value.len() > *RECOGNISABLE_BYTES.end() { "" } else { value };
+        self.0.push_back(Secret { session: session.into(), value: value.into(), variable: variable.clone() });
+        variable
+    }
+
+    /// The first remembered value in `text`, the longest if several start there, and where it starts.
+    fn find(&self, text: &str) -> Option<(usize, String, String)> {
+        let known = self.0.iter().filter(|secret| RECOGNISABLE_BYTES.contains(&secret.value.len()));
+        let found = known.filter_map(|secret| Some((text.find(&secret.value)?, secret)));
+        let (at, secret) = found.min_by_key(|(at, secret)| (*at, usize::MAX - secret.value.len()))?;
+        Some((at, secret.value.clone(), secret.variable.clone()))
+    }
+}
+
+fn variable_stem(label: &str) -> String {
+    let words = label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let stem = words.take(4).collect::<Vec<_>>().join("_").to_ascii_uppercase();
+    match stem {
+        _ if stem.starts_with(|c: char| c.is_ascii_alphabetic()) => stem,
+        _ if label.contains("密码") => "PASSWORD".into(),
+        _ if label.contains("验证码") => "CODE".into(),
+        _ => "SECRET".into(),
+    }
+}
+
+/// Replaces secrets with `***`, or with variables if it is given a list to note them in.
+pub(super) struct Masker<'a> {
+    pub secrets: &'a mut Secrets,
+    pub session: &'a str,
+    pub variables: Option<&'a mut Vec<String>>,
+}
+
+impl Masker<'_> {
+    fn stand_in(&mut self, variable: impl FnOnce(&mut Secrets) -> String) -> String {
+        let Some(variables) = &mut self.variables else { return STARS.into() };
+        let variable = variable(self.secrets);
+        let reference = format!("${{{variable}}}");
+        variables.push(variable);
+        reference
+    }
+
+    fn hide(&mut self, label: &str, value: &str) -> String {
+        let session = self.session;
+        self.stand_in(|secrets| secrets.variable(session, label, value))
+    }
+
+    pub fn action(&mut self, action: &mut Action, subject: Option<&Subject>) {
+        if let Some(url) = destination_mut(action) {
+            *url = self.url(url);
+        }
+        match action {
+            Action::Fill(Entry { text, .. }) | Action::Type(Entry { text, .. }) => self.entry(text, subject),
+            Action::Select(Select { values, .. }) if subject.is_some_and(|field| field.secret) => {
+                values.iter_mut().for_each(|value| self.entry(value, subject));
+            }
+            // Nothing says what a prompt asks for, or which field has the focus.
+            Action::Dialog(Dialog { text: Some(text), .. }) => *text = self.hide("prompt", text),
+            Action::Key(Key { key, modifiers })
+                if key.chars().count() == 1 && !has_command_key(modifiers) =>
+            {
+                *key = self.hide("key", key);
+            }
+            Action::Evaluate(Evaluate { script }) => *script = self.script(script),
+            Action::Find(Find { words })
+            | Action::Wait(Wait { until: Some(Until::Text { words, .. }), .. }) => {
+                words.iter_mut().for_each(|word| *word = self.known(word));
+            }
+            Action::Wait(Wait { until: Some(Until::Url { glob }), .. }) => *glob = self.known(glob),
+            _ => {}
+        }
+    }
+
+    fn entry(&mut self, text: &mut String, field: Option<&Subject>) {
+        *text = match field {
+            _ if text.is_empty() => return,
+            Some(field) if field.secret || SECRET_FIELD.is_match(&field.name) => self.hide(&field.name, text),
+            Some(_) => self.known(text),
+            None => self.stand_in(|_| "TEXT".into()),
+        };
+    }
+
+    /// Masks the remembered values.
+    pub fn known(&mut self, mut text: &str) -> String {
+        let mut masked = String::new();
+        while let Some((at, value, variable)) = self.secrets.find(text) {
+            masked += &text[..at];
+            masked += &self.hide(&variable, &value);
+            text = &text[at + value.len()..];
+        }
+        masked + text
+    }
+
+    /// Masks a password before the host, and parameters that are named like secrets or hold a known one.
+    /// It works on any text, since refused addresses and error messages are logged too.
+    pub fn url(&mut self, text: &str) -> String {
+        static USER_INFO: Lazy<Regex> = Lazy::new(|| pattern(r"((?:^|//)[^/:@ ]*:)([^/?# ]+)@"));
+        static PARAMETER: Lazy<Regex> = Lazy::new(|| pattern(r#"[?&#;]([^?&#;= "]+)=([^?&#; "]+)"#));
+        if !text.contains(['@', '=']) {
+            return text.to_owned();
+        }
+        let text = USER_INFO.replace_all(text, |found: &Captures| {
+            format!("{}{}@", &found[1], self.hide("password", &found[2]))
+        });
+        let masked = PARAMETER.replace_all(&text, |found: &Captures| {
+            let (whole, [name, value]) = found.extract();
+            let decoded = form_urlencoded::parse(&whole.as_bytes()[1..]).map(|(_, value)| value).next();
+            if SECRET_PARAMETER.is_match(name) || self.secrets.find(&decoded.unwrap_or_default()).is_some() {
+                format!("{}{}", &whole[..whole.len() - value.len()], self.hide(name, value))
+            } else {
+                whole.to_owned()
+            }
+        });
+        masked.into_owned()
+    }
+
+    /// Masks known values, and a string that follows a word such as `password` or `Bearer`.
+    fn script(&mut self, script: &str) -> String {
+        static ASSIGNED: Lazy<Regex> = Lazy::new(|| {
+            let string = r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n$]+)`)"#;
+            pattern(&format!(
+                r#"((?i-u:{SECRET_WORDS}))[a-zA-Z_"'\])]*(?:\.value)? *[:=,] *{string}|(Bearer) ([a-zA-Z0-9._~+/=-]{{8,}})"#
+            ))
+        });
+        let mut masked = String::new();
+        let mut done = 0;
+        for found in ASSIGNED.captures_iter(script) {
+            let mut groups = found.iter().skip(1).flatten();
+            if let (Some(label), Some(value)) = (groups.next(), groups.next()) {
+                masked += &self.known(&script[done..value.start()]);
+                masked += &self.hide(label.as_str(), value.as_str());
+                done = value.end();
+            }
+        }
+        masked + &self.known(&script[done..])
+    }
+}
+
+fn has_command_key(modifiers: &[Modifier]) -> bool {
+    modifiers.iter().any(|modifier| *modifier != Modifier::Shift)
+}

@@ -1,0 +1,148 @@
+//! Which files an action may read and write.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::{
+    Action, Code, Error, Home, Origin, Result,
+    action::{Pdf, Screenshot, ScreenshotRegion},
+    config::{Policy, expand_tilde},
+};
+
+/// The file that `action` writes, if it names one.
+pub(super) fn output_mut(action: &mut Action) -> Option<&mut PathBuf> {
+    match action {
+        Action::Pdf(Pdf { file }) => Some(file),
+        Action::Screenshot(Screenshot { file, .. })
+        | Action::ScreenshotRegion(ScreenshotRegion { file, .. }) => file.as_mut(),
+        _ => None,
+    }
+}
+
+/// The absolute path at which `origin` may write `file`.
+pub(super) fn admit_output(file: &Path, origin: &Origin, home: &Home) -> Result<PathBuf> {
+    match origin {
+        Origin::Shell { cwd } => Ok(cwd.join(expand_tilde(file))),
+        Origin::Remote => Err(Error::new(
+            Code::PolicyBlocked,
+            "a remote agent cannot write files on the user's machine",
+            "Take a screenshot without a file name; the picture comes back in the reply",
+        )),
+        Origin::Mcp | Origin::Gateway => {
+            let output = home.output()?;
+            let path = output.join(expand_tilde(file));
+            if lies_under(&path, &output) {
+                return Ok(path);
+            }
+            Err(Error::new(
+                Code::PolicyBlocked,
+                format!("agents write files only under {}", output.display()),
+                "Give a bare file name",
+            ))
+        }
+    }
+}
+
+/// Whether writing `path`, which need not exist, changes only what is inside `folder`.
+fn lies_under(path: &Path, folder: &Path) -> bool {
+    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
+    let (Some(Ok(real)), Ok(folder)) = (existing.map(Path::canonicalize), folder.canonicalize()) else {
+        return false;
+    };
+    real.starts_with(folder) && !path.components().any(|part| part == Component::ParentDir)
+}
+
+impl Policy {
+    /// The absolute path of a file that `origin` may give to a page.
+    pub(super) fn admit_upload(&self, file: &Path, origin: &Origin, home: &Home) -> Result<PathBuf> {
+        let file = expand_tilde(file);
+        match origin {
+            Origin::Shell { cwd } => {
+                let path = cwd.join(file);
+                match path.metadata() {
+                    Ok(_) => Ok(path),
+                    Err(cause) => Err(Error::file(format_args!("read {}", path.display()), &cause)),
+                }
+            }
+            Origin::Remote => Err(Error::new(
+                Code::BrowserRemoteUploadNotSupported,
+                "a remote agent cannot upload files",
+                "Ask the user to attach the file; release hands the window over",
+            )),
+            // The gateway has upload folders of its own, to which its adapter has held the path.
+            Origin::Gateway if self.upload_roots.is_empty() && is_plain_file(&file, home) => Ok(file),
+            Origin::Mcp | Origin::Gateway => self.find_in_roots(&file, home),
+        }
+    }
+
+    /// A missing file and a forbidden one get the same answer, so that an agent cannot explore the disk.
+    fn find_in_roots(&self, file: &Path, home: &Home) -> Result<PathBuf> {
+        let roots: Vec<_> = self.upload_roots.iter().filter_map(|root| root.0.canonicalize().ok()).collect();
+        let is_offered =
+            |real: &PathBuf| roots.iter().any(|root| real.starts_with(root)) && is_plain_file(real, home);
+        let found = roots.iter().filter_map(|root| root.join(file).canonicalize().ok()).find(is_offered);
+        found.ok_or_else(|| {
+            let listed: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
+            let hint = match listed.as_slice() {
+                [] => "Ask the user to add its folder to upload_roots in config.toml".to_owned(),
+                _ => format!("Use a file under {}", listed.join(" or ")),
+            };
+            Error::new(Code::PolicyBlocked, format!("{} is not a file in upload_roots", file.display()), hint)
+        })
+    }
+}
+
+/// A folder is refused since the links in it would not be checked.
+fn is_plain_file(path: &Path, home: &Home) -> bool {
+    path.is_absolute() && path.canonicalize().is_ok_and(|real| real.is_file() && !is_private(&real, home))
+}
+
+/// The profile, keys and logs stay in, even when an upload root contains the home.
+fn is_private(real: &Path, home: &Home) -> bool {
+    home.data().canonicalize().is_ok_and(|data| real.starts_with(&data))
+        && !home.output().is_ok_and(|output| lies_under(real, &output))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, os::unix::fs::symlink};
+
+    use super::*;
+    use crate::config::policy;
+
+    #[test]
+    fn agents_upload_only_real_files_under_a_root() {
+        let folder = tempfile::tempdir().unwrap();
+        let base = folder.path().canonicalize().unwrap();
+        for file in ["root/a.txt", "root/home/key", "root/home/output/b.pdf", "root2/c.txt"] {
+            fs::create_dir_all(base.join(file).parent().unwrap()).unwrap();
+            fs::write(base.join(file), "x").unwrap();
+        }
+        symlink(base.join("root2/c.txt"), base.join("root/out")).unwrap();
+        symlink(base.join("root"), base.join("alias")).unwrap();
+        let policy = policy(&format!("upload_roots = ['{}/alias']", base.display()));
+        let home = Home::at(base.join("root/home"));
+        let admit = |file: &Path| policy.admit_upload(file, &Origin::Mcp, &home).map_err(|error| error.code);
+
+        assert_eq!(admit(Path::new("a.txt")), Ok(base.join("root/a.txt")));
+        assert_eq!(admit(&base.join("alias/home/output/b.pdf")), Ok(base.join("root/home/output/b.pdf")));
+        for file in ["root/out", "root/../root2/c.txt", "root2/c.txt", "root/none", "root", "root/home/key"] {
+            assert_eq!(admit(&base.join(file)), Err(Code::PolicyBlocked), "{file}");
+        }
+    }
+
+    #[test]
+    fn agents_write_only_under_the_output_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        let output = home.output().unwrap();
+        symlink(folder.path(), output.join("up")).unwrap();
+        symlink(folder.path().join("new.png"), output.join("dangling.png")).unwrap();
+        let admit = |file: &Path| admit_output(file, &Origin::Gateway, &home).map_err(|error| error.code);
+
+        assert_eq!(admit(Path::new("shots/a.png")), Ok(output.join("shots/a.png")));
+        assert_eq!(admit(&output.join("a.png")), Ok(output.join("a.png")));
+        for file in ["../config.toml", "new/../../a.png", "up/a.png", "dangling.png", "/a.png", "~/a.png"] {
+            assert_eq!(admit(Path::new(file)), Err(Code::PolicyBlocked), "{file}");
+        }
+    }
+}
