@@ -1,12 +1,66 @@
 //! `eref log`
 
-use eref_browser::{Code, Error, Reply, Result};
+mod workflow;
 
-use crate::cli::Globals;
+use eref_adapters::command;
+use eref_browser::{
+    Home, Reply, Result,
+    log::{self, Entry},
+};
+use eref_snapshots::text;
+use serde_json::json;
+
+use crate::cli::{self, Globals};
+
+const SHOWN_BY_DEFAULT: usize = 50;
+const STEP_WIDTH: usize = 200;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// How many of the latest entries to take, instead of 50
+    #[arg(value_name = "N")]
+    count: Option<usize>,
+    /// Take every entry
+    #[arg(long, conflicts_with = "count")]
+    all: bool,
+    /// Only the steps that failed or were refused
+    #[arg(long)]
+    failed: bool,
+    /// Print what the session did since it was opened, as a file for `eref run --file`
+    #[arg(long, conflicts_with = "failed")]
+    as_workflow: bool,
+}
 
-pub fn run(_args: Args, _globals: &Globals) -> Result<Reply> {
-    Err(Error::new(Code::Unsupported, "this command has no handler yet", "Use a later build"))
+pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
+    let session = (args.as_workflow || globals.session.is_some()).then(|| globals.session());
+    let count =
+        args.count.unwrap_or(if args.all || args.as_workflow { usize::MAX } else { SHOWN_BY_DEFAULT });
+    let lines = log::read(&Home::from_env()?, count, |entry| {
+        session.is_none_or(|name| name == entry.session) && (!args.failed || entry.error.is_some())
+    })?;
+    if lines.unreadable > 0 {
+        cli::progress(&format!("note: passed over {} torn or unknown line(s) of the log", lines.unreadable));
+    }
+    if args.as_workflow {
+        let entries = if args.all { &lines.entries } else { workflow::latest_run(&lines.entries) };
+        return workflow::print(entries, globals.session());
+    }
+    let text = match lines.entries.as_slice() {
+        [] => "The log has no such entries.".to_owned(),
+        entries => entries.iter().map(line).collect::<Vec<_>>().join("\n"),
+    };
+    Ok(Reply::text(text).with_data(json!(lines.entries)))
+}
+
+fn line(entry: &Entry) -> String {
+    let (step, _) = workflow::with_named_targets(&entry.step, &entry.elements);
+    let outcome = match &entry.error {
+        Some(error) => format!("{}: {}", error.code, error.message),
+        None => "ok".to_owned(),
+    };
+    let page = entry.url.as_ref().map(|url| format!("  ({})", text::clip(url, 80))).unwrap_or_default();
+    let step = text::clip(&command::print(&step), STEP_WIDTH);
+    let line = format!("{:.0} {} {}  {step}  -> {outcome}{page}", entry.time, entry.origin, entry.session);
+    // Agents and pages wrote much of this, and it is going to a terminal.
+    line.replace(char::is_control, " ")
 }
