@@ -1,6 +1,6 @@
 //! A step's words sorted into its command, flags and values, by the declarations.
 
-use clap::{Arg, Command, builder::ValueParser};
+use clap::{Arg, ArgAction, Command, builder::ValueParser};
 use eref_browser::Target;
 
 use super::{grammar::GRAMMAR, split::Word};
@@ -96,15 +96,36 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The words that name elements.
-    pub fn targets(&self) -> Vec<&'a Word> {
-        let values = self.command().get_positionals().zip(self.values.iter().copied());
-        let flags = self.flags.iter().filter_map(|flag| flag.declared.zip(flag.value));
-        values.chain(flags).filter(|(arg, _)| takes_target(arg)).map(|(_, word)| word).collect()
+    pub fn is_script(&self) -> bool {
+        self.command().get_name() == "evaluate"
+    }
+
+    /// The words that name elements, each with the length of its `--flag=` if it has one.
+    pub fn targets(&self) -> Vec<(&'a Word, usize)> {
+        let values = self.command().get_positionals().zip(&self.values);
+        let values = values.filter(|(arg, _)| takes_target(arg)).map(|(_, &word)| (word, 0));
+        let flags = self.flags.iter().filter(|flag| flag.declared.is_some_and(takes_target));
+        let flags = flags.filter_map(|flag| match flag.value {
+            Some(value) => Some((value, 0)),
+            None => flag.word.text.find('=').map(|equals| (flag.word, equals + 1)),
+        });
+        values.chain(flags).collect()
+    }
+
+    /// Whether there are more values than the command has places for.
+    pub fn has_surplus(&self) -> bool {
+        let takes_many = |arg: &Arg| matches!(arg.get_action(), ArgAction::Append);
+        self.text_position().is_none()
+            && !self.command().get_positionals().any(takes_many)
+            && self.values.len() > self.command().get_positionals().count()
     }
 }
 
-pub(super) fn takes_target(arg: &Arg) -> bool {
+pub(crate) fn find_command(name: &str) -> Option<&'static Command> {
+    GRAMMAR.find_subcommand(name)
+}
+
+pub(crate) fn takes_target(arg: &Arg) -> bool {
     arg.get_value_parser().type_id() == ValueParser::from(clap::value_parser!(Target)).type_id()
 }
 
@@ -141,12 +162,6 @@ pub(super) fn awaits_script(words: &[Word]) -> bool {
             };
             call.is_script() && call.values.is_empty() && !call.flags.iter().any(awaits_value)
         })
-}
-
-impl Call<'_> {
-    pub fn is_script(&self) -> bool {
-        self.command().get_name() == "evaluate"
-    }
 }
 
 /// An array has no quotes to mark text with, so a last word in the text's place is that text.

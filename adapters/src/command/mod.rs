@@ -17,6 +17,7 @@ mod variables;
 use eref_browser::{Code, Error, Result, Step, limits};
 pub use help::summary;
 pub use print::print;
+pub(crate) use print::quote;
 use serde_json::Value;
 use split::{Statement, Word};
 pub use usage::usage_error;
@@ -108,9 +109,14 @@ fn read_statement(statement: &Statement, variables: Option<&Variables>) -> Resul
         ));
     }
     match variables {
-        Some(variables) => grammar::read(&variables.substitute(&statement.words)?),
+        Some(variables) => read_stored(&statement.words, variables),
         None => grammar::read(&statement.words),
     }
+}
+
+/// Reads a step that was found already split, in a script or a data file.
+pub(crate) fn read_stored(words: &[Word], variables: &Variables) -> Result<Parsed> {
+    grammar::read(&variables.substitute(words)?)
 }
 
 /// Says where in a batch the error is.

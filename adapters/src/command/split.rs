@@ -45,6 +45,10 @@ pub(crate) fn split(text: &str) -> Vec<Statement> {
     statements
 }
 
+pub(crate) fn first_word(text: &str) -> Option<Word> {
+    Splitter { text, at: 0, unclosed_until: 0 }.word(false).ok()
+}
+
 /// The line that byte `at` is on, whichever line ends the text has.
 pub(crate) fn line_number(text: &str, at: usize) -> usize {
     let before = &text[..at];

@@ -1,1 +1,160 @@
-//! Rewriting the refs in skills and workflows.
+//! Rewriting the targets that skills and workflows store, and nothing else in them.
+//!
+//! A scanner for each kind of file finds the places where a target stands. A rewrite splices new text
+//! into those places, then scans the result to confirm that it says what was meant.
+
+mod calls;
+mod commands;
+mod data;
+mod json;
+mod kind;
+mod markdown;
+#[cfg(test)]
+mod properties;
+mod quoting;
+mod scanner;
+mod shell;
+mod shell_words;
+mod snippet;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod yaml;
+
+use eref_browser::{Error, Result, Step, Target};
+pub use kind::Kind;
+use scanner::Scanner;
+pub use verdict::{Finding, To, Verdict};
+
+use crate::command::{self, Parsed, Variables};
+
+/// A file's text, with its targets and steps located.
+pub struct Document {
+    kind: Kind,
+    text: String,
+    scan: Scanner,
+}
+
+/// A step that a document stores.
+pub struct StoredStep {
+    pub line: usize,
+    pub step: Step,
+    /// The site of each of the action's targets.
+    sites: Vec<Option<usize>>,
+}
+
+/// The elements that stored steps acted on when they ran, as checked refs.
+#[derive(Default)]
+pub struct Observed(std::collections::HashMap<usize, Target>);
+
+impl Observed {
+    /// Notes that the `position`th target of `step` was the element `number`, whose role and name are `named`.
+    pub fn insert(&mut self, step: &StoredStep, position: usize, number: u32, named: Target) {
+        if let (Some(&Some(site)), Target::Named { role, name, spelling, .. }) =
+            (step.sites.get(position), named)
+        {
+            self.0.insert(site, Target::Named { role, name, nth: None, number: Some(number), spelling });
+        }
+    }
+}
+
+pub struct Migration {
+    pub text: String,
+    pub findings: Vec<Finding>,
+}
+
+impl Document {
+    /// Fails if `text` is not valid for its kind.
+    pub fn read(kind: Kind, text: &str) -> Result<Self> {
+        Ok(Self { kind, text: text.to_owned(), scan: Scanner::run(kind, text, Vec::new())? })
+    }
+
+    /// The steps in the order written. Those in Markdown's inline code count only if there are no others.
+    pub fn steps(&self, variables: &Variables) -> Result<Vec<StoredStep>> {
+        let lines = Lines::of(&self.text);
+        let only_inline = self.scan.steps.iter().all(|step| step.is_inline);
+        let mut steps = Vec::new();
+        for found in self.scan.steps.iter().filter(|step| only_inline || !step.is_inline) {
+            let line = lines.number(found.at);
+            let parsed = found.words.clone().and_then(|words| command::read_stored(&words, variables));
+            let locate = |error: Error| Error { message: format!("line {line}: {}", error.message), ..error };
+            if let Parsed::Steps(read) = parsed.map_err(locate)? {
+                steps.extend(read.into_iter().map(|step| StoredStep {
+                    line,
+                    step,
+                    sites: found.sites.clone(),
+                }));
+            }
+        }
+        Ok(steps)
+    }
+
+    pub fn migrate(&self, to: &To) -> Migration {
+        let sites = &self.scan.sites;
+        let mut verdicts = verdict::decide(sites, to);
+        let wanted = verdicts.iter().enumerate().filter_map(|(site, verdict)| match verdict {
+            Some(Verdict::Converted(target)) => Some((site, target.clone())),
+            _ => None,
+        });
+        let (mut plan, mut text) = (vec![None; sites.len()], self.text.clone());
+        self.accept(&wanted.collect::<Vec<_>>(), &mut plan, &mut text);
+        for (verdict, planned) in verdicts.iter_mut().zip(&plan) {
+            if matches!(verdict, Some(Verdict::Converted(_))) && planned.is_none() {
+                *verdict = Some(Verdict::Left("the new spelling cannot be quoted safely here"));
+            }
+        }
+        let lines = Lines::of(&self.text);
+        let found = sites.iter().zip(verdicts).filter_map(|(site, verdict)| {
+            Some(Finding { line: lines.number(site.at), target: site.spelled.clone(), verdict: verdict? })
+        });
+        let mut findings: Vec<_> = found.collect();
+        findings.sort_by_key(|finding| finding.line);
+        Migration { text, findings }
+    }
+
+    /// Adds to `plan` as many of `changes` as read back correctly, halving them to find any that do not.
+    fn accept(&self, changes: &[(usize, Target)], plan: &mut Vec<Option<Target>>, text: &mut String) {
+        if changes.is_empty() {
+            return;
+        }
+        let mut trial = plan.clone();
+        for (site, target) in changes {
+            trial[*site] = Some(target.clone());
+        }
+        if let Some(rewritten) = self.rewrite(&trial) {
+            (*plan, *text) = (trial, rewritten);
+        } else if changes.len() > 1 {
+            let (first, second) = changes.split_at(changes.len() / 2);
+            self.accept(first, plan, text);
+            self.accept(second, plan, text);
+        }
+    }
+
+    fn rewrite(&self, plan: &[Option<Target>]) -> Option<String> {
+        let text =
+            scanner::apply(&self.text, Scanner::run(self.kind, &self.text, plan.to_vec()).ok()?.edits)?;
+        let again = Scanner::run(self.kind, &text, Vec::new()).ok()?;
+        let meant = self.scan.sites.iter().zip(plan).map(|(site, new)| new.as_ref().unwrap_or(&site.target));
+        let is_as_meant = again.sites.iter().map(|site| &site.target).eq(meant);
+        (is_as_meant && again.steps.len() == self.scan.steps.len()).then_some(text)
+    }
+}
+
+/// The difference between two texts of the file `name`, in unified form.
+pub fn diff(name: &str, old: &str, new: &str) -> String {
+    similar::TextDiff::from_lines(old, new).unified_diff().context_radius(1).header(name, name).to_string()
+}
+
+/// Where each line of a text ends.
+struct Lines(Vec<usize>);
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        Self(ends.filter(|&at| !text[at..].starts_with("\r\n")).collect())
+    }
+
+    fn number(&self, at: usize) -> usize {
+        1 + self.0.partition_point(|&end| end < at)
+    }
+}

@@ -1,0 +1,207 @@
+//! A shell script as its simple commands: enough of the language to tell a word from a comment, a
+//! string or a here-document.
+
+use std::ops::Range;
+
+use eref_browser::Target;
+
+use super::scanner::Broken;
+use crate::command::split::{self, Word};
+
+const DEEPEST_NESTING: usize = 100;
+
+#[derive(Default)]
+pub(super) struct Command {
+    pub words: Vec<Word>,
+    /// The starts of the words in which the shell replaces something.
+    pub expanded: Vec<usize>,
+    pub input: Option<HereDocument>,
+}
+
+#[derive(Clone)]
+pub(super) struct HereDocument {
+    pub body: Range<usize>,
+    pub is_expanded: bool,
+}
+
+/// The commands of `text` in the order that they run, so a substitution before the command that holds it.
+pub(super) fn split(text: &str) -> Result<Vec<Command>, Broken> {
+    let mut lexer = Lexer { text, at: 0, depth: 0, bodies_end: None, commands: Vec::new() };
+    lexer.list(None)?;
+    Ok(lexer.commands)
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+    /// Where the script goes on after this line, if here-documents follow it.
+    bodies_end: Option<usize>,
+    commands: Vec<Command>,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn next(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    fn skip(&mut self, chars: &[char]) {
+        self.at = self.text.len() - self.rest().trim_start_matches(chars).len();
+    }
+
+    fn skip_past(&mut self, closer: &str, opener: &str) -> Result<(), Broken> {
+        let length = self.rest().find(closer).ok_or_else(|| unclosed(self.at, opener))?;
+        self.at += length + closer.len();
+        Ok(())
+    }
+
+    fn eat_continuation(&mut self) -> bool {
+        self.eat("\\\n") || self.eat("\\\r\n")
+    }
+
+    /// Reads commands up to `closer`, or to the end.
+    fn list(&mut self, closer: Option<char>) -> Result<(), Broken> {
+        let start = self.at;
+        if self.depth == DEEPEST_NESTING {
+            return Err(Broken { at: start, cause: "it is nested too deeply".into() });
+        }
+        self.depth += 1;
+        let mut command = Command::default();
+        loop {
+            self.skip(&BLANKS);
+            match self.rest().chars().next() {
+                _ if self.eat_continuation() => {}
+                Some('#') => self.at += self.rest().find('\n').unwrap_or(self.rest().len()),
+                Some('<' | '>') => self.redirection(&mut command, closer)?,
+                Some(c) if Some(c) != closer && !"\n;&|()".contains(c) => self.word(&mut command, closer)?,
+                end => {
+                    self.commands
+                        .extend(Some(std::mem::take(&mut command)).filter(|it| !it.words.is_empty()));
+                    self.next();
+                    match end {
+                        _ if end == closer => break,
+                        None => return Err(unclosed(start, if closer == Some(')') { "(" } else { "`" })),
+                        Some('(') => self.parenthesis()?,
+                        Some('\n') => self.at = self.bodies_end.take().unwrap_or(0).max(self.at),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Reads what follows a `(`. In arithmetic, `<<` starts no here-document.
+    fn parenthesis(&mut self) -> Result<(), Broken> {
+        let line = self.rest().lines().next().unwrap_or_default();
+        if line.starts_with('(') && line.contains("))") {
+            self.skip_past("))", "((")
+        } else {
+            self.list(Some(')'))
+        }
+    }
+
+    fn redirection(&mut self, command: &mut Command, closer: Option<char>) -> Result<(), Broken> {
+        command.words.pop_if(|word| word.span.end == self.at && word.text.parse::<u8>().is_ok());
+        let is_here_document = !self.rest().starts_with("<<<") && (self.eat("<<-") || self.eat("<<"));
+        self.skip(&['<', '>', '&']);
+        self.skip(&BLANKS);
+        let mut operand = Command::default();
+        self.word(&mut operand, closer)?;
+        if let Some(delimiter) = operand.words.pop().filter(|_| is_here_document) {
+            let line_end = self.rest().find('\n').map_or(self.text.len(), |length| self.at + length + 1);
+            let start = self.bodies_end.unwrap_or(line_end);
+            let mut lines = self.text[start..].split_inclusive('\n');
+            let length: usize =
+                lines.by_ref().take_while(|line| line.trim() != delimiter.text).map(str::len).sum();
+            self.bodies_end = Some(self.text.len() - lines.map(str::len).sum::<usize>());
+            let is_expanded = self.text[delimiter.span] == delimiter.text;
+            command.input = Some(HereDocument { body: start..start + length, is_expanded });
+        }
+        Ok(())
+    }
+
+    fn word(&mut self, command: &mut Command, closer: Option<char>) -> Result<(), Broken> {
+        let (start, mut text, mut is_expanded) = (self.at, String::new(), false);
+        if let Some(target) = self.target_as_typed() {
+            self.at += target.span.end;
+            command.words.push(Word { span: start..self.at, ..target });
+            return Ok(());
+        }
+        let mut open_quote = None;
+        while let Some(c) = self.rest().chars().next() {
+            let from = self.at;
+            if open_quote.is_none() && (Some(c) == closer || BLANKS.contains(&c) || "\n;&|()<>".contains(c)) {
+                break;
+            } else if self.eat_continuation() {
+                continue;
+            }
+            self.next();
+            match c {
+                '"' => open_quote = open_quote.xor(Some(from)),
+                '\'' if open_quote.is_none() => {
+                    self.skip_past("'", "'")?;
+                    text.push_str(&self.text[from + 1..self.at - 1]);
+                }
+                '\\' if open_quote.is_none() || self.rest().starts_with(['\\', '"', '$', '`']) => {
+                    text.extend(self.next())
+                }
+                '$' | '`' => {
+                    self.expansion(c, open_quote.is_some())?;
+                    text.push_str(&self.text[from..self.at]);
+                    is_expanded = true;
+                }
+                _ => text.push(c),
+            }
+        }
+        if let Some(at) = open_quote {
+            return Err(unclosed(at, "\""));
+        }
+        command.expanded.extend(is_expanded.then_some(start));
+        command.words.push(Word { text, span: start..self.at, literal: false });
+        Ok(())
+    }
+
+    fn expansion(&mut self, mark: char, in_quotes: bool) -> Result<(), Broken> {
+        if mark == '`' {
+            self.list(Some('`'))?;
+        } else if self.eat("(") {
+            self.parenthesis()?;
+        } else if self.eat("{") {
+            self.skip_past("}", "${")?;
+        } else if !in_quotes && self.eat("'") {
+            while let Some(c) = self.next().filter(|&c| c != '\'') {
+                if c == '\\' {
+                    self.next();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `[button "提交"]` and `“button-提交”` are one target to their author, though not to a shell.
+    fn target_as_typed(&self) -> Option<Word> {
+        if !self.rest().starts_with(|c| c == '[' || split::closers(c).is_some()) {
+            return None;
+        }
+        let word = split::first_word(self.rest().lines().next()?)?;
+        (!word.text.contains(['$', '`']) && word.text.parse::<Target>().is_ok()).then_some(word)
+    }
+}
+
+const BLANKS: [char; 5] = [' ', '\t', '\r', '\u{A0}', '\u{3000}'];
+
+fn unclosed(at: usize, opener: &str) -> Broken {
+    Broken { at, cause: format!("a {opener} is never closed") }
+}
