@@ -1,1 +1,26 @@
-//! eref inside the OpenClaw gateway.
+//! eref inside an OpenClaw gateway.
+//!
+//! The plugin in `plugin/` only relays. It starts one [`bridge`], tells it of each tool call, and does
+//! what the bridge asks of the gateway meanwhile. Every decision is made here.
+
+mod access;
+mod adapt;
+pub mod bridge;
+mod browser;
+mod call;
+mod context;
+mod envelope;
+mod forward;
+mod host;
+mod intercept;
+pub mod ledger;
+mod link;
+mod mode;
+mod navigation;
+pub mod offer;
+pub mod package;
+mod results;
+mod session;
+pub mod stats;
+mod tool;
+mod uploads;

@@ -1,0 +1,201 @@
+//! Whether a run may use the gateway's browser at all. The gateway checks this in its own tool, not in
+//! the browser, so eref must check it too. Where a rule's reach is unclear, it counts.
+
+use eref_browser::{Code, Error, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::context::{Context, ToolRule};
+
+const ASK_OPERATOR: &str = "Ask the gateway's operator";
+
+/// The one tab that a run may use.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Binding {
+    kind: String,
+    target: String,
+    pub profile: String,
+    pub target_id: String,
+}
+
+/// Refuses a run to which the gateway denies its own tool.
+pub fn admit(context: &Context) -> Result<()> {
+    let blocked = |why: String| Err(Error::new(Code::PolicyBlocked, why, ASK_OPERATOR));
+    if context.browser.enabled == Some(false) {
+        return blocked("the gateway's browser is turned off".into());
+    }
+    let rules = || context.tool_rules.iter().filter(|rule| applies(rule, context));
+    if let Some(rule) = rules().find(|rule| names_browser(&rule.deny)) {
+        return blocked(format!("the gateway denies the browser here ({}.deny)", rule.path.join(".")));
+    }
+    // A sandbox denies the browser unless its own list names it.
+    let sandbox_allows = || rules().any(|rule| is_for_sandbox(rule) && names_browser_itself(&rule.allow));
+    if context.allow_host_control == Some(false)
+        || context.sandboxed && !(context.allow_host_control == Some(true) && sandbox_allows())
+    {
+        return blocked("this session is sandboxed and may not use the host's browser".into());
+    }
+    Ok(())
+}
+
+/// Checks that the run's browser is one that eref can reach, and returns the tab that it is pinned to.
+pub fn route(context: &Context) -> Result<Option<Binding>> {
+    let unsupported = |what: &str| {
+        let message = format!("this run uses {what}, which eref cannot attach to");
+        Err(Error::new(Code::Unsupported, message, "Use the browser tool"))
+    };
+    match &context.binding {
+        Some(_) if context.is_remote() => unsupported("one tab of the gateway's and a remote browser"),
+        Some(binding) => match Binding::deserialize(binding) {
+            Ok(binding) if binding.kind == "tab" && binding.target == "host" => Ok(Some(binding)),
+            _ => unsupported("a tab outside the gateway's host"),
+        },
+        None if context.is_remote() => Ok(None),
+        None if context.has_sandbox_browser => unsupported("the sandbox's browser"),
+        None if context.browser.node.is_some() => unsupported("a node's browser"),
+        None => Ok(None),
+    }
+}
+
+fn applies(rule: &ToolRule, context: &Context) -> bool {
+    let path: Vec<&str> = rule.path.iter().map(String::as_str).collect();
+    let session_is = |kinds: &[&str]| context.session_key.split(':').any(|part| kinds.contains(&part));
+    let scope = match path.as_slice() {
+        ["gateway", "tools"] => return context.session_id.is_none(),
+        ["agents", "entries", id, scope @ ..] if id.eq_ignore_ascii_case(&context.agent) => scope,
+        ["agents", "defaults", scope @ ..] => scope,
+        ["channels", channel, scope @ ..] if context.channel.as_deref() == Some(channel) => {
+            // The plugin is not told which group a run is in, so a rule for any of them counts.
+            let for_groups = scope.iter().any(|key| ["groups", "guilds", "channels", "teams", "rooms"].contains(key));
+            if for_groups && !session_is(&["group", "channel"]) {
+                return false;
+            }
+            scope
+        }
+        ["tools", ..] => &path,
+        _ => return false,
+    };
+    match scope {
+        [.., "sandbox", "tools"] => context.sandboxed,
+        [.., "subagents", "tools"] => session_is(&["subagent"]),
+        [.., "byProvider", key] => is_model(key, context),
+        [.., "toolsBySender", key] => may_be_sender(key, context),
+        [.., "tools"] => true,
+        _ => false,
+    }
+}
+
+fn is_for_sandbox(rule: &ToolRule) -> bool {
+    rule.path.iter().any(|key| key == "sandbox")
+}
+
+/// `key` is `provider` or `provider/model`.
+fn is_model(key: &str, context: &Context) -> bool {
+    let is = |asked: &str, actual: &Option<String>| actual.as_ref().is_some_and(|a| a.eq_ignore_ascii_case(asked));
+    match key.split_once('/') {
+        Some((provider, model)) => is(provider, &context.provider) && is(model, &context.model),
+        None => is(key, &context.provider),
+    }
+}
+
+/// Only a key that holds an id can be told not to be the sender's; names and numbers are not passed on.
+fn may_be_sender(key: &str, context: &Context) -> bool {
+    let id = key.strip_prefix("id:").or_else(|| Some(key.strip_prefix("channel:")?.split_once(':')?.1));
+    match (id, &context.sender) {
+        (Some(id), Some(sender)) => id.eq_ignore_ascii_case(sender),
+        (None, Some(_)) => true,
+        (_, None) => key == "*",
+    }
+}
+
+fn names_browser(list: &[Value]) -> bool {
+    const GROUPS: [&str; 3] = ["group:ui", "group:openclaw", "group:plugins"];
+    entries(list).any(|entry| GROUPS.contains(&entry.as_str()) || matches_glob(&entry, "browser"))
+}
+
+fn names_browser_itself(list: &[Value]) -> bool {
+    entries(list).any(|entry| entry == "browser" || entry == "group:ui")
+}
+
+fn entries(list: &[Value]) -> impl Iterator<Item = String> {
+    list.iter().filter_map(Value::as_str).map(|entry| entry.trim().to_lowercase())
+}
+
+fn matches_glob(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        None => pattern == name,
+        Some((head, rest)) => name
+            .strip_prefix(head)
+            .is_some_and(|tail| (0..=tail.len()).any(|skip| matches_glob(rest, &tail[skip..]))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn context(facts: Value) -> Context {
+        let mut base = json!({"agent": "main", "sessionKey": "agent:main:main", "sessionId": "1"});
+        base.as_object_mut().unwrap().extend(facts.as_object().unwrap().clone());
+        serde_json::from_value(base).unwrap()
+    }
+
+    fn denied(path: &str, entry: &str, mut facts: Value) -> bool {
+        facts["toolRules"] = json!([{"path": path.split('.').collect::<Vec<_>>(), "deny": [entry]}]);
+        admit(&context(facts)).is_err()
+    }
+
+    #[test]
+    fn every_way_to_name_the_browser_denies_eref() {
+        for entry in ["browser", " Browser", "*", "brow*", "*ow*r", "group:ui", "group:openclaw"] {
+            assert!(denied("tools", entry, json!({})), "{entry}");
+        }
+        for entry in ["exec", "browsers", "group:web", "web_*"] {
+            assert!(!denied("tools", entry, json!({})), "{entry}");
+        }
+    }
+
+    #[test]
+    fn a_rule_reaches_only_its_own_runs() {
+        let group = json!({"channel": "slack", "sessionKey": "agent:main:slack:group:7"});
+        let cases = [
+            ("agents.entries.ops.tools", json!({"agent": "ops"}), json!({})),
+            ("gateway.tools", json!({"sessionId": null}), json!({})),
+            ("tools.byProvider.acme", json!({"provider": "acme"}), json!({"provider": "other"})),
+            ("tools.byProvider.acme/big", json!({"provider": "acme", "model": "big"}), json!({"provider": "acme"})),
+            ("tools.subagents.tools", json!({"sessionKey": "agent:main:subagent:1"}), json!({})),
+            ("tools.toolsBySender.id:7", json!({"sender": "7"}), json!({"sender": "8"})),
+            ("tools.toolsBySender.name:Ada", json!({"sender": "7"}), json!({})),
+            ("channels.slack.groups.7.tools", group, json!({"channel": "slack"})),
+        ];
+        for (path, inside, outside) in cases {
+            assert!(denied(path, "browser", inside), "{path}");
+            assert!(!denied(path, "browser", outside), "{path}");
+        }
+        assert!(!denied("tools.sandbox.tools", "browser", json!({})));
+        assert!(!denied("gateway.nodes.commands", "*", json!({"sessionId": null})));
+    }
+
+    #[test]
+    fn a_sandbox_needs_both_the_tool_and_the_host() {
+        let rules = json!([{"path": ["tools", "sandbox", "tools"], "allow": ["browser"]}]);
+        let admitted = |rules: &Value, host: Value| {
+            admit(&context(json!({"sandboxed": true, "toolRules": rules, "allowHostControl": host}))).is_ok()
+        };
+        assert!(admitted(&rules, json!(true)));
+        assert!(!admitted(&rules, json!(false)) && !admitted(&rules, json!(null)));
+        assert!(!admitted(&json!([]), json!(true)));
+    }
+
+    #[test]
+    fn only_the_hosts_tabs_can_be_reached() {
+        let bound = |target| json!({"binding": {"kind": "tab", "target": target, "profile": "p", "targetId": "T"}});
+        assert_eq!(route(&context(bound("host"))).unwrap().unwrap().target_id, "T");
+        for facts in [bound("node"), json!({"binding": {}}), json!({"hasSandboxBrowser": true})] {
+            assert_eq!(route(&context(facts)).unwrap_err().code, Code::Unsupported);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The gateway's browser, through its `browser.request` method. What goes this way meets its guards.
+
+use std::time::Duration;
+
+use eref_browser::{Code, Error, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use url::{Host, Url};
+
+use super::{link::Link, navigation};
+
+/// Starting Chromium on a new profile is the slowest thing that the gateway does.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+pub struct GatewayBrowser {
+    pub link: Link,
+    /// The default profile if `None`.
+    pub profile: Option<String>,
+}
+
+/// Where a profile's browser listens.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Address {
+    profile: String,
+    #[serde(default)]
+    transport: String,
+    cdp_url: Option<String>,
+    running: bool,
+}
+
+impl Address {
+    pub fn cdp_url(&self) -> &str {
+        self.cdp_url.as_deref().unwrap_or_default()
+    }
+
+    /// The host and port, if the browser speaks plain DevTools on this machine.
+    fn socket(&self) -> Option<String> {
+        let url = Url::parse(self.cdp_url()).ok().filter(|_| self.transport == "cdp")?;
+        let local = match url.host()? {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        };
+        local.then_some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?))
+    }
+
+    /// Far cheaper than asking the gateway.
+    pub async fn is_listening(&self) -> bool {
+        TcpStream::connect(self.socket().unwrap_or_default()).await.is_ok()
+    }
+}
+
+impl GatewayBrowser {
+    /// Finds the browser, and starts it if need be.
+    pub async fn start(&self) -> Result<Address> {
+        let status = self.request("GET", "/", Value::Null).await?;
+        let address = Address::deserialize(&status).map_err(|cause| failure(&format!("odd status: {cause}")))?;
+        if address.socket().is_none() {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("the gateway's profile \"{}\" is not a local Chromium that eref can attach to", address.profile),
+                "Use the browser tool, or make a managed profile the gateway's browser.defaultProfile",
+            ));
+        }
+        if !address.running {
+            self.post("/start", json!({})).await?;
+        }
+        Ok(address)
+    }
+
+    /// The browser's id of the tab that the built-in tool means by `alias`, or by default.
+    pub async fn resolve_tab(&self, alias: Option<&str>) -> Result<String> {
+        if let Some(id) = alias.filter(|id| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+            return Ok(id.to_owned());
+        }
+        let done = self.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": alias})).await?;
+        tab_of(&done).ok_or_else(|| failure("it named no tab"))
+    }
+
+    pub async fn close_tab(&self, tab: &str) -> Result<Value> {
+        self.request("DELETE", &format!("/tabs/{tab}"), Value::Null).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
+        self.request("POST", path, body).await
+    }
+
+    async fn request(&self, method: &str, path: &str, mut body: Value) -> Result<Value> {
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        let query = self.profile.as_ref().map_or(json!({}), |profile| json!({"profile": profile}));
+        let timeout = REQUEST_TIMEOUT.as_millis() as u64 + body["timeoutMs"].as_u64().unwrap_or(0);
+        let request = json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout});
+        self.link.ask("browser", request).await.map_err(|message| failure(&message))
+    }
+}
+
+pub fn tab_of(result: &Value) -> Option<String> {
+    result["targetId"].as_str().map(str::to_owned)
+}
+
+/// The gateway's errors arrive as text alone. This is the one place that reads their wording.
+fn failure(message: &str) -> Error {
+    let message = message.lines().next().unwrap_or_default().trim_end_matches('.');
+    let lower = message.to_lowercase();
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+    let (code, hint) = if says(&["invalid evaluate function", "page.evaluate", "locator.evaluate:"]) {
+        (Code::ScriptFailed, "Mend the script")
+    } else if says(&["navigation blocked", "blocked by policy", "blocked hostname"]) {
+        return navigation::blocked(message);
+    } else if says(&["evaluateenabled", "invalid path"]) {
+        (Code::PolicyBlocked, "Ask the gateway's operator")
+    } else if says(&["tab not found"]) {
+        (Code::NoPage, "Use `open URL`")
+    } else if says(&["unknown ref", "not found or not visible"]) {
+        (Code::RefUnknown, "Take a snapshot, and use a ref from it")
+    } else if says(&["net::err_", "enotfound", "eai_again", "invalid url"]) {
+        (Code::NavigationFailed, "Check the address")
+    } else if says(&["timeout", "timed out"]) {
+        (Code::Timeout, "Take a snapshot to see what happened")
+    } else {
+        (Code::BrowserFailed, "Try again, or ask the operator to run `openclaw browser doctor`")
+    };
+    Error::new(code, format!("the gateway says: {message}"), hint)
+}

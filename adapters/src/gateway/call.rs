@@ -1,0 +1,249 @@
+//! One call from the plugin, and the road from its steps to the engine.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eref_browser::{Action, Code, Endpoint, Engine, Error, Origin, Reply, Request, Result, Step, Target};
+use parking_lot::{Mutex, MutexGuard};
+use serde_json::json;
+
+use super::{
+    access::{self, Binding},
+    browser::{Address, GatewayBrowser},
+    context::Context,
+    forward,
+    host::{self, GatewayHost},
+    ledger::{self, Entry, Ledger},
+    link::Link,
+    session::{Memory, Session, Tab},
+    uploads,
+};
+
+/// Sends a request to a paired desktop, and blocks until it answers.
+pub type SendRemote = Arc<dyn Fn(Request) -> Reply + Send + Sync>;
+
+const FORGET_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What all calls share.
+pub struct Shared {
+    pub engine: Engine,
+    send_remote: SendRemote,
+    ledger: Arc<Ledger>,
+    sessions: Mutex<HashMap<String, Arc<Mutex<Session>>>>,
+    /// By the revision of the browser's settings, and the profile.
+    addresses: Mutex<HashMap<(String, Option<String>), Address>>,
+}
+
+impl Shared {
+    pub fn new(engine: Engine, send_remote: SendRemote) -> Self {
+        let ledger = Arc::new(Ledger::new(engine.home().clone()));
+        Self { engine, send_remote, ledger, sessions: Mutex::default(), addresses: Mutex::default() }
+    }
+}
+
+/// Why steps are given to the engine.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The model gets the reply.
+    Answer,
+    /// Only the reply's size matters, so its refs must not count as shown.
+    Measure,
+    /// The built-in tool will act, if eref's policy agrees.
+    Vet,
+}
+
+pub struct Call {
+    shared: Arc<Shared>,
+    pub link: Link,
+    pub context: Context,
+    session: Arc<Mutex<Session>>,
+}
+
+impl Call {
+    pub fn new(shared: Arc<Shared>, link: Link, context: Context, memory: Memory) -> Self {
+        let mut sessions = shared.sessions.lock();
+        if !sessions.contains_key(&context.session_key) {
+            sessions.retain(|_, session| session.lock().last_used.elapsed() < FORGET_AFTER);
+        }
+        let session = sessions.entry(context.session_key.clone());
+        let session = session.or_insert_with(|| Arc::new(Mutex::new(Session::new(memory)))).clone();
+        drop(sessions);
+        session.lock().last_used = Instant::now();
+        Self { shared, link, context, session }
+    }
+
+    pub fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock()
+    }
+
+    /// The gateway's browser, if this run may use it and eref can attach to it.
+    pub async fn attach(&self) -> Result<Attached<'_>> {
+        access::admit(&self.context)?;
+        let binding = access::route(&self.context)?;
+        let browser = GatewayBrowser { link: self.link.clone(), profile: binding.as_ref().map(|b| b.profile.clone()) };
+        let key = (self.context.browser.revision.clone(), browser.profile.clone());
+        let known = self.shared.addresses.lock().get(&key).cloned();
+        let address = match known {
+            Some(address) if address.is_listening().await => address,
+            _ => browser.start().await?,
+        };
+        self.shared.addresses.lock().insert(key, address.clone());
+        Ok(Attached { call: self, browser, address, binding })
+    }
+
+    /// Whether `profile` is the one that eref attaches to.
+    pub fn is_own_profile(&self, profile: &str) -> bool {
+        match access::route(&self.context) {
+            Ok(Some(binding)) => binding.profile == profile,
+            _ => profile == self.context.browser.default_profile.as_deref().unwrap_or("openclaw"),
+        }
+    }
+
+    /// Runs `steps` in the browser of a paired desktop, under those of the gateway's rules that are about
+    /// the request. The desktop applies its own policy to the rest.
+    pub async fn run_remotely(&self, steps: Vec<Step>) -> Result<Reply> {
+        access::admit(&self.context)?;
+        access::route(&self.context)?;
+        let host = self.host(GatewayBrowser { link: self.link.clone(), profile: None }, None, &steps);
+        for step in &steps {
+            host.admit_remote(&step.action).await?;
+        }
+        let request = Request::new(self.engine_session(""), Origin::Gateway, steps);
+        let send = self.shared.send_remote.clone();
+        let sent = tokio::task::spawn_blocking(move || send(request)).await;
+        sent.map_err(|cause| Error::new(Code::Internal, cause.to_string(), "Take a snapshot to see what happened"))
+    }
+
+    /// Closes the tabs that eref opened, as the gateway does with those of its own tool.
+    pub async fn end_session(&self) {
+        self.shared.sessions.lock().remove(&self.context.session_key);
+        let browser = GatewayBrowser { link: self.link.clone(), profile: None };
+        let opened = std::mem::take(&mut self.session().opened);
+        for tab in opened {
+            browser.close_tab(&tab).await.ok();
+        }
+    }
+
+    /// Counts tokens and writes the ledger off the path of the reply.
+    pub fn record(&self, usage: ledger::Usage) {
+        let (ledger, context) = (self.shared.ledger.clone(), self.context.clone());
+        tokio::task::spawn_blocking(move || {
+            if let Err(error) = ledger.append(&Entry::new(&context, usage)) {
+                eprintln!("eref: {error}");
+            }
+        });
+    }
+
+    /// Session keys hold phone numbers and the like, and have no bound on their length.
+    fn engine_session(&self, suffix: &str) -> String {
+        format!("gateway-{}{suffix}", ledger::pseudonym(&self.context.session_key))
+    }
+
+    fn host(&self, browser: GatewayBrowser, bound_tab: Option<String>, steps: &[Step]) -> GatewayHost {
+        GatewayHost {
+            browser,
+            config: self.context.browser.clone(),
+            bound_tab,
+            session: self.session.clone(),
+            timeout: steps.iter().filter_map(|step| step.options.timeout).max(),
+            only_vets: false,
+            admitted: Mutex::default(),
+        }
+    }
+}
+
+/// A call with its browser at hand.
+pub struct Attached<'a> {
+    call: &'a Call,
+    pub browser: GatewayBrowser,
+    address: Address,
+    binding: Option<Binding>,
+}
+
+impl Attached<'_> {
+    pub fn is_bound(&self) -> bool {
+        self.binding.is_some()
+    }
+
+    /// The session's tab. One that has none yet takes the built-in tool's, unless it is about to open its own.
+    pub async fn current_tab(&self, opens_own: bool) -> Result<Option<String>> {
+        let tab = self.call.session().tab.clone();
+        let alias = match (&self.binding, tab) {
+            (Some(binding), _) => return self.browser.resolve_tab(Some(&binding.target_id)).await.map(Some),
+            (_, Tab::Known(id)) => return Ok(Some(id)),
+            (_, Tab::Unset) if opens_own => return Ok(None),
+            (_, Tab::Unset) => None,
+            (_, Tab::Builtin(alias)) => alias,
+        };
+        match self.browser.resolve_tab(alias.as_deref()).await {
+            Err(error) if opens_own || error.code == Code::NoPage => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    pub async fn run(&self, mut steps: Vec<Step>, tab: Option<String>, purpose: Purpose) -> Result<Reply> {
+        let call = self.call;
+        let names_ref = |step: &Step| step.action.targets().iter().any(|t| matches!(t, Target::Ref { .. }));
+        if purpose == Purpose::Answer && call.session().numbers.lost && steps.iter().any(names_ref) {
+            let message = "eref has restarted, so its earlier refs mean nothing";
+            return Err(Error::new(Code::RefStale, message, "Take a snapshot, and use a ref from it"));
+        }
+        if purpose == Purpose::Answer {
+            uploads::vet(&call.link, &mut steps).await?;
+            forward::mark_for_reading(&self.browser, &mut steps, tab.as_deref()).await?;
+        }
+        let loads = steps.iter().any(|step| matches!(step.action, Action::Open(_) | Action::Navigate(_)));
+        let bound_tab = self.binding.as_ref().and(tab.clone());
+        let host = call.host(self.browser.clone(), bound_tab.clone(), &steps);
+        let host = Arc::new(GatewayHost { only_vets: purpose == Purpose::Vet, ..host });
+        let suffix = if purpose == Purpose::Measure { "-shadow" } else { "" };
+        let mut request = Request::new(call.engine_session(suffix), Origin::Gateway, steps);
+        request.browser.endpoint = Endpoint::Cdp(self.address.cdp_url().to_owned());
+        // The engine knows best what has become of its own current tab, such as that it crashed.
+        let is_news = purpose == Purpose::Measure || bound_tab.is_some() || tab != call.session().engine_tab;
+        request.tab = tab.clone().filter(|_| is_news);
+
+        let reply = call.shared.engine.handle(request, host).await;
+        if purpose == Purpose::Measure {
+            return Ok(reply);
+        }
+        call.session().engine_tab = reply.tab.clone();
+        if bound_tab.is_some() && reply.tab.is_some() && reply.tab != bound_tab {
+            return Err(Error { message: "the action opened another tab, which this run may not use".into(), ..host::pinned() });
+        }
+        if purpose == Purpose::Answer {
+            self.follow(&reply, tab, loads).await;
+        }
+        Ok(reply)
+    }
+
+    /// Notes what the model is about to see, and points the built-in tool at the same tab.
+    async fn follow(&self, reply: &Reply, before: Option<String>, loads: bool) {
+        let Some(tab) = &reply.tab else {
+            self.call.session().tab = Tab::Unset;
+            return;
+        };
+        let opened_by_gateway = {
+            let mut session = self.call.session();
+            session.tab = Tab::Known(tab.clone());
+            if shows_refs(&reply.text) {
+                session.numbers.shown_by_eref(tab, reply.url.as_deref().unwrap_or_default(), loads && reply.is_ok());
+            }
+            loads && session.opened.last() == Some(tab)
+        };
+        if before.as_ref() != Some(tab) && !opened_by_gateway {
+            self.browser.post("/tabs/focus", json!({"targetId": tab})).await.ok();
+        }
+    }
+}
+
+/// Page text cannot pass for this: its `=` would be escaped.
+pub fn shows_refs(text: &str) -> bool {
+    static REF: once_cell::sync::Lazy<regex::Regex> = once_cell::sync::Lazy::new(|| {
+        regex::Regex::new(r"(?-u:\b)e[0-9]+=[a-z]|\[ref=e[0-9]+\]").expect("the pattern is valid")
+    });
+    REF.is_match(text)
+}

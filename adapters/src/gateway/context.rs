@@ -1,0 +1,68 @@
+//! What the plugin knows about the run that a call belongs to.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::mode::{Mode, Settings};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Context {
+    pub settings: Settings,
+    pub agent: String,
+    pub session_key: String,
+    /// Only an agent's turn has one; a call over HTTP does not.
+    pub session_id: Option<String>,
+    /// False when the gateway has not described the run, so that its sandbox and binding are unknown.
+    pub complete: bool,
+    pub channel: Option<String>,
+    pub sender: Option<String>,
+    pub provider: Option<String>,
+    pub model: Option<String>,
+    pub sandboxed: bool,
+    pub allow_host_control: Option<bool>,
+    pub has_sandbox_browser: bool,
+    /// The tab that the run is pinned to, as the gateway gave it.
+    pub binding: Option<Value>,
+    pub tool_rules: Vec<ToolRule>,
+    pub browser: BrowserConfig,
+}
+
+/// An allow or deny list in the gateway's configuration.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ToolRule {
+    /// The keys that lead to it, such as `agents`, `entries`, `main`, `tools`.
+    pub path: Vec<String>,
+    pub allow: Vec<Value>,
+    pub deny: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BrowserConfig {
+    pub enabled: Option<bool>,
+    /// Changes whenever any of the browser's settings does.
+    pub revision: String,
+    pub default_profile: Option<String>,
+    pub evaluate_enabled: Option<bool>,
+    pub ssrf_policy: Map<String, Value>,
+    /// The names of Chromium's extra switches.
+    pub switches: Vec<String>,
+    /// The node that the gateway sends its own browser calls to.
+    pub node: Option<String>,
+}
+
+impl Context {
+    pub fn mode(&self) -> Mode {
+        match self.settings.mode_for(&self.agent, &self.session_key) {
+            // The built-in tool drives another browser, so there is nothing to upgrade.
+            Mode::Upgrade if self.is_remote() => Mode::Beside,
+            mode => mode,
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.settings.is_remote(&self.agent)
+    }
+}

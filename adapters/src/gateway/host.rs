@@ -1,0 +1,145 @@
+//! How the gateway's guards hold while the engine acts.
+//!
+//! Whatever loads an address or runs a script is sent through the gateway. The rest is done directly,
+//! with every document that it would request, and every page that it reads, checked first.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use eref_browser::{
+    Action, Code, Error, Host, Result,
+    action::{Navigate, Open, Tab, TabChoice},
+    host::Performed,
+};
+use eref_snapshots::text;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::{
+    browser::{GatewayBrowser, tab_of},
+    context::BrowserConfig,
+    forward, navigation,
+    session::Session,
+};
+
+/// The gateway refuses a longer description, and counts after escaping.
+const QUESTION_WIDTH: usize = 440;
+
+pub struct GatewayHost {
+    pub browser: GatewayBrowser,
+    pub config: BrowserConfig,
+    /// The one tab that the run may use.
+    pub bound_tab: Option<String>,
+    pub session: Arc<Mutex<Session>>,
+    /// How long a forwarded action may take, if the request says.
+    pub timeout: Option<Duration>,
+    /// The built-in tool will carry the action out. The engine is only to apply its policy and log it.
+    pub only_vets: bool,
+    /// The hosts that the gateway has admitted during this request.
+    pub admitted: Mutex<HashSet<String>>,
+}
+
+#[async_trait]
+impl Host for GatewayHost {
+    async fn approve(&self, question: &str) -> Option<bool> {
+        let request = json!({"title": "Allow this browser action?", "description": text::clip(question, QUESTION_WIDTH)});
+        self.browser.link.ask("approve", request).await.ok().flatten()
+    }
+
+    async fn perform(&self, action: &Action, tab: Option<&str>) -> Result<Option<Performed>> {
+        if self.only_vets {
+            return Ok(Some(Performed::default()));
+        }
+        if let Some(bound) = &self.bound_tab {
+            keep_to_tab(bound, action, tab)?;
+        }
+        let performed = match action {
+            Action::Open(Open { url: Some(url), .. }) | Action::Navigate(Navigate { url, .. }) => {
+                self.navigate(url, tab).await?
+            }
+            Action::Open(_) if tab.is_none() => self.open_tab(None).await?,
+            Action::Tab(Tab { choice: TabChoice::New, argument }) => self.open_tab(argument.as_deref()).await?,
+            Action::Evaluate(evaluate) => {
+                let done = self.post("/act", json!({"kind": "evaluate", "fn": evaluate.script}), tab).await?;
+                Performed { value: Some(done["result"].clone()), tab: None }
+            }
+            _ => match forward::request_for(action)? {
+                Some((path, body)) => self.post(path, body, tab).await.map(|_| Performed::default())?,
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(performed))
+    }
+
+    fn guards_urls(&self) -> bool {
+        !self.only_vets
+    }
+
+    async fn admit_url(&self, url: &str) -> Result<()> {
+        let Some(host) = navigation::host_to_check(url, &self.config)? else { return Ok(()) };
+        if !self.admitted.lock().contains(&host) {
+            let question = json!({"host": host, "policy": self.config.ssrf_policy});
+            self.browser.link.ask::<()>("checkHost", question).await.map_err(|why| navigation::blocked(&why))?;
+            self.admitted.lock().insert(host);
+        }
+        Ok(())
+    }
+}
+
+impl GatewayHost {
+    /// The checks that need no page, for an action that runs on another machine.
+    pub async fn admit_remote(&self, action: &Action) -> Result<()> {
+        match action {
+            Action::Open(Open { url: Some(url), .. })
+            | Action::Navigate(Navigate { url, .. })
+            | Action::Tab(Tab { choice: TabChoice::New, argument: Some(url) }) => {
+                self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") }).await
+            }
+            Action::Evaluate(_) if self.config.evaluate_enabled == Some(false) => Err(Error::new(
+                Code::PolicyBlocked,
+                "the gateway has turned scripts off (browser.evaluateEnabled)",
+                "Ask the gateway's operator",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    async fn navigate(&self, url: &str, tab: Option<&str>) -> Result<Performed> {
+        if tab.is_none() {
+            return self.open_tab(Some(url)).await;
+        }
+        match self.post("/navigate", json!({"url": url}), tab).await {
+            Err(error) if error.code == Code::NoPage && self.bound_tab.is_none() => self.open_tab(Some(url)).await,
+            done => Ok(Performed { value: None, tab: tab_of(&done?) }),
+        }
+    }
+
+    async fn open_tab(&self, url: Option<&str>) -> Result<Performed> {
+        let tab = tab_of(&self.browser.post("/tabs/open", json!({"url": url.unwrap_or("about:blank")})).await?);
+        self.session.lock().opened.extend(tab.clone());
+        Ok(Performed { value: None, tab })
+    }
+
+    /// Without a tab the gateway would choose one, perhaps another session's.
+    async fn post(&self, path: &str, mut body: Value, tab: Option<&str>) -> Result<Value> {
+        let tab = tab.ok_or_else(|| Error::new(Code::NoPage, "no page is open", "Use `open URL`"))?;
+        body["targetId"] = json!(tab);
+        if let Some(timeout) = self.timeout {
+            body["timeoutMs"] = json!((timeout.as_millis() as u64).max(1));
+        }
+        self.browser.post(path, body).await
+    }
+}
+
+fn keep_to_tab(bound: &str, action: &Action, tab: Option<&str>) -> Result<()> {
+    let leaves = match action {
+        Action::Tab(Tab { choice: TabChoice::Close, argument }) => argument.is_some(),
+        Action::Tab(_) | Action::Tabs | Action::Windows | Action::Close => true,
+        _ => false,
+    };
+    if leaves || tab != Some(bound) { Err(pinned()) } else { Ok(()) }
+}
+
+pub fn pinned() -> Error {
+    Error::new(Code::PolicyBlocked, "the gateway has pinned this run to one tab", "Stay in that tab")
+}

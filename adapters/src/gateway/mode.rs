@@ -1,0 +1,97 @@
+//! Which sessions get which mode.
+
+use std::{collections::HashMap, fmt};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The model gets nothing new; eref measures.
+    Shadow,
+    /// The `eref` tool stands next to the built-in one.
+    Beside,
+    /// Besides, the built-in tool shows compact snapshots and takes eref's targets.
+    Upgrade,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The plugin's configuration, which the gateway has checked against the manifest's schema.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    mode: Option<Mode>,
+    percent: Option<f64>,
+    otherwise: Option<Mode>,
+    remote: Option<bool>,
+    agents: HashMap<String, Settings>,
+}
+
+impl Settings {
+    pub fn mode_for(&self, agent: &str, session_key: &str) -> Mode {
+        if percentile(session_key) < self.get(agent, |settings| settings.percent).unwrap_or(100.0) {
+            self.get(agent, |settings| settings.mode).unwrap_or(Mode::Beside)
+        } else {
+            self.get(agent, |settings| settings.otherwise).unwrap_or(Mode::Shadow)
+        }
+    }
+
+    pub fn is_remote(&self, agent: &str) -> bool {
+        self.get(agent, |settings| settings.remote).unwrap_or(false)
+    }
+
+    /// The gateway lowercases agent ids, however the configuration spells them.
+    fn get<T>(&self, agent: &str, setting: impl Fn(&Settings) -> Option<T>) -> Option<T> {
+        let own = self.agents.iter().find(|(id, _)| id.eq_ignore_ascii_case(agent));
+        own.and_then(|(_, own)| setting(own)).or_else(|| setting(self))
+    }
+}
+
+/// A session's fixed place in `0..100`. Raising `percent` therefore only ever adds sessions.
+fn percentile(session_key: &str) -> f64 {
+    let digest = Sha256::digest(session_key);
+    f64::from(u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])) / 2f64.powi(32) * 100.0
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn sessions_in(mode: Mode, settings: Value, agent: &str) -> Vec<usize> {
+        let settings: Settings = serde_json::from_value(settings).unwrap();
+        (0..2000).filter(|n| settings.mode_for(agent, &format!("agent:main:{n}")) == mode).collect()
+    }
+
+    #[test]
+    fn widening_a_rollout_keeps_its_sessions() {
+        let upgraded = |percent| sessions_in(Mode::Upgrade, json!({"mode": "upgrade", "percent": percent}), "a");
+        let (tenth, half) = (upgraded(10), upgraded(50));
+        assert!((160..240).contains(&tenth.len()) && (920..1080).contains(&half.len()));
+        assert!(tenth.iter().all(|session| half.contains(session)));
+        assert_eq!((upgraded(0).len(), upgraded(100).len()), (0, 2000));
+    }
+
+    #[test]
+    fn a_session_keeps_its_place_between_releases() {
+        // SHA-256 of "abc" starts with ba7816bf.
+        assert_eq!(percentile("abc"), f64::from(0xba78_16bf_u32) / 2f64.powi(32) * 100.0);
+    }
+
+    #[test]
+    fn an_agent_inherits_what_it_does_not_set() {
+        assert_eq!(sessions_in(Mode::Beside, json!({}), "main").len(), 2000);
+        let settings = json!({"mode": "shadow", "agents": {"Ops": {"mode": "upgrade"}}});
+        assert_eq!(sessions_in(Mode::Upgrade, settings.clone(), "ops").len(), 2000);
+        assert_eq!(sessions_in(Mode::Shadow, settings, "main").len(), 2000);
+        let rolled_back = json!({"percent": 0, "agents": {"ops": {"mode": "upgrade"}}});
+        assert_eq!(sessions_in(Mode::Shadow, rolled_back, "ops").len(), 2000);
+    }
+}

@@ -1,0 +1,55 @@
+//! What a run is offered. The gateway builds its tools synchronously, so the plugin runs eref once to ask.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{access, context::Context, mode::Mode, tool};
+
+/// The gateway releases that the tests run against. Its plugin interface promises no stability.
+const TESTED_GATEWAYS: [&str; 1] = ["2026.9.6"];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Enquiry {
+    context: Context,
+    plugin_version: Option<String>,
+    gateway_version: Option<String>,
+}
+
+/// The tool's definition, unless the run is not to have it, and a warning for the operator.
+pub fn answer(enquiry: &Enquiry) -> Value {
+    let offered = enquiry.context.mode() != Mode::Shadow && access::admit(&enquiry.context).is_ok();
+    let own = env!("CARGO_PKG_VERSION");
+    let mismatch = enquiry.plugin_version.as_deref().filter(|&version| version != own).map(|version| {
+        format!("the plugin is version {version} but eref is {own}. Run `eref openclaw install` again.")
+    });
+    let warning = mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
+    json!({"tool": offered.then(tool::definition), "warning": warning})
+}
+
+pub fn untested(gateway_version: &str) -> Option<String> {
+    (!TESTED_GATEWAYS.contains(&gateway_version)).then(|| {
+        format!(
+            "this gateway is OpenClaw {gateway_version}, and eref was tested with {}. Try shadow mode first.",
+            TESTED_GATEWAYS.join(", ")
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn warning(plugin: &str, gateway: &str) -> Value {
+        let enquiry = json!({"context": {}, "pluginVersion": plugin, "gatewayVersion": gateway});
+        answer(&serde_json::from_value(enquiry).unwrap())["warning"].clone()
+    }
+
+    #[test]
+    fn an_untested_gateway_or_a_stale_plugin_is_reported() {
+        let own = env!("CARGO_PKG_VERSION");
+        assert_eq!(warning(own, "2026.9.6"), Value::Null);
+        assert!(warning(own, "2027.1.1").as_str().unwrap().contains("OpenClaw 2027.1.1, and eref was tested with"));
+        assert!(warning("0.0.1", "2026.9.6").as_str().unwrap().contains("eref openclaw install"));
+    }
+}

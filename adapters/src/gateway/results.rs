@@ -1,0 +1,165 @@
+//! What happens to a result of the built-in tool on its way to the model.
+
+use std::time::{Duration, Instant};
+
+use eref_browser::{Code, Error, Reply, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    adapt,
+    call::{Call, Purpose},
+    envelope::{self, Block},
+    ledger::{Tool, Usage},
+    mode::Mode,
+    session::{Pending, Tab, Takeover},
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    id: String,
+    /// `browser`, or under Tool Search `tool_call` or `tool_describe`.
+    tool_name: String,
+    args: Value,
+    texts: Vec<String>,
+    #[serde(default)]
+    details: Value,
+    #[serde(default)]
+    is_error: bool,
+}
+
+impl Outcome {
+    /// The built-in tool's own details, which Tool Search nests in its own.
+    fn details(&self) -> &Value {
+        if self.tool_name == "tool_call" { &self.details["result"]["details"] } else { &self.details }
+    }
+
+    fn texts(&self) -> Vec<&str> {
+        match self.details["result"]["content"].as_array().filter(|_| self.tool_name == "tool_call") {
+            Some(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect(),
+            None => self.texts.iter().map(String::as_str).collect(),
+        }
+    }
+
+    fn failed(&self) -> bool {
+        let details = self.details();
+        self.is_error || self.details["status"] == "error" || details["ok"] == false || details["status"] == "error"
+    }
+
+    /// The tab and profile, if the call ran in a browser on the gateway's host.
+    fn host_tab(&self) -> Option<(&str, &str)> {
+        let tab = &self.details()["browserTab"];
+        tab["targetId"].as_str().zip(tab["profile"].as_str()).filter(|_| tab["target"] == "host")
+    }
+
+    /// The details of the snapshot in this result: all of it, or what follows a navigation.
+    fn snapshot(&self) -> Option<&Value> {
+        let is_snapshot = |details: &&Value| details["externalContent"]["kind"] == "snapshot";
+        [self.details(), &self.details()["pageState"]].into_iter().find(is_snapshot)
+    }
+}
+
+/// What the model gets in place of a result.
+struct Replacement {
+    /// The part of the result that stays, already wrapped.
+    kept: Vec<String>,
+    reply: Reply,
+}
+
+/// Records the result, and returns the content that replaces it, if any.
+pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>> {
+    let mut usage = Usage {
+        tool: Tool::Browser,
+        sent: outcome.args.to_string(),
+        received: outcome.texts.concat(),
+        if_compact: None,
+        failed: outcome.failed(),
+        time: Duration::ZERO,
+    };
+    if outcome.tool_name == "tool_describe" {
+        call.record(usage);
+        return Ok(None);
+    }
+    let pending = call.session().pending.remove(&outcome.id);
+    let Pending { params, started, takeover } = pending.ok_or_else(|| {
+        Error::new(Code::Internal, "eref restarted during this call", "Take a snapshot to see what happened")
+    })?;
+    usage.time = started.elapsed();
+    let upgrading = Instant::now();
+    let mode = call.context.mode();
+    note_arrival(call, &outcome);
+
+    let replacement = match takeover {
+        Some(takeover) => finish(call, takeover, &outcome).await,
+        None if mode == Mode::Upgrade => compact(call, &params, &outcome, Purpose::Answer).await,
+        None => None,
+    };
+    let Some(Replacement { kept, reply }) = replacement else {
+        if let (Some(snapshot), Some((tab, _))) = (outcome.snapshot(), outcome.host_tab()) {
+            call.session().numbers.shown_by_gateway(tab, snapshot["url"].as_str().unwrap_or_default());
+        }
+        if params["action"] == "screenshot" && params["labels"] == true {
+            call.session().numbers.unseen_by_gateway = true;
+        }
+        if mode == Mode::Shadow
+            && let Some(Replacement { kept, reply }) = compact(call, &params, &outcome, Purpose::Measure).await
+        {
+            usage.if_compact = envelope::seal(&call.link, &reply.text, true).await.ok().map(|text| kept.concat() + &text);
+        }
+        call.record(usage);
+        return Ok(None);
+    };
+
+    // As in the built-in tool, snapshots carry the gateway's notice and the results of actions do not.
+    let texts = [kept, vec![envelope::seal(&call.link, &reply.text, outcome.snapshot().is_some()).await?]].concat();
+    call.record(Usage { received: texts.concat(), failed: !reply.is_ok(), time: usage.time + upgrading.elapsed(), ..usage });
+    let texts = texts.into_iter().map(|text| Block::Text { text });
+    Ok(Some(texts.chain(reply.images.into_iter().map(Block::from)).collect()))
+}
+
+fn note_arrival(call: &Call, outcome: &Outcome) {
+    let mut session = call.session();
+    // Until now the session's calls were assumed to pass unseen, and this is the first of them.
+    if !std::mem::replace(&mut session.results_arrive, true) && !session.numbers.any_by_eref {
+        session.numbers.unseen_by_gateway = false;
+    }
+    if let Some((tab, profile)) = outcome.host_tab()
+        && call.is_own_profile(profile)
+    {
+        session.tab = Tab::Known(tab.to_owned());
+    }
+}
+
+/// Completes a call that eref took over. If the gateway refused the stand-in, its refusal stands.
+async fn finish(call: &Call, takeover: Takeover, outcome: &Outcome) -> Option<Replacement> {
+    let reply = match takeover {
+        Takeover::Done(reply) => *reply,
+        Takeover::Deferred(_) if outcome.failed() => return None,
+        Takeover::Deferred(steps) => run_in_same_tab(call, steps, outcome, Purpose::Answer).await.unwrap_or_else(Reply::from),
+    };
+    Some(Replacement { kept: Vec::new(), reply })
+}
+
+/// The result with its snapshot made compact. If anything goes wrong, the result stays as it is.
+async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpose) -> Option<Replacement> {
+    let snapshot = outcome.snapshot().filter(|snapshot| snapshot["blockedByDialog"] != true)?;
+    let follows_navigation = !std::ptr::eq(snapshot, outcome.details());
+    let action = adapt::snapshot(if follows_navigation { &Value::Null } else { params })?;
+    let reply = run_in_same_tab(call, vec![action.into()], outcome, purpose).await.ok().filter(Reply::is_ok)?;
+    if let (true, Purpose::Answer, Some(tab)) = (follows_navigation, purpose, &reply.tab) {
+        call.session().numbers.shown_by_eref(tab, snapshot["url"].as_str().unwrap_or_default(), true);
+    }
+    let mut kept: Vec<_> = outcome.texts().into_iter().map(str::to_owned).collect();
+    kept.pop();
+    Some(Replacement { kept, reply })
+}
+
+async fn run_in_same_tab(call: &Call, steps: Vec<eref_browser::Step>, outcome: &Outcome, purpose: Purpose) -> Result<Reply> {
+    let elsewhere = || {
+        let message = "the browser tool is using a browser that eref is not attached to, so nothing was done";
+        Error::new(Code::Unsupported, message, "Take a snapshot with the browser tool, and use its refs")
+    };
+    let (tab, _) = outcome.host_tab().filter(|(_, profile)| call.is_own_profile(profile)).ok_or_else(elsewhere)?;
+    call.attach().await?.run(steps, Some(tab.to_owned()), purpose).await
+}

@@ -1,0 +1,102 @@
+// Shows eref each call of the built-in `browser` tool and its result.
+
+import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+
+import type { Client } from "./client.ts";
+import type { Run } from "./context.ts";
+import { messageOf } from "./program.ts";
+import { shared } from "./shared.ts";
+
+type Verdict = { block: string | null; params: Record<string, unknown> | null; mayReplace: boolean };
+type Content = ({ type: "text"; text: string } | { type: "image"; mimeType: string; data: string })[];
+
+/** The most that the gateway grants a hook. An action may wait that long for a person's approval. */
+const HOOK_TIMEOUT_MS = 600_000;
+/** How long a call that does not depend on eref waits for it. */
+const PATIENCE_MS = 30_000;
+/** After every other plugin, so that eref sees the final arguments of a call that none has blocked. */
+const LAST = -1_000_000;
+
+const REF_KEYS = new Set(["ref", "startRef", "endRef", "inputRef"]);
+const GATEWAY_REF = /^(ref=\w+|@?(f\d+e|ax)?\d+)$/;
+const NUMBERED_REF = /^@?e\d+$/;
+
+/** Whether a call may hold one of eref's refs. It decides what happens when eref cannot be asked. */
+function mayCarryErefRef(value: unknown, numbered: boolean): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(([key, inner]) => {
+    if (!REF_KEYS.has(key) || typeof inner !== "string") return mayCarryErefRef(inner, numbered);
+    return numbered && (NUMBERED_REF.test(inner.trim()) || !GATEWAY_REF.test(inner.trim()));
+  });
+}
+
+/** Under Tool Search, a call's id is built from that of the `tool_call` whose result the model gets. */
+function outerId(toolCallId = ""): string {
+  return plainId(/^tool_search_code:(.+):browser:\d+$/.exec(toolCallId)?.[1] ?? toolCallId);
+}
+
+function plainId(toolCallId: string): string {
+  return toolCallId.replace(/[^A-Za-z0-9]/g, "").slice(0, 40);
+}
+
+function runOf(hook: { agentId?: string; sessionKey?: string; sessionId?: string; runId?: string }): Run {
+  const { agentId, sessionKey, sessionId } = hook;
+  return shared.runs.get(`${sessionKey} ${sessionId}`) ?? { agentId, sessionKey, sessionId };
+}
+
+export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
+  api.on(
+    "before_tool_call",
+    async ({ toolName, params, toolCallId }, hook) => {
+      const id = outerId(toolCallId);
+      const key = `${hook.sessionKey} ${id}`;
+      if (toolName === "tool_call") return void shared.searched.set(key, true);
+
+      const run = runOf(hook);
+      const dependsOnEref = mayCarryErefRef(params, shared.memories.get(run.sessionKey ?? "")?.numbered ?? false);
+      // A call from code mode answers to a script, and no middleware sees its result.
+      const scripted = toolCallId?.startsWith("tool_search_code:") && !shared.searched.delete(key);
+      const inTurn = hook.runId !== undefined && !scripted;
+      const patience = AbortSignal.timeout(dependsOnEref ? HOOK_TIMEOUT_MS : PATIENCE_MS);
+      const signal = AbortSignal.any(hook.abortSignal ? [hook.abortSignal, patience] : [patience]);
+      try {
+        const verdict = await client.call<Verdict>({ run, toolName, toolCallId, signal }, { before: { id, params, inTurn } });
+        if (inTurn) shared.awaited.set(key, { takenOver: Boolean(verdict.params), mayReplace: verdict.mayReplace });
+        return verdict.block ? { block: true, blockReason: verdict.block } : { params: verdict.params ?? undefined };
+      } catch (cause) {
+        client.warn(messageOf(cause));
+        if (!dependsOnEref) return;
+        return { block: true, blockReason: `${messageOf(cause)} This call's ref may be eref's; write the browser tool's own as ref=e5.` };
+      }
+    },
+    { matcher: ["browser", "tool_call"], priority: LAST, timeoutMs: HOOK_TIMEOUT_MS },
+  );
+
+  api.registerAgentToolResultMiddleware(
+    async ({ toolName, toolCallId, args, result, isError }, hook) => {
+      const id = plainId(toolCallId);
+      const key = `${hook.sessionKey} ${id}`;
+      const awaited = shared.awaited.get(key);
+      shared.awaited.delete(key);
+      const describesBrowser = toolName === "tool_describe" && /(^|:)browser$/.test(String(args.id));
+      if (!awaited && !describesBrowser) return;
+
+      const texts = result.content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+      const signal = AbortSignal.timeout(awaited?.takenOver ? HOOK_TIMEOUT_MS : PATIENCE_MS);
+      const after = { id, toolName, args, texts, details: result.details, isError };
+      const outcome = client.call<Content | null>({ run: runOf(hook), toolName: "browser", toolCallId, signal }, { after });
+      // Measuring must not slow the turn.
+      if (!awaited?.mayReplace) return void outcome.catch((cause) => client.warn(messageOf(cause)));
+      try {
+        const content = await outcome;
+        return content ? { result: { content, details: {} } } : undefined;
+      } catch (cause) {
+        client.warn(messageOf(cause));
+        // The result of a call that eref took over is only that of its stand-in.
+        if (!awaited.takenOver) return;
+        return { result: { content: [{ type: "text", text: messageOf(cause) }], details: { status: "error" } } };
+      }
+    },
+    { runtimes: ["openclaw"] },
+  );
+}

@@ -1,0 +1,63 @@
+// Calls into eref on behalf of a run.
+
+import { execFileSync } from "node:child_process";
+
+import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+
+import { describe, type Run, settingsOf } from "./context.ts";
+import { cannotRun, findProgram } from "./program.ts";
+import { type Caller, servicesFor } from "./services.ts";
+import { type Memory, type Offer, shared } from "./shared.ts";
+
+const OFFER_TIMEOUT_MS = 10_000;
+
+export class Client {
+  readonly #api: OpenClawPluginApi;
+
+  constructor(api: OpenClawPluginApi) {
+    this.#api = api;
+  }
+
+  /** The tool that a run gets, if any. The gateway asks synchronously, so this cannot use the bridge. */
+  offer(run: Run): Offer["tool"] {
+    const config = this.#config(run);
+    const { version: pluginVersion, runtime } = this.#api;
+    const input = JSON.stringify({ context: describe(run, config), pluginVersion, gatewayVersion: runtime.version });
+    let offer = shared.offers.get(input);
+    if (!offer) {
+      const program = findProgram(settingsOf(config));
+      try {
+        const options = { input, env: program.env, encoding: "utf8", timeout: OFFER_TIMEOUT_MS } as const;
+        offer = JSON.parse(execFileSync(program.binary, ["openclaw", "offer"], options)) as Offer;
+        shared.offers.set(input, offer);
+      } catch (cause) {
+        offer = { tool: null, warning: cannotRun(program, cause) };
+      }
+    }
+    if (offer.warning) this.warn(offer.warning);
+    return offer.tool;
+  }
+
+  async call<T>(caller: Omit<Caller, "stateDir">, call: object | string): Promise<T> {
+    const config = this.#config(caller.run);
+    const session = caller.run.sessionKey ?? "";
+    const { memory, outcome } = await shared.bridge.call<{ memory: Memory; outcome: T }>(
+      findProgram(settingsOf(config)),
+      { call, context: describe(caller.run, config), memory: shared.memories.get(session) },
+      servicesFor({ ...caller, stateDir: this.#api.runtime.state.resolveStateDir() }),
+      caller.signal,
+    );
+    shared.memories.set(session, memory);
+    return outcome;
+  }
+
+  /** Logs each distinct warning once. */
+  warn(message: string): void {
+    if (!shared.logged.has(message)) this.#api.logger.warn(`eref: ${message}`);
+    shared.logged.add(message);
+  }
+
+  #config(run: Run): OpenClawConfig {
+    return run.getRuntimeConfig?.() ?? (this.#api.runtime.config.current() as OpenClawConfig);
+  }
+}

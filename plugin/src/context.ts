@@ -1,0 +1,65 @@
+// The facts about a run that eref decides by. Secrets in the gateway's configuration stay here.
+
+import { hash } from "node:crypto";
+
+import type { OpenClawConfig, OpenClawPluginToolContext } from "openclaw/plugin-sdk/plugin-entry";
+
+export type Run = Partial<OpenClawPluginToolContext>;
+
+interface ToolRule {
+  path: string[];
+  allow: unknown[];
+  deny: unknown[];
+}
+
+const rulesByConfig = new WeakMap<object, ToolRule[]>();
+
+/** Every allow and deny list in `value`, with the keys that lead to it. */
+function findRules(value: unknown, path: string[]): ToolRule[] {
+  if (typeof value !== "object" || value === null) return [];
+  const record = value as Record<string, unknown>;
+  const list = (key: string): unknown[] => (Array.isArray(record[key]) ? record[key] : []);
+  const rule = { path, allow: [...list("allow"), ...list("alsoAllow")], deny: list("deny") };
+  const inner = Object.entries(record).flatMap(([key, child]) => findRules(child, [...path, key]));
+  return rule.allow.length + rule.deny.length > 0 ? [rule, ...inner] : inner;
+}
+
+function toolRules(config: OpenClawConfig): ToolRule[] {
+  const { tools, agents, channels, gateway } = config;
+  const rules = rulesByConfig.get(config) ?? findRules({ tools, agents, channels, gateway }, []);
+  rulesByConfig.set(config, rules);
+  return rules;
+}
+
+export function settingsOf(config: OpenClawConfig): Record<string, unknown> {
+  return config.plugins?.entries?.eref?.config ?? {};
+}
+
+export function describe(run: Run, config: OpenClawConfig) {
+  const { browser = {} } = config;
+  return {
+    settings: settingsOf(config),
+    agent: run.agentId,
+    sessionKey: run.sessionKey,
+    sessionId: run.sessionId,
+    complete: run.getRuntimeConfig !== undefined,
+    channel: run.messageChannel,
+    sender: run.requesterSenderId,
+    provider: run.activeModel?.provider,
+    model: run.activeModel?.modelId,
+    sandboxed: run.sandboxed,
+    allowHostControl: run.browser?.allowHostControl,
+    hasSandboxBrowser: Boolean(run.browser?.sandboxBridgeUrl),
+    binding: run.toolBindings && Object.hasOwn(run.toolBindings, "browser") ? (run.toolBindings.browser ?? {}) : undefined,
+    toolRules: toolRules(config),
+    browser: {
+      enabled: browser.enabled !== false && config.plugins?.entries?.browser?.enabled !== false,
+      revision: hash("sha256", JSON.stringify(browser)),
+      defaultProfile: browser.defaultProfile,
+      evaluateEnabled: browser.evaluateEnabled,
+      ssrfPolicy: browser.ssrfPolicy,
+      switches: browser.extraArgs?.map((argument) => argument.split("=")[0]),
+      node: config.gateway?.nodes?.browser?.mode === "off" ? undefined : config.gateway?.nodes?.browser?.node,
+    },
+  };
+}
