@@ -35,7 +35,8 @@ pub fn run(args: &Args) -> Result<Reply> {
     package::write(&folder, &binary, own_home)
         .map_err(|cause| Error::file(format_args!("write {}", folder.display()), &cause))?;
 
-    let [plugins, install, force, accept] = ["plugins", "install", "--force", "--accept-capabilities"].map(OsStr::new);
+    let [plugins, install, force, accept] =
+        ["plugins", "install", "--force", "--accept-capabilities"].map(OsStr::new);
     args.openclaw(&[plugins, install, folder.as_os_str(), force, accept])?;
 
     let mut text = format!(
@@ -61,11 +62,13 @@ impl Args {
             ),
             _ => Error::file(format_args!("run {program}"), &cause),
         })?;
-        let [printed, complaints] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let [printed, complaints] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         if output.status.success() {
             return Ok(printed.into_owned());
         }
-        let command = arguments.iter().take(2).map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        let command =
+            arguments.iter().take(2).map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         let error = Error::new(
             Code::SetupIncomplete,
             format!("`{program} {command}` failed"),

@@ -67,7 +67,8 @@ fn applies(rule: &ToolRule, context: &Context) -> bool {
         ["agents", "defaults", scope @ ..] => scope,
         ["channels", channel, scope @ ..] if context.channel.as_deref() == Some(channel) => {
             // The plugin is not told which group a run is in, so a rule for any of them counts.
-            let for_groups = scope.iter().any(|key| ["groups", "guilds", "channels", "teams", "rooms"].contains(key));
+            let for_groups =
+                scope.iter().any(|key| ["groups", "guilds", "channels", "teams", "rooms"].contains(key));
             if for_groups && !session_is(&["group", "channel"]) {
                 return false;
             }
@@ -92,7 +93,8 @@ fn is_for_sandbox(rule: &ToolRule) -> bool {
 
 /// `key` is `provider` or `provider/model`.
 fn is_model(key: &str, context: &Context) -> bool {
-    let is = |asked: &str, actual: &Option<String>| actual.as_ref().is_some_and(|a| a.eq_ignore_ascii_case(asked));
+    let is =
+        |asked: &str, actual: &Option<String>| actual.as_ref().is_some_and(|a| a.eq_ignore_ascii_case(asked));
     match key.split_once('/') {
         Some((provider, model)) => is(provider, &context.provider) && is(model, &context.model),
         None => is(key, &context.provider),
@@ -165,7 +167,11 @@ mod tests {
             ("agents.entries.ops.tools", json!({"agent": "ops"}), json!({})),
             ("gateway.tools", json!({"sessionId": null}), json!({})),
             ("tools.byProvider.acme", json!({"provider": "acme"}), json!({"provider": "other"})),
-            ("tools.byProvider.acme/big", json!({"provider": "acme", "model": "big"}), json!({"provider": "acme"})),
+            (
+                "tools.byProvider.acme/big",
+                json!({"provider": "acme", "model": "big"}),
+                json!({"provider": "acme"}),
+            ),
             ("tools.subagents.tools", json!({"sessionKey": "agent:main:subagent:1"}), json!({})),
             ("tools.toolsBySender.id:7", json!({"sender": "7"}), json!({"sender": "8"})),
             ("tools.toolsBySender.name:Ada", json!({"sender": "7"}), json!({})),
@@ -192,7 +198,8 @@ mod tests {
 
     #[test]
     fn only_the_hosts_tabs_can_be_reached() {
-        let bound = |target| json!({"binding": {"kind": "tab", "target": target, "profile": "p", "targetId": "T"}});
+        let bound =
+            |target| json!({"binding": {"kind": "tab", "target": target, "profile": "p", "targetId": "T"}});
         assert_eq!(route(&context(bound("host"))).unwrap().unwrap().target_id, "T");
         for facts in [bound("node"), json!({"binding": {}}), json!({"hasSandboxBrowser": true})] {
             assert_eq!(route(&context(facts)).unwrap_err().code, Code::Unsupported);

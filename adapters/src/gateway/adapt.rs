@@ -43,10 +43,15 @@ pub fn steps(params: &Value, numbering: Numbering) -> Result<Vec<Step>> {
     let action = match text(params, "action").unwrap_or_default() {
         "act" => return reader.act(&act_request(params)),
         "open" => Action::Tab(Tab { choice: TabChoice::New, argument: url() }),
-        "navigate" => Action::Navigate(Navigate { url: url().ok_or_else(|| missing("url"))?, renumber: false }),
+        "navigate" => {
+            Action::Navigate(Navigate { url: url().ok_or_else(|| missing("url"))?, renumber: false })
+        }
         "upload" => {
             let files = Vec::deserialize(&params["paths"]).map_err(|_| missing("paths"))?;
-            Action::Upload(Upload { on: reader.target(params, &["ref", "inputRef"], "element")?.into(), files })
+            Action::Upload(Upload {
+                on: reader.target(params, &["ref", "inputRef"], "element")?.into(),
+                files,
+            })
         }
         "download" if params["path"].is_null() => click(reader.target(params, &["ref"], "")?, None),
         "dialog" => Action::Dialog(Dialog {
@@ -54,8 +59,12 @@ pub fn steps(params: &Value, numbering: Numbering) -> Result<Vec<Step>> {
             text: params["promptText"].as_str().map(str::to_owned),
         }),
         "screenshot" => match reader.target(params, &["ref"], "element") {
-            Ok(target) => Action::ScreenshotRegion(ScreenshotRegion { target: Some(target), ..Default::default() }),
-            Err(_) => Action::Screenshot(Screenshot { full_page: params["fullPage"] == true, ..Default::default() }),
+            Ok(target) => {
+                Action::ScreenshotRegion(ScreenshotRegion { target: Some(target), ..Default::default() })
+            }
+            Err(_) => {
+                Action::Screenshot(Screenshot { full_page: params["fullPage"] == true, ..Default::default() })
+            }
         },
         other => return Err(unsupported(&format!("action \"{other}\""))),
     };
@@ -73,7 +82,9 @@ pub fn snapshot(params: &Value) -> Option<Action> {
     Some(Action::Snapshot(Snapshot {
         part: Part { target: text(params, "selector").map(Target::css), within: None },
         // The full snapshot holds the page's prose, and workflows read it there.
-        text: params["action"] == "snapshot" && params["interactive"] != true && params["mode"] != "efficient",
+        text: params["action"] == "snapshot"
+            && params["interactive"] != true
+            && params["mode"] != "efficient",
         urls: params["urls"] == true,
         ..Snapshot::default()
     }))
@@ -97,13 +108,18 @@ impl Reader {
         let on = || self.target(request, &["ref"], "selector").map(On::from);
         let key = |key: &str| Action::Key(Key { key: key.to_owned(), modifiers: Vec::new() });
         let actions = match text(request, "kind").unwrap_or_default() {
-            "click" if list(request, "modifiers").next().is_some() || request["delayMs"].as_u64() > Some(0) => {
+            "click"
+                if list(request, "modifiers").next().is_some() || request["delayMs"].as_u64() > Some(0) =>
+            {
                 return Err(unsupported("a click with modifiers or a delay"));
             }
             "click" if request["doubleClick"] == true => vec![Action::Dblclick(on()?)],
             "click" => vec![click(on()?.target, Button::deserialize(&request["button"]).ok())],
             "type" => {
-                let entry = Entry { on: on()?, text: request["text"].as_str().ok_or_else(|| missing("text"))?.into() };
+                let entry = Entry {
+                    on: on()?,
+                    text: request["text"].as_str().ok_or_else(|| missing("text"))?.into(),
+                };
                 let entry = if request["slowly"] == true { Action::Type(entry) } else { Action::Fill(entry) };
                 [entry].into_iter().chain((request["submit"] == true).then(|| key("Enter"))).collect()
             }
@@ -114,15 +130,24 @@ impl Reader {
                 on: self.target(request, &["startRef"], "startSelector")?.into(),
                 onto: self.target(request, &["endRef"], "endSelector")?,
             })],
-            "select" => vec![Action::Select(Select { on: on()?, values: list(request, "values").map(plain).collect() })],
+            "select" => vec![Action::Select(Select {
+                on: on()?,
+                values: list(request, "values").map(plain).collect(),
+            })],
             "fill" => list(request, "fields").map(|field| self.field(field)).collect::<Result<_>>()?,
             "wait" => waits(request)?,
-            "resize" => vec![Action::Resize(Resize::deserialize(request).map_err(|_| missing("width and height"))?)],
+            "resize" => {
+                vec![Action::Resize(Resize::deserialize(request).map_err(|_| missing("width and height"))?)]
+            }
             "evaluate" if text(request, "ref").is_some() => return Err(unsupported("evaluate on a ref")),
             "evaluate" => {
-                vec![Action::Evaluate(Evaluate { script: text(request, "fn").ok_or_else(|| missing("fn"))?.into() })]
+                vec![Action::Evaluate(Evaluate {
+                    script: text(request, "fn").ok_or_else(|| missing("fn"))?.into(),
+                })]
             }
-            "batch" if request["stopOnError"] == false => return Err(unsupported("a batch that goes on after errors")),
+            "batch" if request["stopOnError"] == false => {
+                return Err(unsupported("a batch that goes on after errors"));
+            }
             "batch" => {
                 let steps: Result<Vec<_>> = list(request, "actions").map(|inner| self.act(inner)).collect();
                 return Ok(steps?.concat());
@@ -155,14 +180,18 @@ impl Reader {
 
 /// Playwright's selectors are CSS unless they say otherwise.
 fn selector(text: &str) -> Target {
-    text.parse().ok().filter(|target| matches!(target, Target::Dom { .. })).unwrap_or_else(|| Target::css(text))
+    text.parse()
+        .ok()
+        .filter(|target| matches!(target, Target::Dom { .. }))
+        .unwrap_or_else(|| Target::css(text))
 }
 
 fn waits(request: &Value) -> Result<Vec<Action>> {
     if text(request, "fn").is_some() {
         return Err(unsupported("a wait for a function"));
     }
-    let words = |key, gone| text(request, key).map(|words| Until::Text { words: vec![words.to_owned()], gone });
+    let words =
+        |key, gone| text(request, key).map(|words| Until::Text { words: vec![words.to_owned()], gone });
     let conditions = [
         words("text", false),
         words("textGone", true),
@@ -255,7 +284,8 @@ mod tests {
 
     #[test]
     fn plain_numbers_can_be_the_gateways() {
-        let steps = steps(&json!({"action": "act", "kind": "click", "ref": "@e9"}), Numbering::Gateway).unwrap();
+        let steps =
+            steps(&json!({"action": "act", "kind": "click", "ref": "@e9"}), Numbering::Gateway).unwrap();
         assert_eq!(print(&steps[0]), "click ref=e9");
     }
 }

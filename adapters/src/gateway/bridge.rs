@@ -31,9 +31,19 @@ use super::{
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Incoming {
-    Answer { answer: u64, value: Option<Value>, error: Option<String> },
-    Cancel { cancel: u64 },
-    Call { id: u64, #[serde(flatten)] body: Value },
+    Answer {
+        answer: u64,
+        value: Option<Value>,
+        error: Option<String>,
+    },
+    Cancel {
+        cancel: u64,
+    },
+    Call {
+        id: u64,
+        #[serde(flatten)]
+        body: Value,
+    },
 }
 
 #[derive(Deserialize)]
@@ -93,7 +103,11 @@ fn start(shared: Arc<Shared>, link: Link, body: Value) -> AbortHandle {
     let handle = task.abort_handle();
     tokio::spawn(async move {
         let outcome = task.await.unwrap_or_else(|cause| {
-            Err(Error::new(Code::Internal, format!("eref failed: {cause}"), "Take a snapshot to see what happened"))
+            Err(Error::new(
+                Code::Internal,
+                format!("eref failed: {cause}"),
+                "Take a snapshot to see what happened",
+            ))
         });
         link.wire.send(match outcome {
             Ok(value) => json!({"id": link.call, "value": value}),

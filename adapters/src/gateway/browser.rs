@@ -57,11 +57,15 @@ impl GatewayBrowser {
     /// Finds the browser, and starts it if need be.
     pub async fn start(&self) -> Result<Address> {
         let status = self.request("GET", "/", Value::Null).await?;
-        let address = Address::deserialize(&status).map_err(|cause| failure(&format!("odd status: {cause}")))?;
+        let address =
+            Address::deserialize(&status).map_err(|cause| failure(&format!("odd status: {cause}")))?;
         if address.socket().is_none() {
             return Err(Error::new(
                 Code::Unsupported,
-                format!("the gateway's profile \"{}\" is not a local Chromium that eref can attach to", address.profile),
+                format!(
+                    "the gateway's profile \"{}\" is not a local Chromium that eref can attach to",
+                    address.profile
+                ),
                 "Use the browser tool, or make a managed profile the gateway's browser.defaultProfile",
             ));
         }
@@ -73,7 +77,8 @@ impl GatewayBrowser {
 
     /// The browser's id of the tab that the built-in tool means by `alias`, or by default.
     pub async fn resolve_tab(&self, alias: Option<&str>) -> Result<String> {
-        if let Some(id) = alias.filter(|id| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+        if let Some(id) = alias.filter(|id| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        {
             return Ok(id.to_owned());
         }
         let done = self.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": alias})).await?;
@@ -94,7 +99,8 @@ impl GatewayBrowser {
         }
         let query = self.profile.as_ref().map_or(json!({}), |profile| json!({"profile": profile}));
         let timeout = REQUEST_TIMEOUT.as_millis() as u64 + body["timeoutMs"].as_u64().unwrap_or(0);
-        let request = json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout});
+        let request =
+            json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout});
         self.link.ask("browser", request).await.map_err(|message| failure(&message))
     }
 }

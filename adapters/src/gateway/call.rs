@@ -83,7 +83,8 @@ impl Call {
     pub async fn attach(&self) -> Result<Attached<'_>> {
         access::admit(&self.context)?;
         let binding = access::route(&self.context)?;
-        let browser = GatewayBrowser { link: self.link.clone(), profile: binding.as_ref().map(|b| b.profile.clone()) };
+        let browser =
+            GatewayBrowser { link: self.link.clone(), profile: binding.as_ref().map(|b| b.profile.clone()) };
         let key = (self.context.browser.revision.clone(), browser.profile.clone());
         let known = self.shared.addresses.lock().get(&key).cloned();
         let address = match known {
@@ -114,7 +115,9 @@ impl Call {
         let request = Request::new(self.engine_session(""), Origin::Gateway, steps);
         let send = self.shared.send_remote.clone();
         let sent = tokio::task::spawn_blocking(move || send(request)).await;
-        sent.map_err(|cause| Error::new(Code::Internal, cause.to_string(), "Take a snapshot to see what happened"))
+        sent.map_err(|cause| {
+            Error::new(Code::Internal, cause.to_string(), "Take a snapshot to see what happened")
+        })
     }
 
     /// Closes the tabs that eref opened, as the gateway does with those of its own tool.
@@ -212,7 +215,10 @@ impl Attached<'_> {
         }
         call.session().engine_tab = reply.tab.clone();
         if bound_tab.is_some() && reply.tab.is_some() && reply.tab != bound_tab {
-            return Err(Error { message: "the action opened another tab, which this run may not use".into(), ..host::pinned() });
+            return Err(Error {
+                message: "the action opened another tab, which this run may not use".into(),
+                ..host::pinned()
+            });
         }
         if purpose == Purpose::Answer {
             self.follow(&reply, tab, loads).await;
@@ -230,7 +236,7 @@ impl Attached<'_> {
             let mut session = self.call.session();
             session.tab = Tab::Known(tab.clone());
             if shows_refs(&reply.text) {
-                session.numbers.shown_by_eref(tab, reply.url.as_deref().unwrap_or_default(), loads && reply.is_ok());
+                session.numbers.shown_by_eref(tab, "", loads && reply.is_ok());
             }
             loads && session.opened.last() == Some(tab)
         };

@@ -10,7 +10,8 @@ use super::link::Link;
 const CAP: usize = 16_000;
 /// Room for the markers, the notice and [`CUT`].
 const MARGIN: usize = 1200;
-const CUT: &str = "… cut to fit the gateway's limit. Ask for a part: `snapshot @eN`, `find WORDS` or `text --page N`";
+const CUT: &str =
+    "… cut to fit the gateway's limit. Ask for a part: `snapshot @eN`, `find WORDS` or `text --page N`";
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
@@ -30,10 +31,11 @@ pub async fn seal(link: &Link, text: &str, notice: bool) -> Result<String> {
     let text = disarm_media_lines(text);
     let mut room = CAP - MARGIN;
     loop {
-        let wrapped: String = link.ask("wrap", json!({"text": fit(&text, room), "notice": notice})).await.map_err(|cause| {
-            let message = format!("the action ran, but the gateway cannot wrap its reply: {cause}");
-            Error::new(Code::Internal, message, "Use the browser tool")
-        })?;
+        let wrapped: String =
+            link.ask("wrap", json!({"text": fit(&text, room), "notice": notice})).await.map_err(|cause| {
+                let message = format!("the action ran, but the gateway cannot wrap its reply: {cause}");
+                Error::new(Code::Internal, message, "Use the browser tool")
+            })?;
         // Wrapping replaces forged markers with longer text.
         if weight(&wrapped) <= CAP || room == 0 {
             return Ok(wrapped);
@@ -87,7 +89,10 @@ mod tests {
     fn long_text_is_cut_at_a_line_and_keeps_its_error() {
         assert_eq!(fit("e1=button[提交]", 100), "e1=button[提交]");
         let text = format!("{}error TIMEOUT: too slow. Wait.", "e1=button[提交]\n".repeat(50));
-        assert_eq!(fit(&text, 50), format!("e1=button[提交]\ne1=button[提交]\n{CUT}\nerror TIMEOUT: too slow. Wait."));
+        assert_eq!(
+            fit(&text, 50),
+            format!("e1=button[提交]\ne1=button[提交]\n{CUT}\nerror TIMEOUT: too slow. Wait.")
+        );
         assert_eq!(fit(&"字".repeat(50), 8), format!("字字\n{CUT}"));
     }
 

@@ -1,6 +1,9 @@
 //! Actions on the gateway's own refs, as requests to the gateway. Only it can resolve them.
 
-use std::{process, sync::atomic::{AtomicU64, Ordering}};
+use std::{
+    process,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use eref_browser::{Action, Code, Error, Result, Step, Target};
 use serde_json::{Value, json};
@@ -16,7 +19,8 @@ pub fn request_for(action: &Action) -> Result<Option<(&'static str, Value)>> {
     let targets = action.targets();
     let refs: Vec<_> = targets.iter().filter_map(gateway_ref).collect();
     let Some(id) = refs.first() else { return Ok(None) };
-    let checkbox = |on: bool| json!({"kind": "fill", "fields": [{"ref": id, "type": "checkbox", "value": on}]});
+    let checkbox =
+        |on: bool| json!({"kind": "fill", "fields": [{"ref": id, "type": "checkbox", "value": on}]});
     let mut body = match action {
         Action::Click(click) => json!({"kind": "click", "ref": id, "button": click.button}),
         Action::Dblclick(_) => json!({"kind": "click", "ref": id, "doubleClick": true}),
@@ -53,7 +57,8 @@ pub async fn mark_for_reading(browser: &GatewayBrowser, steps: &mut [Step], tab:
         let mark = format!("{}-{}", process::id(), LAST_MARK.fetch_add(1, Ordering::Relaxed));
         // Marks add up, as several steps may name one element.
         let script = format!("el => {{ el.dataset.eref = `${{el.dataset.eref ?? ''}} {mark}` }}");
-        let request = json!({"kind": "evaluate", "ref": id, "fn": script, "targetId": tab, "timeoutMs": TIMEOUT_MS});
+        let request =
+            json!({"kind": "evaluate", "ref": id, "fn": script, "targetId": tab, "timeoutMs": TIMEOUT_MS});
         browser.post("/act", request).await.map_err(|error| Error { hint: USE_OWN_REF.into(), ..error })?;
         *target = Target::css(format!("[data-eref~='{mark}']"));
     }

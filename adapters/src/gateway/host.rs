@@ -58,7 +58,9 @@ impl Host for GatewayHost {
                 self.navigate(url, tab).await?
             }
             Action::Open(_) if tab.is_none() => self.open_tab(None).await?,
-            Action::Tab(Tab { choice: TabChoice::New, argument }) => self.open_tab(argument.as_deref()).await?,
+            Action::Tab(Tab { choice: TabChoice::New, argument }) => {
+                self.open_tab(argument.as_deref()).await?
+            }
             Action::Evaluate(evaluate) => {
                 let done = self.post("/act", json!({"kind": "evaluate", "fn": evaluate.script}), tab).await?;
                 Performed { value: Some(done["result"].clone()), tab: None }
@@ -79,7 +81,11 @@ impl Host for GatewayHost {
         let Some(host) = navigation::host_to_check(url, &self.config)? else { return Ok(()) };
         if !self.admitted.lock().contains(&host) {
             let question = json!({"host": host, "policy": self.config.ssrf_policy});
-            self.browser.link.ask::<()>("checkHost", question).await.map_err(|why| navigation::blocked(&why))?;
+            self.browser
+                .link
+                .ask::<()>("checkHost", question)
+                .await
+                .map_err(|why| navigation::blocked(&why))?;
             self.admitted.lock().insert(host);
         }
         Ok(())
@@ -93,7 +99,8 @@ impl GatewayHost {
             Action::Open(Open { url: Some(url), .. })
             | Action::Navigate(Navigate { url, .. })
             | Action::Tab(Tab { choice: TabChoice::New, argument: Some(url) }) => {
-                self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") }).await
+                self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") })
+                    .await
             }
             Action::Evaluate(_) if self.config.evaluate_enabled == Some(false) => Err(Error::new(
                 Code::PolicyBlocked,
@@ -109,13 +116,16 @@ impl GatewayHost {
             return self.open_tab(Some(url)).await;
         }
         match self.post("/navigate", json!({"url": url}), tab).await {
-            Err(error) if error.code == Code::NoPage && self.bound_tab.is_none() => self.open_tab(Some(url)).await,
+            Err(error) if error.code == Code::NoPage && self.bound_tab.is_none() => {
+                self.open_tab(Some(url)).await
+            }
             done => Ok(Performed { value: None, tab: tab_of(&done?) }),
         }
     }
 
     async fn open_tab(&self, url: Option<&str>) -> Result<Performed> {
-        let tab = tab_of(&self.browser.post("/tabs/open", json!({"url": url.unwrap_or("about:blank")})).await?);
+        let tab =
+            tab_of(&self.browser.post("/tabs/open", json!({"url": url.unwrap_or("about:blank")})).await?);
         self.session.lock().opened.extend(tab.clone());
         Ok(Performed { value: None, tab })
     }

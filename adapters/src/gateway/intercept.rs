@@ -47,9 +47,17 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
         Ok(decision) => decision.unzip(),
         Err(error) => {
             // Such an error may quote the page.
-            let reason = envelope::seal(&call.link, &error.to_string(), false).await.unwrap_or_else(|e| e.to_string());
+            let reason =
+                envelope::seal(&call.link, &error.to_string(), false).await.unwrap_or_else(|e| e.to_string());
             let (sent, time) = (attempt.params.to_string(), started.elapsed());
-            call.record(Usage { tool: Tool::Browser, sent, received: reason.clone(), if_compact: None, failed: true, time });
+            call.record(Usage {
+                tool: Tool::Browser,
+                sent,
+                received: reason.clone(),
+                if_compact: None,
+                failed: true,
+                time,
+            });
             return Verdict { block: Some(reason), params: None, may_replace };
         }
     };
@@ -60,9 +68,11 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
     if !result_arrives && takeover.is_none() && is_for_own_browser(call, &params) {
         let action = adapt::text(&params, "action").unwrap_or_default();
         if ["open", "navigate", "focus", "snapshot", "act"].contains(&action) {
-            session.tab = Tab::Builtin(adapt::tab_alias(&params).filter(|_| action != "open").map(str::to_owned));
+            session.tab =
+                Tab::Builtin(adapt::tab_alias(&params).filter(|_| action != "open").map(str::to_owned));
         }
-        session.numbers.unseen_by_gateway |= ["navigate", "snapshot"].contains(&action) || params["labels"] == true;
+        session.numbers.unseen_by_gateway |=
+            ["navigate", "snapshot"].contains(&action) || params["labels"] == true;
     }
     if in_turn {
         if session.pending.len() >= MOST_PENDING {
@@ -77,7 +87,8 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
 async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Value)>> {
     let params = &attempt.params;
     let upgrades = call.context.mode() == Mode::Upgrade;
-    let targets: Vec<_> = adapt::targets(params).into_iter().filter(|t| !matches!(t, Target::Gateway(_))).collect();
+    let targets: Vec<_> =
+        adapt::targets(params).into_iter().filter(|t| !matches!(t, Target::Gateway(_))).collect();
     let has_numbered = call.session().numbers.any_by_eref;
     let is_number = |target: &Target| matches!(target, Target::Ref { .. });
     let may_be_erefs = |target: &Target| has_numbered || upgrades && !is_number(target);
@@ -98,7 +109,8 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Valu
         match (target, owner) {
             (Target::Ref { .. }, _) if !has_numbered => {}
             (Target::Ref { bare: true, .. }, Owner::Gateway) => {}
-            (Target::Ref { number, bare: true }, Owner::Both) | (Target::Ref { number, .. }, Owner::Gateway) => {
+            (Target::Ref { number, bare: true }, Owner::Both)
+            | (Target::Ref { number, .. }, Owner::Gateway) => {
                 return Err(session::ambiguous(*number));
             }
             _ => erefs.push(target),
@@ -109,9 +121,13 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Valu
         None => Ok(None),
         Some(target) if !upgrades => Err(belongs_to_eref(target)),
         Some(_) => {
-            let steps = adapt::steps(params, if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref })?;
+            let steps = adapt::steps(
+                params,
+                if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref },
+            )?;
             // A different `kind` keeps the gateway from merging the call's other fields into the request.
-            let mut stand_in = json!({"action": "act", "kind": "click", "request": {"kind": "wait", "timeMs": 1}});
+            let mut stand_in =
+                json!({"action": "act", "kind": "click", "request": {"kind": "wait", "timeMs": 1}});
             if let Some(tab) = adapt::tab_alias(params).or(tab.as_deref()) {
                 stand_in["request"]["targetId"] = json!(tab);
             }
@@ -122,7 +138,13 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Valu
 
 /// Acts after the stand-in where its result is known to come back, so that the gateway's checks and other
 /// plugins' approvals come first. Elsewhere nothing would run later, so it acts now.
-async fn take_over(call: &Call, attached: &Attached<'_>, attempt: &Attempt, steps: Vec<Step>, tab: Option<String>) -> Result<Takeover> {
+async fn take_over(
+    call: &Call,
+    attached: &Attached<'_>,
+    attempt: &Attempt,
+    steps: Vec<Step>,
+    tab: Option<String>,
+) -> Result<Takeover> {
     if attempt.in_turn && call.session().results_arrive {
         return Ok(Takeover::Deferred(steps));
     }
@@ -150,7 +172,8 @@ async fn vet(call: &Call, params: &Value) -> Result<()> {
     let tab = if params["action"] == "open" { None } else { tab_for(&attached, params).await.ok().flatten() };
     for mut step in steps.into_iter().filter(|step| !step.action.only_reads()) {
         step.options.quiet = true;
-        let refusal = attached.run(vec![step], tab.clone(), Purpose::Vet).await.ok().and_then(|reply| reply.error);
+        let refusal =
+            attached.run(vec![step], tab.clone(), Purpose::Vet).await.ok().and_then(|reply| reply.error);
         let refuses = [Code::PolicyBlocked, Code::ApprovalRequired, Code::ApprovalDenied];
         refusal.filter(|error| refuses.contains(&error.code)).map_or(Ok(()), Err)?;
     }
@@ -167,7 +190,8 @@ async fn tab_for(attached: &Attached<'_>, params: &Value) -> Result<Option<Strin
 /// Whether a call goes to the browser that eref attaches to.
 fn is_for_own_browser(call: &Call, params: &Value) -> bool {
     let asked = |key| adapt::text(params, key);
-    !call.context.is_remote() && asked("target").is_none_or(|target| target == "host")
+    !call.context.is_remote()
+        && asked("target").is_none_or(|target| target == "host")
         && asked("profile").is_none_or(|profile| call.is_own_profile(profile))
         && asked("node").or(asked("dashboard")).is_none()
 }

@@ -72,7 +72,8 @@ mod tests {
 
     #[test]
     fn widening_a_rollout_keeps_its_sessions() {
-        let upgraded = |percent| sessions_in(Mode::Upgrade, json!({"mode": "upgrade", "percent": percent}), "a");
+        let upgraded =
+            |percent| sessions_in(Mode::Upgrade, json!({"mode": "upgrade", "percent": percent}), "a");
         let (tenth, half) = (upgraded(10), upgraded(50));
         assert!((160..240).contains(&tenth.len()) && (920..1080).contains(&half.len()));
         assert!(tenth.iter().all(|session| half.contains(session)));

@@ -25,7 +25,8 @@ pub fn host_to_check(url: &str, config: &BrowserConfig) -> Result<Option<String>
         return Err(blocked("the address holds credentials"));
     }
     let private = private_networks(&config.ssrf_policy);
-    let proxied = config.switches.iter().any(|name| PROXY_SWITCHES.contains(&name.trim().to_lowercase().as_str()));
+    let proxied =
+        config.switches.iter().any(|name| PROXY_SWITCHES.contains(&name.trim().to_lowercase().as_str()));
     if proxied && private != Some(true) {
         return Err(blocked("the policy cannot be enforced through the browser's proxy"));
     }
@@ -108,6 +109,9 @@ mod tests {
     fn a_proxy_needs_private_networks_allowed() {
         let proxied = |policy| json!({"switches": ["--proxy-server"], "ssrfPolicy": policy});
         assert_eq!(verdict("https://example.com", proxied(json!({}))), "blocked");
-        assert_eq!(verdict("https://example.com", proxied(json!({"allowPrivateNetwork": true}))), "example.com");
+        assert_eq!(
+            verdict("https://example.com", proxied(json!({"allowPrivateNetwork": true}))),
+            "example.com"
+        );
     }
 }

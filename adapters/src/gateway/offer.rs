@@ -23,7 +23,8 @@ pub fn answer(enquiry: &Enquiry) -> Value {
     let mismatch = enquiry.plugin_version.as_deref().filter(|&version| version != own).map(|version| {
         format!("the plugin is version {version} but eref is {own}. Run `eref openclaw install` again.")
     });
-    let warning = mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
+    let warning =
+        mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
     json!({"tool": offered.then(tool::definition), "warning": warning})
 }
 
@@ -49,7 +50,12 @@ mod tests {
     fn an_untested_gateway_or_a_stale_plugin_is_reported() {
         let own = env!("CARGO_PKG_VERSION");
         assert_eq!(warning(own, "2026.9.6"), Value::Null);
-        assert!(warning(own, "2027.1.1").as_str().unwrap().contains("OpenClaw 2027.1.1, and eref was tested with"));
+        assert!(
+            warning(own, "2027.1.1")
+                .as_str()
+                .unwrap()
+                .contains("OpenClaw 2027.1.1, and eref was tested with")
+        );
         assert!(warning("0.0.1", "2026.9.6").as_str().unwrap().contains("eref openclaw install"));
     }
 }

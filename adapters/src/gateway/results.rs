@@ -44,7 +44,10 @@ impl Outcome {
 
     fn failed(&self) -> bool {
         let details = self.details();
-        self.is_error || self.details["status"] == "error" || details["ok"] == false || details["status"] == "error"
+        self.is_error
+            || self.details["status"] == "error"
+            || details["ok"] == false
+            || details["status"] == "error"
     }
 
     /// The tab and profile, if the call ran in a browser on the gateway's host.
@@ -103,17 +106,25 @@ pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>>
             call.session().numbers.unseen_by_gateway = true;
         }
         if mode == Mode::Shadow
-            && let Some(Replacement { kept, reply }) = compact(call, &params, &outcome, Purpose::Measure).await
+            && let Some(Replacement { kept, reply }) =
+                compact(call, &params, &outcome, Purpose::Measure).await
         {
-            usage.if_compact = envelope::seal(&call.link, &reply.text, true).await.ok().map(|text| kept.concat() + &text);
+            usage.if_compact =
+                envelope::seal(&call.link, &reply.text, true).await.ok().map(|text| kept.concat() + &text);
         }
         call.record(usage);
         return Ok(None);
     };
 
     // As in the built-in tool, snapshots carry the gateway's notice and the results of actions do not.
-    let texts = [kept, vec![envelope::seal(&call.link, &reply.text, outcome.snapshot().is_some()).await?]].concat();
-    call.record(Usage { received: texts.concat(), failed: !reply.is_ok(), time: usage.time + upgrading.elapsed(), ..usage });
+    let texts =
+        [kept, vec![envelope::seal(&call.link, &reply.text, outcome.snapshot().is_some()).await?]].concat();
+    call.record(Usage {
+        received: texts.concat(),
+        failed: !reply.is_ok(),
+        time: usage.time + upgrading.elapsed(),
+        ..usage
+    });
     let texts = texts.into_iter().map(|text| Block::Text { text });
     Ok(Some(texts.chain(reply.images.into_iter().map(Block::from)).collect()))
 }
@@ -136,7 +147,9 @@ async fn finish(call: &Call, takeover: Takeover, outcome: &Outcome) -> Option<Re
     let reply = match takeover {
         Takeover::Done(reply) => *reply,
         Takeover::Deferred(_) if outcome.failed() => return None,
-        Takeover::Deferred(steps) => run_in_same_tab(call, steps, outcome, Purpose::Answer).await.unwrap_or_else(Reply::from),
+        Takeover::Deferred(steps) => {
+            run_in_same_tab(call, steps, outcome, Purpose::Answer).await.unwrap_or_else(Reply::from)
+        }
     };
     Some(Replacement { kept: Vec::new(), reply })
 }
@@ -146,7 +159,8 @@ async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpos
     let snapshot = outcome.snapshot().filter(|snapshot| snapshot["blockedByDialog"] != true)?;
     let follows_navigation = !std::ptr::eq(snapshot, outcome.details());
     let action = adapt::snapshot(if follows_navigation { &Value::Null } else { params })?;
-    let reply = run_in_same_tab(call, vec![action.into()], outcome, purpose).await.ok().filter(Reply::is_ok)?;
+    let reply =
+        run_in_same_tab(call, vec![action.into()], outcome, purpose).await.ok().filter(Reply::is_ok)?;
     if let (true, Purpose::Answer, Some(tab)) = (follows_navigation, purpose, &reply.tab) {
         call.session().numbers.shown_by_eref(tab, snapshot["url"].as_str().unwrap_or_default(), true);
     }
@@ -155,11 +169,17 @@ async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpos
     Some(Replacement { kept, reply })
 }
 
-async fn run_in_same_tab(call: &Call, steps: Vec<eref_browser::Step>, outcome: &Outcome, purpose: Purpose) -> Result<Reply> {
+async fn run_in_same_tab(
+    call: &Call,
+    steps: Vec<eref_browser::Step>,
+    outcome: &Outcome,
+    purpose: Purpose,
+) -> Result<Reply> {
     let elsewhere = || {
         let message = "the browser tool is using a browser that eref is not attached to, so nothing was done";
         Error::new(Code::Unsupported, message, "Take a snapshot with the browser tool, and use its refs")
     };
-    let (tab, _) = outcome.host_tab().filter(|(_, profile)| call.is_own_profile(profile)).ok_or_else(elsewhere)?;
+    let (tab, _) =
+        outcome.host_tab().filter(|(_, profile)| call.is_own_profile(profile)).ok_or_else(elsewhere)?;
     call.attach().await?.run(steps, Some(tab.to_owned()), purpose).await
 }

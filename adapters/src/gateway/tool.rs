@@ -28,7 +28,8 @@ pub fn definition() -> Value {
         command::summary()
     );
     // Several providers reject a union type. An array still works, and so does its JSON text.
-    let parameters = json!({"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]});
+    let parameters =
+        json!({"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]});
     json!({"description": description, "parameters": parameters})
 }
 
@@ -52,7 +53,8 @@ pub async fn execute(call: &Call, invocation: Invocation) -> Result<Value> {
         failed: reply.error.is_some(),
         time: started.elapsed(),
     });
-    let content: Vec<_> = [Block::Text { text }].into_iter().chain(reply.images.into_iter().map(Block::from)).collect();
+    let content: Vec<_> =
+        [Block::Text { text }].into_iter().chain(reply.images.into_iter().map(Block::from)).collect();
     let code = reply.error.as_ref().map(|error| error.code);
     Ok(json!({"content": content, "details": {"ok": code.is_none(), "code": code, "targetId": reply.tab}}))
 }
@@ -60,7 +62,11 @@ pub async fn execute(call: &Call, invocation: Invocation) -> Result<Value> {
 async fn run(call: &Call, steps: Vec<Step>) -> Result<Reply> {
     // The setting can change in the middle of a turn.
     if call.context.mode() == Mode::Shadow {
-        return Err(Error::new(eref_browser::Code::PolicyBlocked, "eref is off for this session", "Use the browser tool"));
+        return Err(Error::new(
+            eref_browser::Code::PolicyBlocked,
+            "eref is off for this session",
+            "Use the browser tool",
+        ));
     }
     if call.context.is_remote() {
         return call.run_remotely(steps).await;
@@ -99,7 +105,8 @@ mod tests {
     fn the_definition_is_small() {
         let mut function = definition();
         function["name"] = json!("eref");
-        let tokens = eref_snapshots::tokens::count(&json!({"type": "function", "function": function}).to_string());
+        let tokens =
+            eref_snapshots::tokens::count(&json!({"type": "function", "function": function}).to_string());
         assert!(tokens <= 400, "{tokens} tokens");
     }
 }

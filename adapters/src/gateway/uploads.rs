@@ -20,7 +20,11 @@ pub async fn vet(link: &Link, steps: &mut [Step]) -> Result<()> {
     for step in steps {
         let Action::Upload(upload) = &mut step.action else { continue };
         let roots: Roots = link.ask("uploadRoots", Value::Null).await.map_err(|cause| {
-            Error::new(Code::Internal, format!("cannot find the upload roots: {cause}"), "Use the browser tool")
+            Error::new(
+                Code::Internal,
+                format!("cannot find the upload roots: {cause}"),
+                "Use the browser tool",
+            )
         })?;
         for file in &mut upload.files {
             *file = real_path(link, &roots, file).await?;
@@ -38,13 +42,17 @@ async fn real_path(link: &Link, roots: &Roots, file: &Path) -> Result<PathBuf> {
         Error::new(
             Code::PolicyBlocked,
             format!("{} is not a plain file within the gateway's upload roots", file.display()),
-            format!("Upload a file from {}, or one that was sent as media://inbound/ID", roots.uploads.display()),
+            format!(
+                "Upload a file from {}, or one that was sent as media://inbound/ID",
+                roots.uploads.display()
+            ),
         )
     })
 }
 
 /// The name of a file that lies directly in the folder of inbound media.
 fn inbound_name<'a>(file: &'a Path, inbound: &Path) -> Option<&'a Path> {
-    let folders = [Path::new("media://inbound"), Path::new("media/inbound"), Path::new("./media/inbound"), inbound];
+    let folders =
+        [Path::new("media://inbound"), Path::new("media/inbound"), Path::new("./media/inbound"), inbound];
     folders.contains(&file.parent()?).then_some(Path::new(file.file_name()?))
 }

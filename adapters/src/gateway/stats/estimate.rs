@@ -33,7 +33,9 @@ impl Estimate {
     /// A rate of events per trial. Seeing none does not show that there are none: the rule of three.
     pub fn proportion(pairs: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
         let rate = Self::rate(pairs)?;
-        let widen = |(low, high): (f64, f64)| (low, if high > 0.0 { high } else { 3.0 / rate.samples as f64 }.min(1.0));
+        let widen = |(low, high): (f64, f64)| {
+            (low, if high > 0.0 { high } else { 3.0 / rate.samples as f64 }.min(1.0))
+        };
         Some(Self { interval: rate.interval.map(widen), ..rate })
     }
 

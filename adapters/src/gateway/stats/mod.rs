@@ -60,7 +60,9 @@ impl Comparison {
             totals.measured |= entry.if_compact.is_some();
             totals.seconds += entry.ms as f64 / 1000.0;
         }
-        let arm = |(mode, totals): (Mode, BTreeMap<_, _>)| (mode, Arm::of(&totals.into_values().collect::<Vec<_>>()));
+        let arm = |(mode, totals): (Mode, BTreeMap<_, _>)| {
+            (mode, Arm::of(&totals.into_values().collect::<Vec<_>>()))
+        };
         Self { arms: sessions.into_iter().map(arm).collect() }
     }
 }
@@ -85,7 +87,15 @@ impl Arm {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let head = ["arm", "sessions", "calls (eref)", "tokens/session", "calls/session", "errors %", "seconds/session"];
+        let head = [
+            "arm",
+            "sessions",
+            "calls (eref)",
+            "tokens/session",
+            "calls/session",
+            "errors %",
+            "seconds/session",
+        ];
         let row = |(mode, arm): (&Mode, &Arm)| {
             [
                 mode.to_string(),
@@ -100,7 +110,8 @@ impl fmt::Display for Comparison {
         let rows: Vec<_> = [head.map(String::from)].into_iter().chain(self.arms.iter().map(row)).collect();
         for row in &rows {
             let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-            let cells: Vec<_> = row.iter().enumerate().map(|(at, cell)| format!("{cell:0$}", width(at))).collect();
+            let cells: Vec<_> =
+                row.iter().enumerate().map(|(at, cell)| format!("{cell:0$}", width(at))).collect();
             writeln!(f, "{}", cells.join("  ").trim_end())?;
         }
         writeln!(f)?;
@@ -124,10 +135,16 @@ impl Comparison {
                 _ => "no clear difference in tokens",
             };
             let (tokens, time) = (show(tokens, 1.0, 2), show(ratio(|arm| arm.seconds_per_session), 1.0, 2));
-            writeln!(f, "{mode} against {base_mode}: {tokens} of the tokens, {time} of the time: {verdict}.")?;
+            writeln!(
+                f,
+                "{mode} against {base_mode}: {tokens} of the tokens, {time} of the time: {verdict}."
+            )?;
         }
         if self.arms.len() == 1 {
-            writeln!(f, "Only {base_mode} has sessions. Set the plugin's `percent` to run two arms side by side.")?;
+            writeln!(
+                f,
+                "Only {base_mode} has sessions. Set the plugin's `percent` to run two arms side by side."
+            )?;
         }
         for (mode, arm) in &self.arms {
             if arm.tokens_if_compact.is_some() {
@@ -135,7 +152,11 @@ impl Comparison {
                 writeln!(f, "With compact snapshots, {mode} would have cost {share} of its tokens.")?;
             }
             if arm.too_thin {
-                writeln!(f, "The data is too thin: {mode} has {} of the {ENOUGH_SESSIONS} sessions needed.", arm.sessions)?;
+                writeln!(
+                    f,
+                    "The data is too thin: {mode} has {} of the {ENOUGH_SESSIONS} sessions needed.",
+                    arm.sessions
+                )?;
             }
         }
         Ok(())
@@ -176,7 +197,8 @@ mod tests {
 
     #[test]
     fn arms_are_compared_and_thin_ones_named() {
-        let arms = arm(Mode::Shadow, 40, 1000).chain(arm(Mode::Beside, 32, 100)).chain(arm(Mode::Upgrade, 2, 300));
+        let arms =
+            arm(Mode::Shadow, 40, 1000).chain(arm(Mode::Beside, 32, 100)).chain(arm(Mode::Upgrade, 2, 300));
         insta::assert_snapshot!(Comparison::of(&arms.collect::<Vec<_>>()));
     }
 
