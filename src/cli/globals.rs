@@ -38,6 +38,24 @@ pub struct Globals {
 }
 
 impl Globals {
+    /// Clap sees no conflict between global flags on either side of a command's name.
+    pub(super) fn check(&self) -> Result<()> {
+        let browsers = [
+            ("--cdp", self.cdp.is_some()),
+            ("--playwright-server", self.playwright_server.is_some()),
+            ("--extension", self.extension),
+            ("--remote", self.remote),
+        ];
+        let chosen: Vec<_> = browsers.iter().filter(|(_, given)| *given).map(|(flag, _)| *flag).collect();
+        if chosen.len() > 1 {
+            return Err(Error::usage(
+                format!("{} each choose a browser", chosen.join(" and ")),
+                "Give one of them",
+            ));
+        }
+        Ok(())
+    }
+
     pub fn session(&self) -> &str {
         self.session.as_deref().filter(|name| !name.is_empty()).unwrap_or("default")
     }

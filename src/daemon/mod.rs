@@ -12,3 +12,4 @@ mod wire;
 pub use client::{control, request, request_async, request_via, shutdown};
 pub use files::running_pid;
 pub use server::run;
+pub use wire::own_build;

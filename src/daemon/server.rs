@@ -32,7 +32,6 @@ pub fn run() -> ! {
 
 fn serve_home() -> Result<()> {
     platform::detach_from_terminal();
-    wire::own_build();
     let idle_limit = idle_limit()?;
     let home = Home::from_env()?;
     let files = Files::of(&home)?;

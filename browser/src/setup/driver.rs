@@ -11,7 +11,7 @@ use std::{
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha512};
 
-use super::{find_node, incomplete};
+use super::{find_node, first_line, incomplete};
 use crate::{Error, Result, home, platform};
 
 /// The version that playwright-rs speaks to.
@@ -56,7 +56,7 @@ pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
             "Check `npm config get registry`, then run `eref doctor --fix`",
         ));
     }
-    run(Command::new("tar").arg("-xzf").arg(&archive).current_dir(&staging)).map_err(|why| {
+    first_line(Command::new("tar").arg("-xzf").arg(&archive).current_dir(&staging)).map_err(|why| {
         incomplete(
             format!("tar cannot unpack the Playwright driver: {why}"),
             "Put that right, then run `eref doctor --fix`",
@@ -91,11 +91,13 @@ fn fetch(node: &Path, staging: &Path) -> Result<PathBuf> {
     // npm runs on the first `node` of the PATH.
     let path = platform::variable("PATH").unwrap_or_default();
     let path = env::join_paths(node.parent().map(PathBuf::from).into_iter().chain(env::split_paths(&path)));
-    run(Command::new(npm)
-        .args(["pack", &format!("playwright-core@{DRIVER_VERSION}")])
-        .args(["--ignore-scripts", "--loglevel=error", "--update-notifier=false", "--fetch-retries=1"])
-        .envs(path.map(|path| ("PATH", path)))
-        .current_dir(staging))
+    first_line(
+        Command::new(npm)
+            .args(["pack", &format!("playwright-core@{DRIVER_VERSION}")])
+            .args(["--ignore-scripts", "--loglevel=error", "--update-notifier=false", "--fetch-retries=1"])
+            .envs(path.map(|path| ("PATH", path)))
+            .current_dir(staging),
+    )
     .map_err(|why| {
         incomplete(
             format!("npm cannot fetch the Playwright driver: {why}"),
@@ -103,17 +105,6 @@ fn fetch(node: &Path, staging: &Path) -> Result<PathBuf> {
         )
     })?;
     Ok(staging.join(format!("playwright-core-{DRIVER_VERSION}.tgz")))
-}
-
-/// Fails with the first line of the program's complaint.
-fn run(command: &mut Command) -> Result<(), String> {
-    let output = command.output().map_err(|cause| cause.to_string())?;
-    if output.status.success() {
-        return Ok(());
-    }
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let first = complaint.lines().find(|line| !line.trim().is_empty());
-    Err(first.map_or_else(|| output.status.to_string(), |line| line.trim_start_matches("npm error ").into()))
 }
 
 fn remove(folder: &Path) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::{
     process::Command,
 };
 
-use super::{incomplete, named_by};
+use super::{first_line, incomplete, named_by};
 use crate::{Result, home, platform};
 
 const OLDEST_MAJOR: u32 = 20;
@@ -34,6 +34,5 @@ pub fn find_node() -> Result<PathBuf> {
 }
 
 fn major_version(node: &Path) -> Option<u32> {
-    let output = Command::new(node).arg("--version").output().ok()?;
-    str::from_utf8(&output.stdout).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
+    first_line(Command::new(node).arg("--version")).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
 }

@@ -1,0 +1,110 @@
+//! One MCP client: its session, its tool calls, and the person behind it.
+
+use std::{borrow::Cow, sync::Arc};
+
+use async_trait::async_trait;
+use eref_browser::{Host, Reply, limits};
+use rmcp::{
+    ErrorData, Peer, RoleServer, ServerHandler, ServiceError,
+    model::{
+        CallToolRequestParams, CallToolResponse, ElicitRequestParams, ElicitationAction, ElicitationSchema,
+        Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
+        ServerConfig,
+    },
+    service::{ElicitationMode, RequestContext},
+};
+
+use super::{result, sessions::Sessions};
+use crate::command::Parsed;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Transport {
+    Stdio,
+    Http,
+}
+
+pub struct Client {
+    sessions: Arc<Sessions>,
+    session: String,
+    transport: Transport,
+}
+
+impl Client {
+    pub fn new(sessions: Arc<Sessions>, transport: Transport) -> Self {
+        Self { session: sessions.new_name(), sessions, transport }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let (sessions, session) = (self.sessions.clone(), self.session.clone());
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(async move { sessions.close(&session).await });
+        }
+    }
+}
+
+impl ServerHandler for Client {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("eref", env!("CARGO_PKG_VERSION")))
+            .with_instructions(result::UNTRUSTED_NOTICE)
+    }
+
+    /// Without a handshake HTTP has no sessions, so nothing would tell one client's tabs from another's.
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        let known = ProtocolVersion::KNOWN_VERSIONS.iter().cloned();
+        known.filter(|version| self.transport == Transport::Stdio || version.has_initialize()).collect()
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.sessions.settings.tools.list()))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let settings = &self.sessions.settings;
+        let Some(parsed) = settings.tools.read(&call.name, &call.arguments.unwrap_or_default()) else {
+            return Err(ErrorData::invalid_params(format!("there is no tool {}", call.name), None));
+        };
+        let person = Person(context.peer);
+        let reply = match parsed {
+            Ok(Parsed::Steps(steps)) => tokio::select! {
+                reply = self.sessions.run(&self.session, steps, &person) => result::mark_untrusted(reply),
+                () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
+            },
+            Ok(Parsed::Help(help)) => Reply::text(help),
+            Err(error) => error.into(),
+        };
+        Ok(result::from_reply(reply, settings.template.wants_data).into())
+    }
+}
+
+/// Asks through elicitation, which the client shows to its user and keeps from the model.
+struct Person(Peer<RoleServer>);
+
+#[async_trait]
+impl Host for Person {
+    async fn approve(&self, question: &str) -> Option<bool> {
+        if !self.0.supported_elicitation_modes().contains(&ElicitationMode::Form) {
+            return None;
+        }
+        let form = ElicitRequestParams::FormElicitationParams {
+            meta: None,
+            message: question.to_owned(),
+            requested_schema: ElicitationSchema::new(Default::default()),
+        };
+        match self.0.create_elicitation_with_timeout(form, Some(limits::APPROVAL_LIFETIME)).await {
+            Ok(answer) => Some(answer.action == ElicitationAction::Accept),
+            Err(ServiceError::Timeout { .. }) => Some(false),
+            Err(_) => None,
+        }
+    }
+}
