@@ -4,7 +4,7 @@ mod install;
 
 use std::{fs, path::Path, process::Command};
 
-use eref_browser::{Code, Error, Home, Reply, Result, platform, setup};
+use eref_browser::{Code, Error, Home, Reply, Result, config::Config, platform, setup};
 use serde_json::json;
 
 use crate::{cli::progress, daemon};
@@ -101,6 +101,7 @@ fn writable(home: &Home) -> Result<String> {
 }
 
 fn config(home: &Home) -> Result<String> {
+    Config::load(home)?;
     let file = home.config_file();
     Ok(if file.exists() {
         file.display().to_string()
