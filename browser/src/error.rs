@@ -34,6 +34,7 @@ pub enum Code {
     LimitReached,
     ConfigInvalid,
     FileFailed,
+    CheckFailed,
     SetupIncomplete,
     NoDisplay,
     WindowReleased,

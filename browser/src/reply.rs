@@ -16,6 +16,8 @@ pub struct Reply {
     pub images: Vec<Image>,
     /// The browser's id of the session's current tab.
     pub tab: Option<String>,
+    /// That tab's address.
+    pub url: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
