@@ -7,7 +7,7 @@ mod connection;
 mod files;
 mod launch;
 mod server;
-mod wire;
+pub mod wire;
 
 pub use client::{control, request, request_async, request_via, shutdown};
 pub use files::running_pid;
