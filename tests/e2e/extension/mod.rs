@@ -1,0 +1,5 @@
+//! The real extension in real Chromium.
+
+mod chrome;
+mod driving;
+mod pairing;
