@@ -7,6 +7,8 @@ pub(crate) mod call;
 mod grammar;
 mod help;
 mod print;
+#[cfg(test)]
+pub(crate) mod properties;
 mod script;
 pub(crate) mod split;
 #[cfg(test)]

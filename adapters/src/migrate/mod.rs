@@ -21,7 +21,7 @@ mod tests;
 mod verdict;
 mod yaml;
 
-use eref_browser::{Error, Result, Step, Target};
+use eref_browser::{Action, Error, Result, Step, Target};
 pub use kind::Kind;
 use scanner::Scanner;
 pub use verdict::{Finding, To, Verdict};
@@ -41,6 +41,26 @@ pub struct StoredStep {
     pub step: Step,
     /// The site of each of the action's targets.
     sites: Vec<Option<usize>>,
+}
+
+impl StoredStep {
+    /// The command and its targets, without the values, which may be secrets.
+    pub fn label(&self) -> String {
+        let action = &self.step.action;
+        let address = match action {
+            Action::Open(open) => open.url.as_deref(),
+            Action::Navigate(navigate) => Some(navigate.url.as_str()),
+            _ => None,
+        };
+        let address = address.and_then(|url| url.split(['?', '#']).next()).filter(|url| !url.contains('@'));
+        let targets = action.targets().into_iter().map(|target| target.to_string());
+        [action.name()]
+            .into_iter()
+            .chain(address.map(String::from))
+            .chain(targets)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
 }
 
 /// The elements that stored steps acted on when they ran, as checked refs.
@@ -67,6 +87,16 @@ impl Document {
     /// Fails if `text` is not valid for its kind.
     pub fn read(kind: Kind, text: &str) -> Result<Self> {
         Ok(Self { kind, text: text.to_owned(), scan: Scanner::run(kind, text, Vec::new())? })
+    }
+
+    /// Whether any of its steps names an element.
+    pub fn has_targets(&self) -> bool {
+        self.scan.steps.iter().any(|step| step.sites.iter().any(Option::is_some))
+    }
+
+    /// Whether its steps are run together, as `eref run --file` does, and not call by call.
+    pub fn is_one_batch(&self) -> bool {
+        matches!(self.kind, Kind::Commands | Kind::Notes)
     }
 
     /// The steps in the order written. Those in Markdown's inline code count only if there are no others.

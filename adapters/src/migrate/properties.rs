@@ -1,1 +1,151 @@
+//! Files are built from a template with a hole for each target, so the bytes to expect are known.
 
+use std::path::Path;
+
+use proptest::{prelude::*, sample::select};
+
+use super::{tests::FIXTURES, *};
+use crate::command::properties::config;
+
+const KINDS: [Kind; 7] =
+    [Kind::Markdown, Kind::Json, Kind::JsonLines, Kind::Yaml, Kind::Shell, Kind::Commands, Kind::Notes];
+
+/// A file's first line, the lines that can follow, and its last. `§` is a target, and `¤` a look-alike.
+fn templates(kind: Kind) -> (&'static str, &'static [&'static str], &'static str) {
+    match kind {
+        Kind::Markdown => (
+            "---\nname: ¤\nsteps:\n  - click §\n---",
+            &[
+                "\nProse about ¤, it's \"¤.\n",
+                "\nRun `click §` now.\n",
+                "```sh\neref fill '§' ¤ # ¤\n```",
+                "\n> ```\n> hover §\n> ```\n",
+            ],
+            "<!-- click ¤ -->",
+        ),
+        Kind::Json => (
+            "[ // click ¤",
+            &[
+                r#"{"z": 1.50, "kind": "type", "ref":  "§", "text": "¤"},"#,
+                "{command: 'drag § §', note: 'click ¤'},",
+                r#"["fill", "§", "click ¤"],"#,
+            ],
+            "]",
+        ),
+        Kind::JsonLines => {
+            ("{}", &[r#"{"command":"fill § ¤"}"#, "", r#"{"kind":"click","ref":"§","id":"¤"}"#], "{}")
+        }
+        Kind::Yaml => (
+            "# click ¤\nsteps:",
+            &[
+                "  - click §  # ¤",
+                "  - {kind: type, ref: '§', text: ¤}",
+                "  - run: |\n      eref click \"§\"",
+                "  - note: click ¤",
+            ],
+            "title: ¤",
+        ),
+        Kind::Shell => (
+            "#!/bin/sh",
+            &[
+                "eref fill '§' ¤",
+                "echo 'eref click ¤'",
+                "x=$(eref run \"click §; find ¤\")",
+                "cat <<E\neref click ¤\nE",
+                "# eref click ¤",
+            ],
+            "exit 0",
+        ),
+        Kind::Commands | Kind::Notes => (
+            "open ¤",
+            &["fill  §\t¤", "# click ¤", "click “§”; drag § '§'", "evaluate f('click ¤')", "wait text ¤"],
+            "back",
+        ),
+    }
+}
+
+/// A file in the legacy spelling and in the named one.
+fn files() -> impl Strategy<Value = (Kind, String, String)> {
+    let target = (select(&["button", "link", "input"][..]), "[a-zA-Z提交用户é😀][a-z0-9名_.-]{0,6}");
+    let line = (any::<prop::sample::Index>(), target, select(&["\n", "\r\n"][..]));
+    (select(&KINDS[..]), prop::collection::vec(line, 2..10)).prop_map(|(kind, lines)| {
+        let (first, middle, last) = templates(kind);
+        let (mut legacy, mut named) = (String::new(), String::new());
+        for (index, (choice, (role, name), end)) in lines.iter().enumerate() {
+            let template = [(0, first), (lines.len() - 1, last)].into_iter().find(|(at, _)| *at == index);
+            let template = template.map_or(*choice.get(middle), |(_, template)| template);
+            let line = format!("{template}\n").replace('\n', end).replace('¤', &format!("{role}-{name}"));
+            legacy += &line.replace('§', &format!("{role}-{name}"));
+            named += &line.replace('§', &format!("{role}[{name}]"));
+        }
+        (kind, legacy, named)
+    })
+}
+
+/// A fixture with a few pieces of syntax put in or taken out.
+fn damaged_files() -> impl Strategy<Value = (Kind, String)> {
+    let piece =
+        r##"["'`\\\n\r\t $#;:,(){}\[\]<>|&*“”‘ 提😀-]{0,3}|button-|\[link "|eref click |<<E\n|\\u|\$\("##;
+    let damage = prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, piece), 0..6);
+    (select(&FIXTURES[..]), damage).prop_map(|((name, text), damage)| {
+        let mut chars: Vec<_> = text.chars().collect();
+        for (at, removed, piece) in damage {
+            let at = at.index(chars.len() - removed);
+            chars.splice(at..at + removed, piece.chars());
+        }
+        (Kind::of_file(Path::new(name), text), chars.into_iter().collect())
+    })
+}
+
+fn migrate(kind: Kind, text: &str, to: &To) -> String {
+    Document::read(kind, text).unwrap().migrate(to).text
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn only_targets_change_there_and_back((kind, legacy, named) in files()) {
+        prop_assert_eq!(&migrate(kind, &legacy, &To::Named), &named);
+        prop_assert_eq!(&migrate(kind, &named, &To::Named), &named);
+        prop_assert_eq!(&migrate(kind, &named, &To::Legacy), &legacy);
+    }
+
+    #[test]
+    fn any_name_survives_nested_quoting(name in r#"[a-z提][a-z提 '"\\\]\[$`#;:,!{}]{0,8}[a-z]"#) {
+        let json = |text: &str| serde_json::Value::from(text).to_string();
+        let step = format!("click {}", command::quote(&format!("link-{name}")));
+        let script = format!("eref run '{}'", step.replace('\'', r"'\''"));
+        let files = [
+            (Kind::Json, format!("{{command: {}}}", json(&script))),
+            (Kind::Yaml, format!("- '{}'", step.replace('\'', "''"))),
+            (Kind::Markdown, format!("~~~yaml\nrun: |\n  {script}\n~~~")),
+            (Kind::Shell, script),
+        ];
+        for (kind, text) in files {
+            let migrated = Document::read(kind, &migrate(kind, &text, &To::Named)).unwrap();
+            let targets: Vec<_> = migrated.scan.sites.into_iter().map(|site| site.target).collect();
+            prop_assert_eq!(targets, [Target::named("link", &name)], "{}", text);
+        }
+    }
+
+    #[test]
+    fn a_second_run_changes_nothing((kind, text) in damaged_files()) {
+        if let Ok(document) = Document::read(kind, &text) {
+            let _ = document.steps(&Variables::default());
+            for to in [To::Named, To::Legacy] {
+                let once = document.migrate(&to);
+                let is_converted = |finding: &Finding| matches!(finding.verdict, Verdict::Converted(_));
+                prop_assert_eq!(once.text != text, once.findings.iter().any(is_converted));
+                prop_assert_eq!(&migrate(kind, &once.text, &to), &once.text);
+            }
+        }
+    }
+
+    #[test]
+    fn no_text_panics_a_scanner(kind in select(&KINDS[..]), text in r#"(\PC|[\n\r"'`\\$(){}\[\]<>:;#|&*-]|eref |click |ref: |link-a){0,30}"#) {
+        if let Ok(document) = Document::read(kind, &text) {
+            prop_assert!(Document::read(kind, &document.migrate(&To::Named).text).is_ok());
+        }
+    }
+}

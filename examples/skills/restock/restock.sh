@@ -1,0 +1,10 @@
+#!/bin/sh
+set -eu
+product=$1
+quantity=$2
+
+eref open "${STOCK_URL:-stock.html}" --quiet
+eref click button-Reorder --in "$product" --quiet
+eref fill input-Quantity "$quantity" --quiet
+eref click "button-Place order" --quiet
+eref get text 'css=[role=status]'

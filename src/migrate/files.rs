@@ -1,0 +1,132 @@
+//! Finding, reading and replacing the files that hold steps.
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use eref_adapters::migrate::{Document, Kind};
+use eref_browser::{
+    Code, Error, Result,
+    decode::{self, Decoded},
+};
+
+/// Folders of other people's files.
+const PASSED_OVER: [&str; 6] = [".git", ".hg", ".jj", ".venv", "node_modules", "__pycache__"];
+const LARGEST_FILE_BYTES: u64 = 32 << 20;
+
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<PathBuf>,
+    /// Links are not followed out of a folder, since a write would land somewhere that nobody named.
+    pub links: Vec<PathBuf>,
+    pub unreadable: Vec<(PathBuf, Error)>,
+}
+
+/// The named files, and those of a known kind in the named folders, each once.
+pub fn find(paths: &[PathBuf]) -> Result<Found> {
+    let mut found = Found::default();
+    for path in paths {
+        let metadata =
+            fs::metadata(path).map_err(|cause| Error::file(format!("read {}", path.display()), &cause))?;
+        if metadata.is_dir() { found.search(path) } else { found.files.push(path.clone()) }
+    }
+    let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+    let mut seen = HashSet::new();
+    found.files.retain(|path| seen.insert(real(path)));
+    found.links.retain(|link| !paths.iter().any(|path| real(link).starts_with(real(path))));
+    Ok(found)
+}
+
+impl Found {
+    fn search(&mut self, folder: &Path) {
+        let mut entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+            Ok(entries) => entries,
+            Err(cause) => return self.unreadable.push((folder.into(), Error::file("list it", &cause))),
+        };
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries.iter().filter(|entry| !PASSED_OVER.iter().any(|name| entry.file_name() == *name))
+        {
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                self.links.extend((path.is_dir() || holds_steps(&path)).then_some(path));
+            } else if path.is_dir() {
+                self.search(&path);
+            } else if holds_steps(&path) {
+                self.files.push(path);
+            }
+        }
+    }
+}
+
+fn holds_steps(path: &Path) -> bool {
+    let is_script = || {
+        let mut start = Vec::new();
+        File::open(path).and_then(|file| file.take(128).read_to_end(&mut start)).is_ok()
+            && Kind::is_shell_script(&start)
+    };
+    path.is_file() && (Kind::of_name(path).is_some() || (path.extension().is_none() && is_script()))
+}
+
+/// A skill or workflow file. Its errors do not name it.
+pub struct Source {
+    pub path: PathBuf,
+    pub document: Document,
+    bytes: Vec<u8>,
+    decoded: Decoded,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(LARGEST_FILE_BYTES + 1).read_to_end(&mut bytes));
+        if read.map_err(|cause| Error::file("read it", &cause))? as u64 > LARGEST_FILE_BYTES {
+            let message = format!("it is larger than {} MiB", LARGEST_FILE_BYTES >> 20);
+            return Err(Error::new(Code::InputTooLarge, message, "Split it, or leave it out"));
+        }
+        let decoded = decode::text(&bytes)?;
+        let document = Document::read(Kind::of_file(path, &decoded.text), &decoded.text)?;
+        Ok(Self { path: path.into(), document, bytes, decoded })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.decoded.text
+    }
+
+    /// `text` in the file's own encoding, or `None` if it is what the file holds.
+    pub(super) fn encode(&self, text: &str) -> Result<Option<Vec<u8>>> {
+        if text == self.text() {
+            return Ok(None);
+        }
+        let keeps_other_bytes = self.decoded.encode(self.text()).is_some_and(|bytes| bytes == self.bytes);
+        self.decoded.encode(text).filter(|_| keeps_other_bytes).map(Some).ok_or_else(|| {
+            let message = format!("it cannot be written back exactly in {}", self.decoded.encoding());
+            Error::new(Code::FileFailed, message, "Save it as UTF-8 text")
+        })
+    }
+
+    /// Replaces the file in one step, keeping its permissions and any link to it.
+    pub(super) fn replace(&self, bytes: &[u8]) -> Result<()> {
+        let failed = |cause: io::Error| Error::file("write it", &cause);
+        let real = self.path.canonicalize().map_err(failed)?;
+        let metadata = fs::metadata(&real).map_err(failed)?;
+        if metadata.permissions().readonly() || !metadata.is_file() {
+            return Err(failed(io::ErrorKind::PermissionDenied.into()));
+        }
+        let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real)).map_err(failed)?;
+        new.write_all(bytes).map_err(failed)?;
+        new.as_file().set_permissions(metadata.permissions()).map_err(failed)?;
+        new.as_file().sync_all().map_err(failed)?;
+        if fs::read(&real).map_err(failed)? != self.bytes {
+            return Err(Error::new(
+                Code::FileFailed,
+                "it changed while it was being migrated",
+                "Run this again",
+            ));
+        }
+        new.persist(&real).map(drop).map_err(|error| failed(error.error))
+    }
+}
