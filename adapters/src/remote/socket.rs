@@ -69,7 +69,6 @@ impl Socket {
     }
 
     /// Completes a client's upgrade if `admit` makes something of its path and `Origin` header.
-    #[expect(clippy::result_large_err, reason = "the library's callback has this signature")]
     pub async fn accept<T>(
         stream: impl Transport,
         admit: impl FnOnce(&str, Option<&str>) -> Option<T> + Unpin,

@@ -146,7 +146,9 @@ async fn dispatch(mut queue: mpsc::UnboundedReceiver<Work>, report: impl Fn(&Dev
         tokio::select! {
             answer = answer => match (answer, &mut desktop) {
                 (Some(FromDesktop { id, reply }), Some(desktop)) => {
-                    desktop.waiting.remove(&id).map(|waiting| waiting.send(read_reply(&reply)));
+                    if let Some(waiting) = desktop.waiting.remove(&id) {
+                        let _ = waiting.send(read_reply(&reply));
+                    }
                 }
                 _ => desktop.take().iter().for_each(|gone| report(&gone.channel.device, false)),
             },
