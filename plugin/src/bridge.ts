@@ -1,20 +1,20 @@
 // The child process that holds all of eref's logic. Both sides speak JSON lines.
 
-import { AsyncResource } from "node:async_hooks";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
 import { cannotRun, messageOf, type Program } from "./program.ts";
 
 /** Does something in the gateway for a call that is in progress. */
-export type Serve = (service: string, params: never) => Promise<unknown>;
+export type Serve = (service: string, params: unknown) => Promise<unknown>;
 
 interface Message {
   id: number;
   /** The number of a question about the call; absent from its outcome. */
   ask?: number;
   service: string;
-  params: never;
+  params: unknown;
   value?: unknown;
   error?: string;
 }
@@ -50,7 +50,7 @@ export class Bridge {
       reject(new Error(CANCELLED));
     };
     // The gateway keeps the caller's identity in async context, which the child's output does not carry.
-    child.calls.set(id, { resolve, reject, serve: AsyncResource.bind(serve) });
+    child.calls.set(id, { resolve, reject, serve: AsyncLocalStorage.bind(serve) });
     signal?.addEventListener("abort", cancel);
     holdEventLoop(child);
     send(child, { id, ...body });
@@ -115,7 +115,8 @@ function send(child: Child, message: object): void {
 
 /** An idle child must not keep a one-shot `openclaw agent --local` from exiting. */
 function holdEventLoop(child: Child): void {
-  const output = child.process.stdout as Socket;
-  if (child.calls.size > 0) child.process.ref(), output.ref();
-  else child.process.unref(), output.unref();
+  for (const handle of [child.process, child.process.stdout as Socket]) {
+    if (child.calls.size > 0) handle.ref();
+    else handle.unref();
+  }
 }

@@ -86,6 +86,6 @@ export function servicesFor({ run, toolName, toolCallId, stateDir, signal }: Cal
   return async (name, params) => {
     const service = services[name];
     if (!service) throw new Error(`the plugin has no service "${name}"; run \`eref openclaw install\` again`);
-    return service(params);
+    return service(params as never);
   };
 }

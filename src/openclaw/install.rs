@@ -10,8 +10,10 @@ use std::{
 };
 
 use eref_adapters::gateway::{offer, package};
-use eref_browser::{Code, Error, Home, Reply, Result, setup};
+use eref_browser::{Code, Error, Home, Reply, Result, platform, setup};
 use serde_json::json;
+
+use crate::cli;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -24,10 +26,11 @@ pub fn run(args: &Args) -> Result<Reply> {
     let version = args.openclaw(&["--version".as_ref()])?;
     let version = version.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
     // Fetched now, while a person can see the progress, rather than in an agent's first call.
-    setup::ensure_driver(&|progress| eprintln!("{progress}"))?;
+    setup::ensure_driver(&cli::progress)?;
 
     let home = Home::from_env()?;
-    let binary = env::current_exe().map_err(|cause| Error::file("find eref's own executable", &cause))?;
+    let binary =
+        platform::own_executable().map_err(|cause| Error::file("find eref's own executable", &cause))?;
     // The gateway records this folder as the plugin's source, so it stays.
     let folder = home.folder("gateway")?.join("plugin");
     let own_home = env::var_os("EREF_HOME").filter(|value| !value.is_empty()).map(|_| home.data());

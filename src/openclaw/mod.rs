@@ -2,10 +2,10 @@
 
 mod install;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, time::Duration};
 
 use eref_adapters::gateway::{bridge, offer};
-use eref_browser::{Code, Error, Home, Reply, Result};
+use eref_browser::{Code, Error, Home, Reply, Result, host::Unhosted};
 
 use crate::{cli::Globals, daemon, desktop::Route};
 
@@ -48,7 +48,10 @@ fn serve(home: Home) -> Result<Reply> {
     let runtime = tokio::runtime::Runtime::new()
         .map_err(|cause| Error::new(Code::Internal, format!("cannot start: {cause}"), "Try again"))?;
     let daemon_home = home.clone();
-    let send_remote = Arc::new(move |request| daemon::request_via(&daemon_home, request, Route::Remote));
+    let send_remote: bridge::SendRemote = Box::new(move |request| {
+        let home = daemon_home.clone();
+        Box::pin(async move { daemon::request_async(&home, request, Route::Remote, &Unhosted).await })
+    });
     runtime.block_on(bridge::serve(home, send_remote));
     runtime.shutdown_timeout(LAST_WRITES);
     Ok(Reply::default())

@@ -7,6 +7,7 @@ use std::{
 };
 
 use eref_browser::{Action, Code, Endpoint, Engine, Error, Origin, Reply, Request, Result, Step, Target};
+use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 
@@ -22,8 +23,8 @@ use super::{
     uploads,
 };
 
-/// Sends a request to a paired desktop, and blocks until it answers.
-pub type SendRemote = Arc<dyn Fn(Request) -> Reply + Send + Sync>;
+/// Sends a request to a paired desktop.
+pub type SendRemote = Box<dyn Fn(Request) -> BoxFuture<'static, Reply> + Send + Sync>;
 
 const FORGET_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -113,11 +114,7 @@ impl Call {
             host.admit_remote(&step.action).await?;
         }
         let request = Request::new(self.engine_session(""), Origin::Gateway, steps);
-        let send = self.shared.send_remote.clone();
-        let sent = tokio::task::spawn_blocking(move || send(request)).await;
-        sent.map_err(|cause| {
-            Error::new(Code::Internal, cause.to_string(), "Take a snapshot to see what happened")
-        })
+        Ok((self.shared.send_remote)(request).await)
     }
 
     /// Closes the tabs that eref opened, as the gateway does with those of its own tool.

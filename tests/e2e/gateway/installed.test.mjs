@@ -1,0 +1,21 @@
+// The plugin as `eref openclaw install` leaves it, in a gateway with the default Tool Search.
+
+import assert from "node:assert/strict";
+
+import { EREF } from "./rig/gateway.mjs";
+import { stage } from "./setting.mjs";
+import { testGuards } from "./suites/guards.mjs";
+import { testModes } from "./suites/modes.mjs";
+import { testOperation } from "./suites/operation.mjs";
+import { testTool } from "./suites/tool.mjs";
+
+const setting = await stage(async (gateway) => {
+  assert.match(await gateway.run(EREF, "openclaw", "install"), /^Installed the eref plugin/);
+  // The plugin must find the home that it was installed from, whatever the gateway's environment.
+  gateway.serviceEnv = { EREF_HOME: undefined };
+});
+
+testTool(setting);
+testModes(setting, { toolSearch: true });
+testGuards(setting);
+testOperation(setting);

@@ -1,0 +1,39 @@
+//! The plugin in a real OpenClaw gateway. The tests themselves are Node scripts in this folder.
+//!
+//! A gateway is slow to start, so each script starts one and runs all that it can there.
+
+use std::process::Command;
+
+use crate::support::{node24, npm_package, repository};
+
+fn run(script: &str) {
+    npm_package("openclaw");
+    let output = Command::new(node24())
+        .arg("--test-reporter=spec")
+        .arg(repository("tests/e2e/gateway").join(script))
+        .env("EREF", env!("CARGO_BIN_EXE_eref"))
+        .env("EREF_BROWSER", eref_browser::setup::find_browser().unwrap())
+        .output()
+        .unwrap();
+    let [report, complaints] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{report}{complaints}");
+    println!("{report}");
+}
+
+#[test]
+fn installed_by_eref_with_tool_search() {
+    run("installed.test.mjs");
+}
+
+#[test]
+fn installed_from_a_tarball_without_tool_search() {
+    run("tarball.test.mjs");
+}
+
+#[test]
+fn install_says_when_there_is_no_gateway() {
+    let eref = crate::support::Eref::new();
+    let error = eref.fails(&["openclaw", "install", "--openclaw", "./absent"], "SETUP_INCOMPLETE");
+    assert!(error.contains("npm install -g openclaw"), "{error}");
+    assert!(eref.ok(&["stats"]).starts_with("No calls are recorded"));
+}

@@ -1,0 +1,200 @@
+// A real gateway with its own state, ports and browser, which reaches nothing but loopback.
+
+import { execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { promisify } from "node:util";
+
+import { freePorts, until } from "./http.mjs";
+import { serveModel, Turn } from "./model.mjs";
+
+export const repository = (path) => join(import.meta.dirname, "../../../..", path);
+export const EREF = process.env.EREF ?? repository("target/debug/eref");
+const OPENCLAW = repository("node_modules/.bin/openclaw");
+/** The browser listens 11 ports above the gateway. */
+const PORTS = 12;
+
+function configuration({ port, token, modelPort, folder, browser }) {
+  const model = { id: "scripted", name: "scripted", input: ["text", "image"], contextWindow: 128_000, maxTokens: 4096 };
+  const provider = { baseUrl: `http://127.0.0.1:${modelPort}/v1`, apiKey: "none", api: "openai-completions", models: [model] };
+  return {
+    gateway: {
+      mode: "local",
+      bind: "loopback",
+      port,
+      auth: { mode: "token", token },
+      http: { endpoints: { chatCompletions: { enabled: true } } },
+    },
+    discovery: { mdns: { mode: "off" } },
+    update: { checkOnStart: false },
+    telemetry: { enabled: false },
+    logging: { file: join(folder, "gateway.log") },
+    models: { catalogRefresh: { enabled: false }, providers: { local: provider } },
+    agents: {
+      defaults: { heartbeat: { every: "0m" }, model: { primary: "local/scripted" }, workspace: join(folder, "workspace"), skipBootstrap: true },
+    },
+    browser: {
+      headless: true,
+      noSandbox: true,
+      executablePath: browser,
+      ssrfPolicy: { allowedHostnames: ["127.0.0.1"] },
+      extraArgs: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+    },
+  };
+}
+
+function merge(base, patch) {
+  const isObject = (value) => value?.constructor === Object;
+  for (const [key, value] of Object.entries(patch)) {
+    base[key] = isObject(value) && isObject(base[key]) ? merge(base[key], value) : value;
+  }
+  return base;
+}
+
+export class Gateway {
+  folder = mkdtempSync(join(tmpdir(), "eref-gateway-"));
+  home = join(this.folder, "eref");
+  token = randomUUID();
+  output = "";
+  /** What sets the environment of the running gateway apart from that of its operator. */
+  serviceEnv = {};
+  env = {
+    HOME: process.env.HOME,
+    XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
+    PATH: [dirname(process.execPath), dirname(OPENCLAW), process.env.PATH].join(delimiter),
+    OPENCLAW_HOME: this.folder,
+    OPENCLAW_STATE_DIR: this.folder,
+    EREF_HOME: this.home,
+    // No test starts a sandbox, and none must find a container engine to start one in.
+    DOCKER_HOST: `unix://${this.folder}/none`,
+    NO_COLOR: "1",
+  };
+
+  static async create() {
+    const gateway = new Gateway();
+    gateway.model = await serveModel();
+    gateway.port = await freePorts(PORTS);
+    const browser = process.env.EREF_BROWSER;
+    writeFileSync(gateway.#configFile, JSON.stringify(configuration({ ...gateway, modelPort: gateway.model.port, browser })));
+    return gateway;
+  }
+
+  get #configFile() {
+    return join(this.folder, "openclaw.json");
+  }
+
+  configure(patch) {
+    writeFileSync(this.#configFile, JSON.stringify(merge(JSON.parse(readFileSync(this.#configFile, "utf8")), patch)));
+  }
+
+  /** Runs a program as the gateway's operator would, and returns what it printed. */
+  async run(program, ...args) {
+    return (await promisify(execFile)(program, args, { env: this.env, cwd: this.folder })).stdout;
+  }
+
+  async start() {
+    this.process = spawn(OPENCLAW, ["gateway", "run"], { env: { ...this.env, ...this.serviceEnv }, cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
+    for (const stream of [this.process.stdout, this.process.stderr]) stream.on("data", (chunk) => (this.output += chunk));
+    await until("the gateway is ready", async () => {
+      if (this.process.exitCode !== null) throw new Error(`the gateway ended:\n${this.output}`);
+      return (await fetch(`http://127.0.0.1:${this.port}/readyz`).catch(() => null))?.ok;
+    });
+  }
+
+  async stop() {
+    if (this.process?.exitCode === null) {
+      await this.browser("main", { action: "stop" }).catch(() => {});
+      this.process.kill();
+      await once(this.process, "exit");
+    }
+    await this.run(EREF, "shutdown");
+    await this.model.close();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  post(path, body, headers = {}) {
+    return fetch(`http://127.0.0.1:${this.port}${path}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${this.token}`, "content-type": "application/json", ...headers },
+      body: JSON.stringify(body),
+    });
+  }
+
+  /** Calls a tool over HTTP, with no model. `session` is an agent's id, or that and `:NAME`. */
+  async invoke(session, tool, args) {
+    const [agent, name = "http"] = session.split(":");
+    const response = await this.post("/tools/invoke", { tool, args, sessionKey: `agent:${agent}:${name}` });
+    const { result, error } = await response.json();
+    const text = result?.content.map((block) => block.text ?? "").join("\n") ?? error.message;
+    return { status: response.status, text, details: result?.details };
+  }
+
+  browser(session, args) {
+    return this.invoke(session, "browser", args);
+  }
+
+  async eref(session, command) {
+    return (await this.invoke(session, "eref", { command })).text;
+  }
+
+  /** Runs an agent's turn in a new session, with `script` as the model. */
+  turn(agent, script) {
+    const body = { model: `openclaw/${agent}`, messages: [{ role: "user", content: "Go on." }] };
+    const headers = { "x-openclaw-session-key": `agent:${agent}:${randomUUID()}` };
+    return this.play(script, async () => (await this.post("/v1/chat/completions", body, headers)).text());
+  }
+
+  /** Has `script` play the model in the turn that `start` causes. */
+  async play(script, start) {
+    const turn = (this.model.turn = new Turn());
+    const ended = start().then(
+      (outcome) => turn.fail(new Error(`the turn ended early: ${JSON.stringify(outcome)}`)),
+      (error) => turn.fail(error),
+    );
+    try {
+      await turn.nextRequest();
+      await script(turn);
+    } finally {
+      turn.finish();
+      await ended;
+    }
+    return turn;
+  }
+
+  /** Connects as the operator, and gives each request for approval to `decide`. */
+  async approver(decide) {
+    const { GatewayClient } = await import("openclaw/plugin-sdk/gateway-runtime");
+    const { promise, resolve, reject } = Promise.withResolvers();
+    const client = new GatewayClient({
+      url: `ws://127.0.0.1:${this.port}`,
+      token: this.token,
+      env: this.env,
+      deviceIdentity: null,
+      clientName: "gateway-client",
+      mode: "backend",
+      caps: ["approvals"],
+      scopes: ["operator.admin", "operator.approvals"],
+      onHelloOk: () => resolve(client),
+      onConnectError: reject,
+      onEvent({ event, payload }) {
+        if (event !== "plugin.approval.requested") return;
+        void client.request("plugin.approval.resolve", { id: payload.id, decision: decide(payload.request) });
+      },
+    });
+    client.start();
+    return promise;
+  }
+
+  /** The id of the eref process that this gateway has started. */
+  async bridgePid() {
+    const lines = (await this.run("ps", "-A", "-ww", "-o", "pid=,ppid=,args=")).trim().split("\n");
+    const processes = new Map(lines.map((line) => line.trim().split(/\s+/)).map(([pid, ...rest]) => [pid, rest]));
+    const isOurs = (pid) => pid === `${this.process.pid}` || (processes.has(pid) && pid !== "0" && isOurs(processes.get(pid)[0]));
+    const bridges = [...processes].filter(([pid, words]) => words.at(-1) === "bridge" && isOurs(pid));
+    if (bridges.length !== 1) throw new Error(`the gateway has ${bridges.length} bridges`);
+    return Number(bridges[0][0]);
+  }
+}

@@ -1,0 +1,94 @@
+// A model whose every move is made by a script. It speaks OpenAI's streaming protocol.
+
+import { json } from "node:stream/consumers";
+
+import { listen } from "./http.mjs";
+
+let lastCallId = 0;
+
+export const textOf = ({ content }) =>
+  typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
+
+/** One agent turn, from the model's side. */
+export class Turn {
+  /** Each request that the model received, with the tool call that it answered with. */
+  exchanges = [];
+  #arrival = Promise.withResolvers();
+  #response;
+  #describedBrowser = false;
+
+  get request() {
+    return this.exchanges.at(-1).request;
+  }
+
+  get tools() {
+    return this.request.tools.map((tool) => tool.function.name);
+  }
+
+  receive(request, response) {
+    this.exchanges.push({ request });
+    this.#response = response;
+    this.#arrival.resolve();
+  }
+
+  fail(error) {
+    this.#arrival.reject(error);
+  }
+
+  async nextRequest() {
+    await this.#arrival.promise;
+    this.#arrival = Promise.withResolvers();
+    this.#arrival.promise.catch(() => {});
+  }
+
+  /** Calls a tool, and returns the text that the model then receives for it. */
+  async call(name, args) {
+    const call = { id: `call${++lastCallId}`, type: "function", function: { name, arguments: JSON.stringify(args) } };
+    this.exchanges.at(-1).call = call;
+    this.#send({ tool_calls: [{ index: 0, ...call }] }, "tool_calls");
+    await this.nextRequest();
+    return textOf(this.request.messages.findLast((message) => message.role === "tool"));
+  }
+
+  eref(command) {
+    return this.call("eref", { command });
+  }
+
+  /** Calls the built-in tool, by way of Tool Search if that hides it. */
+  async browser(args) {
+    if (this.tools.includes("browser")) return this.call("browser", args);
+    if (!this.#describedBrowser) await this.call("tool_describe", { id: "browser" });
+    this.#describedBrowser = true;
+    return this.call("tool_call", { id: "browser", args });
+  }
+
+  finish() {
+    if (this.#response) this.#send({ content: "Done." }, "stop");
+  }
+
+  #send(delta, reason) {
+    const chunk = (choice) => `data: ${JSON.stringify({ id: "scripted", choices: [{ index: 0, ...choice }] })}\n\n`;
+    this.#response.writeHead(200, { "content-type": "text/event-stream" });
+    this.#response.end(`${chunk({ delta: { role: "assistant", ...delta } })}${chunk({ delta: {}, finish_reason: reason })}data: [DONE]\n\n`);
+    this.#response = undefined;
+  }
+}
+
+/** Gives each request to `model.turn`. Turns run one at a time. */
+export async function serveModel() {
+  const model = await listen(async (request, response) => {
+    const body = await json(request);
+    if (model.turn && body.tools) model.turn.receive(body, response);
+    else response.writeHead(400).end();
+  });
+  return model;
+}
+
+/** The ref that a reply gives to a control, in eref's format or the built-in tool's. */
+export function refOf(reply, name) {
+  const compact = reply.match(new RegExp(`\\b(e\\d+)=\\w+\\[${RegExp.escape(name)}\\]`));
+  const builtin = reply.match(new RegExp(`- (?!heading)\\w+ \\\\?"${RegExp.escape(name)}\\\\?"(?: \\[[\\w=]+\\])*? \\[ref=(\\w+)\\]`));
+  const found = compact ?? builtin;
+  if (!found) throw new Error(`no ref for ${name} in:\n${reply}`);
+  return found[1];
+}
