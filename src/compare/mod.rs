@@ -60,7 +60,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     let failure = failure.or_else(|| {
         let message =
             format!("{failed} of {} runs failed", comparisons.iter().map(|it| it.arms.len()).sum::<usize>());
-        (failed > 0).then(|| Error::new(Code::FileFailed, message, "Each cause is under the table"))
+        (failed > 0).then(|| Error::new(Code::CheckFailed, message, "Each cause is under the table"))
     });
     let report = args.html.map(|path| path.to_string_lossy().into_owned());
     let reply =

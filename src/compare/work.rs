@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use eref_adapters::{command::Variables, migrate::Kind};
+use eref_adapters::{
+    command::Variables,
+    migrate::{Kind, StoredStep},
+};
 use eref_browser::{Action, Error, Result, Step, action::Open};
 
-use crate::migrate::Source;
+use crate::migrate::stored_steps;
 
 const PAGE_EXTENSIONS: [&str; 6] = ["html", "htm", "xhtml", "svg", "mhtml", "mht"];
 
@@ -32,8 +35,7 @@ impl Work {
         // A mistyped `login.md` is a missing file, and not a host to look up.
         let is_workflow = !is_page && !source.contains(':') && Kind::of_name(path).is_some();
         let calls = if is_workflow || (path.exists() && !is_page) {
-            workflow(path, variables)
-                .map_err(|error| Error { message: format!("{source}: {}", error.message), ..error })?
+            stored_steps(path, variables)?.into_iter().map(Call::from).collect()
         } else {
             let open = Open { url: Some(source.into()), ..Open::default() };
             vec![Call { label: None, step: Action::Open(open).into() }]
@@ -42,17 +44,8 @@ impl Work {
     }
 }
 
-fn workflow(path: &Path, variables: &Variables) -> Result<Vec<Call>> {
-    let steps = Source::read(path)?.document.steps(variables)?;
-    if steps.is_empty() {
-        return Err(Error::usage(
-            "it holds no steps",
-            "Give a URL, an .html page, or a file with steps such as `open URL`",
-        ));
+impl From<StoredStep> for Call {
+    fn from(stored: StoredStep) -> Self {
+        Self { label: Some(format!("line {}: {}", stored.line, stored.label())), step: stored.step }
     }
-    let call = |stored: eref_adapters::migrate::StoredStep| Call {
-        label: Some(format!("line {}: {}", stored.line, stored.label())),
-        step: stored.step,
-    };
-    Ok(steps.into_iter().map(call).collect())
 }

@@ -7,7 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use eref_adapters::migrate::{Document, Kind};
+use eref_adapters::{
+    command::Variables,
+    migrate::{Document, Kind, StoredStep},
+};
 use eref_browser::{
     Code, Error, Result,
     decode::{self, Decoded},
@@ -70,6 +73,14 @@ fn holds_steps(path: &Path) -> bool {
     path.is_file() && (Kind::of_name(path).is_some() || (path.extension().is_none() && is_script()))
 }
 
+/// The steps of a workflow, in a file of any kind that `eref migrate` reads.
+pub fn stored_steps(path: &Path, variables: &Variables) -> Result<Vec<StoredStep>> {
+    let steps = Source::read(path).and_then(|source| source.document.steps(variables));
+    let none = || Error::usage("it holds no steps", "Give a file with steps such as `open URL`");
+    let steps = steps.and_then(|steps| if steps.is_empty() { Err(none()) } else { Ok(steps) });
+    steps.map_err(|error| Error { message: format!("{}: {}", path.display(), error.message), ..error })
+}
+
 /// A skill or workflow file. Its errors do not name it.
 pub struct Source {
     pub path: PathBuf,
@@ -97,7 +108,7 @@ impl Source {
     }
 
     /// `text` in the file's own encoding, or `None` if it is what the file holds.
-    pub(super) fn encode(&self, text: &str) -> Result<Option<Vec<u8>>> {
+    pub fn encode(&self, text: &str) -> Result<Option<Vec<u8>>> {
         if text == self.text() {
             return Ok(None);
         }
@@ -109,7 +120,7 @@ impl Source {
     }
 
     /// Replaces the file in one step, keeping its permissions and any link to it.
-    pub(super) fn replace(&self, bytes: &[u8]) -> Result<()> {
+    pub fn replace(&self, bytes: &[u8]) -> Result<()> {
         let failed = |cause: io::Error| Error::file("write it", &cause);
         let real = self.path.canonicalize().map_err(failed)?;
         let metadata = fs::metadata(&real).map_err(failed)?;

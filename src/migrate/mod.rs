@@ -11,7 +11,8 @@ use eref_adapters::{
     migrate::{self, Finding, To},
 };
 use eref_browser::{Error, Reply, Result};
-pub use files::Source;
+use files::Source;
+pub use files::stored_steps;
 pub use report::failing;
 
 use crate::cli::Globals;

@@ -139,7 +139,7 @@ impl Tally {
             let hint =
                 if self.converted > 0 { "Run it with --write instead" } else { "Convert them by hand" };
             let message = format!("found {} in the old spelling", count(remaining, "target"));
-            return Some(Error::new(Code::FileFailed, message, hint));
+            return Some(Error::new(Code::CheckFailed, message, hint));
         }
         (self.skipped_files > 0).then(|| {
             let message = format!("{} skipped and left unchanged", count(self.skipped_files, "file"));

@@ -26,7 +26,7 @@ pub use kind::Kind;
 use scanner::Scanner;
 pub use verdict::{Finding, To, Verdict};
 
-use crate::command::{self, Parsed, Variables};
+use crate::command::{self, Parsed, Variables, call::Call, split::Word};
 
 /// A file's text, with its targets and steps located.
 pub struct Document {
@@ -99,10 +99,15 @@ impl Document {
         matches!(self.kind, Kind::Commands | Kind::Notes)
     }
 
-    /// The steps in the order written. Those in Markdown's inline code count only if there are no others.
+    /// The steps in the order written. Markdown's inline code counts only if it is the whole workflow,
+    /// from opening a page on: it may as well name a step to avoid.
     pub fn steps(&self, variables: &Variables) -> Result<Vec<StoredStep>> {
         let lines = Lines::of(&self.text);
-        let only_inline = self.scan.steps.iter().all(|step| step.is_inline);
+        let opens_page = |words: &Vec<Word>| {
+            Call::sort(words).is_some_and(|call| matches!(call.command().get_name(), "open" | "navigate"))
+        };
+        let only_inline = self.scan.steps.iter().all(|step| step.is_inline)
+            && self.scan.steps.first().is_some_and(|first| first.words.as_ref().is_ok_and(opens_page));
         let mut steps = Vec::new();
         for found in self.scan.steps.iter().filter(|step| only_inline || !step.is_inline) {
             let line = lines.number(found.at);

@@ -67,10 +67,14 @@ impl Scanner {
         let text = &*without_lone_returns(original);
         let mut scanner = Scanner { plan, ..Scanner::default() };
         let (format, scanned) = match kind {
-            Kind::Json => ("JSON", json::parse(text).map(|root| data::scan(&mut scanner, &root))),
-            Kind::JsonLines => {
-                ("JSON Lines", json::parse_lines(text).map(|root| data::scan(&mut scanner, &root)))
-            }
+            Kind::Json => (
+                "JSON",
+                either(text, json::parse, json::parse_lines).map(|root| data::scan(&mut scanner, &root)),
+            ),
+            Kind::JsonLines => (
+                "JSON Lines",
+                either(text, json::parse_lines, json::parse).map(|root| data::scan(&mut scanner, &root)),
+            ),
             Kind::Yaml => ("YAML", yaml::parse(text).map(|root| data::scan(&mut scanner, &root))),
             Kind::Shell => ("shell", shell::scan(&mut scanner, text)),
             Kind::Commands => ("steps", commands::scan(&mut scanner, text)),
@@ -142,6 +146,13 @@ impl Scanner {
     }
 }
 
+/// JSON and JSON Lines often bear each other's name. An error is the first parser's.
+fn either<'a, T>(text: &'a str, first: Parse<'a, T>, second: Parse<'a, T>) -> Result<T, Broken> {
+    first(text).or_else(|broken| second(text).or(Err(broken)))
+}
+
+type Parse<'a, T> = fn(&'a str) -> Result<T, Broken>;
+
 /// Where `part`, a slice of `whole`, starts in it.
 pub(super) fn offset_in(whole: &str, part: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
@@ -176,13 +187,18 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
 
 fn not_valid(format: &str, text: &str, broken: &Broken) -> Error {
     let line = 1 + text.bytes().take(broken.at).filter(|&byte| byte == b'\n').count();
-    let is_wide_mark = |c: &char| split::closers(*c).is_some() || "：，｛｝［］\u{3000}\u{A0}".contains(*c);
-    let wide = text.lines().nth(line - 1).and_then(|line| line.chars().find(is_wide_mark));
-    let hint = match wide {
-        Some(mark) => {
-            format!("The line has a curly or full-width {mark}, which may need to be the plain one")
-        }
-        None => "Correct it and try again".into(),
+    let mut lines = text.lines().skip(line.saturating_sub(2));
+    let before = if line > 1 { lines.next().unwrap_or_default() } else { "" };
+    let own = lines.next().unwrap_or_default();
+    let wide = own.chars().find(|&c| split::closers(c).is_some() || "：，｛｝［］".contains(c));
+    let hint = if own.starts_with("```") {
+        "Remove the Markdown fence around it".into()
+    } else if let Some(mark) = wide {
+        format!("The line has a curly or full-width {mark}, which may need to be the plain one")
+    } else if [before, own].concat().contains(['\u{A0}', '\u{3000}']) {
+        "There is a no-break or full-width space on or before the line; use a plain one".into()
+    } else {
+        "Correct it and try again".into()
     };
     Error::new(Code::FileFailed, format!("line {line} is not valid {format}: {}", broken.cause), hint)
 }

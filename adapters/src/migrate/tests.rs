@@ -58,6 +58,8 @@ fn stored_calls_and_scripts_are_read_as_steps() {
         FIXTURES[2],
         ("inline.md", "1. `open a.html`\n2. `click button-提交`"),
         ("block.md", "Never `click button-删除`.\n```sh\neref --session a open $URL\neref doctor\n```"),
+        ("warning.md", "Never `click button-删除`."),
+        ("lines.json", "\"back\"\n\"forward\""),
         ("calls.jsonl", "{\"command\": \"back\"}\n\n{\"kind\": \"wait\", \"text\": \"Done\"}"),
         ("unknown.json", r#"[{"kind": "click", "ref": "button-a", "modifiers": ["Shift"]}]"#),
         ("computed.sh", "eref open \"$1\""),
@@ -89,6 +91,8 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
     let files = [
         ("a.json", "{\n“ref”: “button-提交”}"),
         ("a.json", "[{\"ref\": \"button-提交\"}"),
+        ("a.json", "```json\n{}\n```"),
+        ("a.yaml", "a:\u{A0}1\nb: 2"),
         ("a.json", &deep),
         ("a.jsonl", "{}\n{\"ref\": \"butt"),
         ("a.yaml", "steps:\n  - a: [\n b: c"),

@@ -48,7 +48,10 @@ pub fn trust(authority: Option<&Path>) -> Result<Arc<ClientConfig>> {
     Ok(Arc::new(config.with_root_certificates(roots).with_no_client_auth()))
 }
 
-#[expect(deprecated, reason = "the driver's library links ring already; it lacks only post-quantum key exchange")]
+#[expect(
+    deprecated,
+    reason = "the driver's library links ring already; it lacks only post-quantum key exchange"
+)]
 fn provider() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
 }
