@@ -233,7 +233,11 @@ impl Attached<'_> {
             let mut session = self.call.session();
             session.tab = Tab::Known(tab.clone());
             if shows_refs(&reply.text) {
-                session.numbers.shown_by_eref(tab, "", loads && reply.is_ok());
+                session.numbers.shown_by_eref(
+                    tab,
+                    reply.url.as_deref().unwrap_or_default(),
+                    loads && reply.is_ok(),
+                );
             }
             loads && session.opened.last() == Some(tab)
         };

@@ -1,0 +1,97 @@
+// What five tasks cost a model in a real gateway, with eref and with the built-in tool.
+//
+// Usage: node benches/gateway/run.mjs [ROUNDS]   (Node 24; see docs/gateway.md)
+
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+
+import { EREF, Gateway } from "../../tests/e2e/gateway/rig/gateway.mjs";
+import { textOf } from "../../tests/e2e/gateway/rig/model.mjs";
+import { servePages } from "./pages.mjs";
+import { playBuiltin, playEref } from "./players.mjs";
+import { TASKS } from "./tasks.mjs";
+
+const ROUNDS = Number(process.argv[2] ?? 3);
+const ARMS = [
+  { name: "built-in", agent: "plain", tool: "browser", play: playBuiltin({}) },
+  { name: "built-in, interactive", agent: "plain", tool: "browser", play: playBuiltin({ interactive: true }) },
+  { name: "upgrade", agent: "upgrade", tool: "browser", play: playBuiltin({}) },
+  { name: "eref", agent: "beside", tool: "eref", play: playEref },
+];
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const tokensOfJson = (value) => (value ? countTokens(JSON.stringify(value)) : 0);
+const tokensOfCall = (call) => (call ? countTokens(call.function.name + call.function.arguments) : 0);
+const tokensOfMessages = (messages) =>
+  sum(messages.map((message) => countTokens(textOf(message)) + sum((message.tool_calls ?? []).map(tokensOfCall))));
+
+function measure({ exchanges }, tool) {
+  const definition = tokensOfJson(exchanges[0].request.tools.find((offered) => offered.function.name === tool));
+  const browsing = ({ messages }) => definition + tokensOfMessages(messages.filter((m) => m.role === "tool" || m.tool_calls));
+  const sent = sum(exchanges.map(({ call }) => tokensOfCall(call)));
+  return {
+    calls: exchanges.length - 1,
+    once: browsing(exchanges.at(-1).request),
+    resent: sent + sum(exchanges.map(({ request }) => browsing(request))),
+    whole: sent + sum(exchanges.map(({ request }) => tokensOfJson(request.tools) + tokensOfMessages(request.messages))),
+  };
+}
+
+async function runTask(gateway, port, arm, task) {
+  let seconds;
+  const turn = await gateway.turn(arm.agent, async (model) => {
+    const started = performance.now();
+    await arm.play(model, `http://127.0.0.1:${port}${task.page}`, task);
+    seconds = (performance.now() - started) / 1000;
+  });
+  const { details } = await gateway.browser("plain", { action: "act", kind: "evaluate", fn: task.holds });
+  if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}"`);
+  await gateway.browser("plain", { action: "close", targetId: details.targetId });
+  return { ...measure(turn, arm.tool), seconds };
+}
+
+/** For each arm and task, the median of each measure. The arms take turns. */
+async function runAll(toolSearch, port) {
+  const gateway = await Gateway.create();
+  try {
+    await gateway.run(EREF, "openclaw", "install");
+    gateway.configure({
+      tools: toolSearch ? {} : { toolSearch },
+      agents: { ownership: "explicit", entries: { main: {}, plain: { tools: { deny: ["eref"] } }, beside: {}, upgrade: {} } },
+      plugins: { entries: { eref: { config: { agents: { upgrade: { mode: "upgrade" } } } } } },
+    });
+    await gateway.start();
+    for (const arm of ARMS) await runTask(gateway, port, arm, TASKS[0]); // Starts the browser and each agent.
+    const runs = ARMS.map(() => TASKS.map(() => []));
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const [t, task] of TASKS.entries()) {
+        for (const [a, arm] of ARMS.entries()) runs[a][t].push(await runTask(gateway, port, arm, task));
+      }
+    }
+    const medians = (samples) => Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((run) => run[key]))]));
+    return runs.map((tasks) => tasks.map(medians));
+  } finally {
+    await gateway.stop();
+  }
+}
+
+function report(title, results) {
+  const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+  const show = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+  const line = (label, values) => row([label, ...values.map(show), ...values.slice(0, 2).map((base) => (values.at(-1) / base).toFixed(2))]);
+  const head = [title, ...ARMS.map((arm) => arm.name), "eref / built-in", "eref / interactive"];
+  row(head);
+  row(head.map(() => "---"));
+  const labels = { once: "tokens, each counted once", resent: "tokens, as resent with each request", whole: "tokens of whole requests", calls: "tool calls", seconds: "seconds" };
+  for (const [key, label] of Object.entries(labels)) line(label, results.map((tasks) => sum(tasks.map((task) => task[key]))));
+  for (const [t, task] of TASKS.entries()) line(`once: ${task.name}`, results.map((tasks) => tasks[t].once));
+  console.log();
+}
+
+const pages = await servePages();
+try {
+  report("Tool Search on", await runAll(true, pages.port));
+  report("Tool Search off", await runAll(false, pages.port));
+} finally {
+  await pages.close();
+}
