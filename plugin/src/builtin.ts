@@ -53,20 +53,27 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       if (toolName === "tool_call") return void shared.searched.set(key, true);
 
       const run = runOf(hook);
-      const dependsOnEref = mayCarryErefRef(params, shared.memories.get(run.sessionKey ?? "")?.numbered ?? false);
+      let dependsOnEref = mayCarryErefRef(params, shared.memories.get(run.sessionKey ?? "")?.numbered ?? false);
       // A call from code mode answers to a script, and no middleware sees its result.
       const scripted = toolCallId?.startsWith("tool_search_code:") && !shared.searched.delete(key);
       const inTurn = hook.runId !== undefined && !scripted;
-      const patience = AbortSignal.timeout(dependsOnEref ? HOOK_TIMEOUT_MS : PATIENCE_MS);
-      const signal = AbortSignal.any(hook.abortSignal ? [hook.abortSignal, patience] : [patience]);
+      const patience = new AbortController();
+      const timer = setTimeout(() => dependsOnEref || patience.abort(), PATIENCE_MS);
+      const signal = AbortSignal.any([patience.signal, hook.abortSignal ?? patience.signal]);
+      // Once a person has been asked, the call may go on only with their yes.
+      const onQuestion = () => (dependsOnEref = true);
       try {
-        const verdict = await client.call<Verdict>({ run, toolName, toolCallId, signal }, { before: { id, params, inTurn } });
+        const caller = { run, toolName, toolCallId, signal, onQuestion };
+        const verdict = await client.call<Verdict>(caller, { before: { id, params, inTurn } });
         if (inTurn) shared.awaited.set(key, { takenOver: Boolean(verdict.params), mayReplace: verdict.mayReplace });
         return verdict.block ? { block: true, blockReason: verdict.block } : { params: verdict.params ?? undefined };
       } catch (cause) {
         client.warn(messageOf(cause));
         if (!dependsOnEref) return;
-        return { block: true, blockReason: `${messageOf(cause)} This call's ref may be eref's; write the browser tool's own as ref=e5.` };
+        const advice = "A plain ref may be eref's; write the browser tool's own as ref=e5.";
+        return { block: true, blockReason: `${messageOf(cause)} ${advice}` };
+      } finally {
+        clearTimeout(timer);
       }
     },
     { matcher: ["browser", "tool_call"], priority: LAST, timeoutMs: HOOK_TIMEOUT_MS },

@@ -11,6 +11,8 @@ export interface Caller {
   toolCallId?: string;
   stateDir: string;
   signal?: AbortSignal;
+  /** Called before a person is asked for approval. */
+  onQuestion?: () => void;
 }
 
 // Loaded on first use: they are large, and most gateway commands never need them.
@@ -21,7 +23,7 @@ const network = () => import("openclaw/plugin-sdk/ssrf-runtime");
 /** Lets the gateway's own timeout, which has the better message, come first. */
 const GRACE_MS = 10_000;
 
-export function servicesFor({ run, toolName, toolCallId, stateDir, signal }: Caller): Serve {
+export function servicesFor({ run, toolName, toolCallId, stateDir, signal, onQuestion }: Caller): Serve {
   const services: Record<string, (params: never) => Promise<unknown>> = {
     async browser({ timeoutMs, ...request }: { timeoutMs: number }) {
       const { callGatewayTool } = await harness();
@@ -55,6 +57,7 @@ export function servicesFor({ run, toolName, toolCallId, stateDir, signal }: Cal
 
     /** True or false when a person was asked; null when there is nobody to ask. */
     async approve({ title, description }: { title: string; description: string }) {
+      onQuestion?.();
       const { requestDeferredPluginToolApproval } = await harness();
       let decision: string | undefined;
       const outcome = await requestDeferredPluginToolApproval({
