@@ -120,6 +120,22 @@ pub fn detach_from_terminal() {
     let _ = rustix::process::setsid();
 }
 
+/// Closes every descriptor but the standard three. Call it before anything is opened.
+///
+/// A daemon would otherwise hold its first client's pipes and locks, and whoever waits on them, for hours.
+#[allow(unsafe_code)]
+pub fn close_inherited_descriptors() {
+    let listed: Vec<_> =
+        fs::read_dir("/dev/fd").into_iter().flatten().flatten().map(|open| open.path()).collect();
+    // The listing's own descriptor is among them, and is closed by now.
+    for path in listed.into_iter().filter(|path| path.exists()) {
+        if let Some(descriptor @ 3..) = path.file_name().and_then(|name| name.to_str()?.parse().ok()) {
+            // SAFETY: it is open, and nothing in this process owns it.
+            unsafe { rustix::io::close(descriptor) };
+        }
+    }
+}
+
 /// This program's path, which still holds after the file has been replaced.
 pub fn own_executable() -> io::Result<PathBuf> {
     let path = env::current_exe()?;

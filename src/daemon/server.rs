@@ -31,6 +31,7 @@ pub fn run() -> ! {
 }
 
 fn serve_home() -> Result<()> {
+    platform::close_inherited_descriptors();
     platform::detach_from_terminal();
     let idle_limit = idle_limit()?;
     let home = Home::from_env()?;

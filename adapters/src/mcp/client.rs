@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use async_trait::async_trait;
-use eref_browser::{Host, Reply, limits};
+use eref_browser::{Host, Reply, Step, limits};
 use rmcp::{
     ErrorData, Peer, RoleServer, ServerHandler, ServiceError,
     model::{
@@ -13,6 +13,7 @@ use rmcp::{
     },
     service::{ElicitationMode, RequestContext},
 };
+use tokio::sync::Mutex;
 
 use super::{result, sessions::Sessions};
 use crate::command::Parsed;
@@ -27,11 +28,18 @@ pub struct Client {
     sessions: Arc<Sessions>,
     session: String,
     transport: Transport,
+    /// Keeps calls that a model makes at once, such as a fill and a click, in the order that they came.
+    turn: Mutex<()>,
 }
 
 impl Client {
     pub fn new(sessions: Arc<Sessions>, transport: Transport) -> Self {
-        Self { session: sessions.new_name(), sessions, transport }
+        Self { session: sessions.new_name(), sessions, transport, turn: Mutex::default() }
+    }
+
+    async fn run(&self, steps: Vec<Step>, person: &Person) -> Reply {
+        let _turn = self.turn.lock().await;
+        result::mark_untrusted(self.sessions.run(&self.session, steps, person).await)
     }
 }
 
@@ -77,7 +85,7 @@ impl ServerHandler for Client {
         let person = Person(context.peer);
         let reply = match parsed {
             Ok(Parsed::Steps(steps)) => tokio::select! {
-                reply = self.sessions.run(&self.session, steps, &person) => result::mark_untrusted(reply),
+                reply = self.run(steps, &person) => reply,
                 () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
             },
             Ok(Parsed::Help(help)) => Reply::text(help),

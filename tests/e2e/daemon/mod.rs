@@ -46,6 +46,13 @@ fn an_idle_daemon_exits() {
 }
 
 #[test]
+fn the_daemon_keeps_none_of_its_first_clients_pipes_open() {
+    let eref = Eref::new();
+    let output = Running::start(eref.program("sh").args(["-c", r#""$EREF" close 7>&1 | cat"#])).finish();
+    assert!(output.stdout.starts_with("ok"), "{output}");
+}
+
+#[test]
 fn a_daemon_that_cannot_start_says_why() {
     let error = Eref::new().env("EREF_IDLE_TIMEOUT", "soon").fails(PING, "CONFIG_INVALID");
     assert!(error.contains("EREF_IDLE_TIMEOUT"), "{error}");

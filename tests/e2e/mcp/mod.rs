@@ -101,6 +101,12 @@ fn the_split_tools_log_in_read_a_table_and_download() {
     assert!(
         client.ok("browser_execute_js", json!({"script": "document.title + scrollY"})).contains("加急600")
     );
+    for digit in 0..8 {
+        let script = format!("void (document.title += {digit})");
+        client.send(json!({"name": "browser_execute_js", "arguments": {"script": script}}));
+    }
+    (0..8).for_each(|_| drop(client.receive()));
+    assert!(client.ok("browser_snapshot", json!({})).starts_with("加急01234567"), "calls keep their order");
     assert_png(&client.call("browser_screenshot", json!({"fullPage": true})));
     client.close();
 }
