@@ -34,7 +34,7 @@ pub(crate) struct Statement {
 }
 
 pub(crate) fn split(text: &str) -> Vec<Statement> {
-    let mut splitter = Splitter { text, at: 0, unclosed_until: 0 };
+    let mut splitter = Splitter { text, ..Splitter::default() };
     let mut statements = Vec::new();
     while splitter.at < text.len() {
         let statement = splitter.statement();
@@ -46,7 +46,7 @@ pub(crate) fn split(text: &str) -> Vec<Statement> {
 }
 
 pub(crate) fn first_word(text: &str) -> Option<Word> {
-    Splitter { text, at: 0, unclosed_until: 0 }.word(false).ok()
+    Splitter { text, ..Splitter::default() }.word(false).ok()
 }
 
 /// The line that byte `at` is on, whichever line ends the text has.
@@ -81,12 +81,14 @@ fn line_length(rest: &str) -> usize {
     rest.find(['\n', '\r']).unwrap_or(rest.len())
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Splitter<'a> {
     text: &'a str,
     at: usize,
     /// No name closes before this byte. Remembering that keeps a long line's splitting linear.
     unclosed_until: usize,
+    /// Curly quotes before this byte are inside a pair that is punctuation.
+    punctuation_until: usize,
 }
 
 impl<'a> Splitter<'a> {
@@ -223,7 +225,9 @@ impl<'a> Splitter<'a> {
     /// Curly quotes are also punctuation, so they quote only when the closing one ends a word.
     fn curly_quoted(&mut self, text: &mut String) -> Result<bool, char> {
         let Some(opener) = self.rest().chars().next() else { return Ok(false) };
-        let Some(closers) = closers(opener) else { return Ok(false) };
+        let Some(closers) = closers(opener).filter(|_| self.at >= self.punctuation_until) else {
+            return Ok(false);
+        };
         let inner = &self.rest()[opener.len_utf8()..];
         let mut depth = 1;
         for (at, c) in inner.char_indices() {
@@ -244,6 +248,7 @@ impl<'a> Splitter<'a> {
                         text.push_str(&inner[..at]);
                         self.at = self.text.len() - after.len();
                     }
+                    self.punctuation_until = self.text.len() - after.len();
                     return Ok(ends_word(after));
                 }
             }

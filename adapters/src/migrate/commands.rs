@@ -1,6 +1,6 @@
 //! Targets in eref's own command text.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range, ptr};
 
 use super::{
     quoting::{Quoted, Style},
@@ -74,8 +74,7 @@ pub(super) fn scan_words<'a>(
     let Some(call) = Call::sort(words) else { return false };
     // The gateway's command line names the element last: `upload FILE --ref e12`.
     let is_foreign_ref = |word: &Word| {
-        call.flags.iter().any(|flag| flag.declared.is_none() && flag.word == word)
-            && matches!(word.text.as_str(), "--ref" | "--input-ref")
+        call.command().get_name() == "upload" && matches!(word.text.as_str(), "--ref" | "--input-ref")
     };
     let foreign: Vec<_> =
         words.windows(2).filter(|pair| is_foreign_ref(&pair[0])).map(|pair| (&pair[1], 0)).collect();
@@ -88,8 +87,9 @@ pub(super) fn scan_words<'a>(
         targets.into_iter().map(|(word, from)| scanner.target(&quoted(word), from, standing)).collect();
     if !matches!(standing, Standing::Doubtful(_)) {
         let for_shell = call.flags.iter().filter(|flag| flag.is_for_shell());
-        let for_shell: Vec<_> = for_shell.flat_map(|flag| [Some(flag.word), flag.value]).flatten().collect();
-        let own = words.iter().filter(|word| !for_shell.contains(word)).cloned().collect();
+        let for_shell = for_shell.flat_map(|flag| [Some(flag.word), flag.value]).flatten();
+        let for_shell: HashSet<_> = for_shell.map(ptr::from_ref).collect();
+        let own = words.iter().filter(|&word| !for_shell.contains(&ptr::from_ref(word))).cloned().collect();
         scanner.step(words[0].span.start, Ok(own), sites);
     }
     true

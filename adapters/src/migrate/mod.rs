@@ -147,7 +147,7 @@ impl Document {
         Migration { text, findings }
     }
 
-    /// Adds to `plan` as many of `changes` as read back correctly, halving them to find any that do not.
+    /// Adds to `plan` as many of `changes` as read back correctly.
     fn accept(&self, changes: &[(usize, Target)], plan: &mut Vec<Option<Target>>, text: &mut String) {
         if changes.is_empty() {
             return;
@@ -156,22 +156,35 @@ impl Document {
         for (site, target) in changes {
             trial[*site] = Some(target.clone());
         }
-        if let Some(rewritten) = self.rewrite(&trial) {
-            (*plan, *text) = (trial, rewritten);
-        } else if changes.len() > 1 {
-            let (first, second) = changes.split_at(changes.len() / 2);
-            self.accept(first, plan, text);
-            self.accept(second, plan, text);
+        let read_back = self.rewrite(&trial);
+        let sound: Vec<_> = match &read_back {
+            Some((_, targets)) => {
+                changes.iter().filter(|(site, new)| targets[*site] == *new).cloned().collect()
+            }
+            None => changes.to_vec(),
+        };
+        let meant =
+            self.scan.sites.iter().zip(&trial).map(|(site, new)| new.as_ref().unwrap_or(&site.target));
+        match read_back {
+            Some((rewritten, targets)) if targets.iter().eq(meant) => (*plan, *text) = (trial, rewritten),
+            _ if sound.len() < changes.len() => self.accept(&sound, plan, text),
+            // One of them disturbs the text around it, and halving finds which.
+            _ if changes.len() > 1 => {
+                let (first, second) = changes.split_at(changes.len() / 2);
+                self.accept(first, plan, text);
+                self.accept(second, plan, text);
+            }
+            _ => {}
         }
     }
 
-    fn rewrite(&self, plan: &[Option<Target>]) -> Option<String> {
-        let text =
-            scanner::apply(&self.text, Scanner::run(self.kind, &self.text, plan.to_vec()).ok()?.edits)?;
+    /// The text under `plan` and the targets read back from it, if it still has the same steps and sites.
+    fn rewrite(&self, plan: &[Option<Target>]) -> Option<(String, Vec<Target>)> {
+        let edits = Scanner::run(self.kind, &self.text, plan.to_vec()).ok()?.edits;
+        let text = scanner::apply(&self.text, edits)?;
         let again = Scanner::run(self.kind, &text, Vec::new()).ok()?;
-        let meant = self.scan.sites.iter().zip(plan).map(|(site, new)| new.as_ref().unwrap_or(&site.target));
-        let is_as_meant = again.sites.iter().map(|site| &site.target).eq(meant);
-        (is_as_meant && again.steps.len() == self.scan.steps.len()).then_some(text)
+        let has_same_shape = again.sites.len() == plan.len() && again.steps.len() == self.scan.steps.len();
+        has_same_shape.then(|| (text, again.sites.into_iter().map(|site| site.target).collect()))
     }
 }
 

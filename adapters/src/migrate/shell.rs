@@ -61,7 +61,7 @@ impl<'a> Script<'a> {
     fn command(&mut self, command: &'a Command, allows_bare: bool) -> bool {
         let text = self.text;
         let quoted = |word: &Word| Quoted {
-            sharing: if command.expanded.contains(&word.span.start) {
+            sharing: if command.expanded.binary_search(&word.span.start).is_ok() {
                 Sharing::Expanded
             } else {
                 Sharing::None
