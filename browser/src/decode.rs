@@ -103,7 +103,7 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 /// Almost any bytes spell rare GBK characters. The everyday ones are pairs of high bytes.
 fn is_everyday_chinese(bytes: &[u8]) -> bool {
     let runs = || bytes.split(u8::is_ascii).filter(|run| !run.is_empty());
-    let is_everyday = |run: &&[u8]| run.len() % 2 == 0 && run.iter().all(|&byte| byte > 0xA0);
+    let is_everyday = |run: &&[u8]| run.len().is_multiple_of(2) && run.iter().all(|&byte| byte > 0xA0);
     runs().filter(is_everyday).count() * 2 > runs().count()
 }
 
