@@ -15,6 +15,15 @@ either a string, with shell-style quotes and `;` or a line break between steps, 
 taken verbatim. An agent's tool cannot use the shell-only commands, and of the global flags it takes only
 `--format`, `--timeout` and `--quiet`. [Targets](targets.md) explains how to name an element.
 
+| In a string of steps | Meaning |
+|---|---|
+| `;`, `&&`, a line break | Ends a step. A batch stops at its first failure, and answers once |
+| `'…'`, `"…"`, `“…”` | Makes one word, which is never a flag |
+| `role[…]`, a selector's `[…]`, the script of `evaluate` | Needs no quotes |
+| More words after the text of `fill`, `type` or `dialog` | Joined to that text |
+| `#` before a step, or as a word of its own | Starts a comment |
+| `${NAME}`, in `eref run` | The value of `--var NAME=VALUE`. `$${NAME}` is the text itself |
+
 A failure reads `error CODE: what happened. What to do next.` and goes to standard error. The exit status is 0
 when done, 1 after a failure, and 2 for wrong usage. With `--json`, standard output gets
 `{"ok", "text", "data", "error": {"code", "message", "hint"}}` in every case.

@@ -102,6 +102,10 @@ fn a_batch_comes_from_a_file_or_standard_input_with_variables() {
     let mut piped = eref.spawn(&["run", "--file", "-"]);
     piped.stdin().write_all("get value input[姓名]\n".as_bytes()).unwrap();
     assert_eq!(piped.finish().stdout, "林; close\n");
+
+    fs::write(eref.cwd().join("steps.json"), r#"[{"command": "get value input-姓名"}]"#).unwrap();
+    assert_eq!(eref.ok(&["run", "--file", "steps.json"]), "林; close");
+    eref.fails(&["run", "--file", "/dev/zero"], "INPUT_TOO_LARGE");
     assert!(eref.fails(&["run", "--file", "absent.txt"], "FILE_FAILED").contains("absent.txt"));
 }
 
