@@ -179,12 +179,26 @@ impl<'a> Lexer<'a> {
         } else if self.eat("(") {
             self.parenthesis()?;
         } else if self.eat("{") {
-            self.skip_past("}", "${")?;
+            self.parameter()?;
         } else if !in_quotes && self.eat("'") {
             while let Some(c) = self.next().filter(|&c| c != '\'') {
                 if c == '\\' {
                     self.next();
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads what follows a `${`, which may hold others.
+    fn parameter(&mut self) -> Result<(), Broken> {
+        let (start, mut depth) = (self.at, 1);
+        while depth > 0 {
+            match self.next().ok_or_else(|| unclosed(start, "${"))? {
+                '\\' => drop(self.next()),
+                '$' if self.eat("{") => depth += 1,
+                '}' => depth -= 1,
+                _ => {}
             }
         }
         Ok(())
