@@ -1,8 +1,40 @@
 //! A page's accessibility tree as compact lines: elements, refs, folds and diffs. No I/O.
+//!
+//! A [`Page`] is one reading of a tab. [`Refs`] outlives readings, and knows each element that it has
+//! numbered by an [`Identity`]. The printing functions take both, and number elements as they show them.
 
+mod diff;
+mod find;
+mod fold;
 mod format;
+mod identity;
+mod legacy;
+mod lines;
+mod lookup;
+mod markdown;
+mod names;
+mod node;
+mod page;
+mod print;
+mod refs;
 pub mod roles;
+mod rows;
+mod sections;
+mod steady;
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod tokens;
+mod view;
 
+pub use diff::{Cause, changes};
+pub use find::find;
 pub use format::Format;
+pub use identity::{Identity, Witness};
+pub use legacy::legacy;
+pub use markdown::{markdown, paginate};
+pub use node::{Flags, Node};
+pub use page::{Document, Key, Page};
+pub use print::{describe, header, label, state};
+pub use refs::{Located, Refs};
+pub use view::{DEFAULT_BUDGET, Printed, View, snapshot};

@@ -1,0 +1,73 @@
+//! Clipping long names, never so that two different ones become equal.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::{Page, text};
+
+const NAME_WIDTH: usize = 56;
+
+impl Page {
+    pub(crate) fn short_name(&self, at: usize) -> &str {
+        let name = &self.nodes[at].name;
+        if name.len() <= NAME_WIDTH {
+            return name;
+        }
+        let names = || self.nodes.iter().filter(|node| !node.is_text()).map(|node| node.name.as_str());
+        self.derived.clipped_names.get_or_init(|| clip_apart(names())).get(name).unwrap_or(name)
+    }
+}
+
+/// The short form of each name that has one.
+fn clip_apart<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<String, String> {
+    let names: Vec<&str> = names.collect::<BTreeSet<_>>().into_iter().collect();
+    let mut short: Vec<String> = names.iter().map(|name| text::clip(name, NAME_WIDTH)).collect();
+    for at in colliding(&short) {
+        // In sorted order, the name that shares the most with this one is next to it.
+        let neighbours = [at.checked_sub(1), Some(at + 1)].into_iter().flatten().filter_map(|n| names.get(n));
+        let shared = neighbours.map(|other| shared_start(names[at], other)).max().unwrap_or(0);
+        short[at] = around_difference(names[at], shared);
+    }
+    for at in colliding(&short) {
+        short[at] = names[at].to_owned();
+    }
+    names
+        .into_iter()
+        .zip(short)
+        .filter(|(name, short)| name != short)
+        .map(|(name, short)| (name.into(), short))
+        .collect()
+}
+
+fn colliding(short: &[String]) -> Vec<usize> {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    short.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+    (0..short.len()).filter(|&at| uses[short[at].as_str()] > 1).collect()
+}
+
+fn shared_start(a: &str, b: &str) -> usize {
+    a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+}
+
+fn around_difference(name: &str, shared: usize) -> String {
+    if text::width(name) <= NAME_WIDTH {
+        return name.to_owned();
+    }
+    let word =
+        name[..shared].rfind(' ').filter(|space| shared - space < 16).map_or(shared, |space| space + 1);
+    text::clip(name, NAME_WIDTH / 2) + &text::clip(&name[word..], NAME_WIDTH / 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_differ_late_keep_the_difference() {
+        let long = "Download the quarterly report of the northern region for the year";
+        let names = [format!("{long} 2024"), format!("{long} 2025"), "x".repeat(70), "Save".into()];
+        let short = clip_apart(names.iter().map(String::as_str));
+        insta::assert_snapshot!(
+            names.each_ref().map(|name| short.get(name).unwrap_or(name).clone()).join("\n")
+        );
+    }
+}

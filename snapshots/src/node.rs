@@ -1,0 +1,159 @@
+//! One node of the tree, as the in-page reader sends it.
+
+use serde::Deserialize;
+
+use crate::text;
+
+/// What the reader found out about a node. `browser/src/page/flags.js` has the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Flags(pub(crate) u32);
+
+impl Flags {
+    pub const CONTROL: Flags = Flags(1);
+    pub const IN_VIEW: Flags = Flags(1 << 1);
+    /// The name comes from the DOM, as ARIA gave none.
+    pub const GUESSED: Flags = Flags(1 << 2);
+    pub const TAKES_TEXT: Flags = Flags(1 << 3);
+    pub const SECRET: Flags = Flags(1 << 4);
+    pub const MODAL: Flags = Flags(1 << 5);
+    /// A neighbour has the same tag and class.
+    pub const REPEATED: Flags = Flags(1 << 6);
+    /// Text in a badge, clock or live region, which changes while its row stays the same thing.
+    pub const LIVE: Flags = Flags(1 << 7);
+    /// Text that names a control.
+    pub const LABEL: Flags = Flags(1 << 8);
+    /// White space comes before it.
+    pub const SPACED: Flags = Flags(1 << 9);
+    /// It starts a block.
+    pub const BREAK: Flags = Flags(1 << 10);
+    pub const CODE: Flags = Flags(1 << 11);
+    pub const CHECKED: Flags = Flags(1 << 12);
+    pub const MIXED: Flags = Flags(1 << 13);
+    pub const SELECTED: Flags = Flags(1 << 14);
+    pub const PRESSED: Flags = Flags(1 << 15);
+    pub const EXPANDED: Flags = Flags(1 << 16);
+    pub const DISABLED: Flags = Flags(1 << 17);
+    pub const READONLY: Flags = Flags(1 << 18);
+    pub const INVALID: Flags = Flags(1 << 19);
+    /// Neither it nor anything in it can be seen. It is in the tree only because a selector picked it.
+    pub const UNSEEN: Flags = Flags(1 << 20);
+
+    pub(crate) const STATES: [(Flags, &str); 8] = [
+        (Flags::CHECKED, "checked"),
+        (Flags::MIXED, "mixed"),
+        (Flags::SELECTED, "selected"),
+        (Flags::PRESSED, "pressed"),
+        (Flags::EXPANDED, "expanded"),
+        (Flags::DISABLED, "disabled"),
+        (Flags::READONLY, "readonly"),
+        (Flags::INVALID, "invalid"),
+    ];
+}
+
+/// Sent as an array, in this order, since a page can have 100,000 of them.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Node {
+    pub(crate) depth: u32,
+    /// The role that eref prints. Text has the role `text`.
+    pub role: String,
+    /// The element's number within its document; for text, that of the element around it.
+    pub id: u32,
+    pub(crate) flags: Flags,
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub(crate) details: Option<Box<Details>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Details {
+    /// ARIA's role, where eref prints another.
+    pub aria: String,
+    pub value: String,
+    /// Where a link leads, unless that is nowhere.
+    pub url: String,
+    pub options: Vec<String>,
+    /// The type of an input that wants its value in a fixed form, such as `date`.
+    pub kind: String,
+    /// The browser's own validation message.
+    pub error: String,
+    pub level: u8,
+}
+
+static NO_DETAILS: Details = Details {
+    aria: String::new(),
+    value: String::new(),
+    url: String::new(),
+    options: Vec::new(),
+    kind: String::new(),
+    error: String::new(),
+    level: 0,
+};
+
+impl Node {
+    pub fn is(&self, flag: Flags) -> bool {
+        self.flags.0 & flag.0 != 0
+    }
+
+    /// A field's value. A secret's is `***`; the real one never leaves the page.
+    pub fn value(&self) -> &str {
+        &self.details().value
+    }
+
+    pub(crate) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        self.role == "text"
+    }
+
+    pub(crate) fn is_control(&self) -> bool {
+        self.is(Flags::CONTROL)
+    }
+
+    pub(crate) fn is_heading(&self) -> bool {
+        self.role == "heading"
+    }
+
+    /// A control that holds a value.
+    pub(crate) fn is_field(&self) -> bool {
+        self.is(Flags::TAKES_TEXT)
+            || matches!(
+                &*self.role,
+                "input" | "select" | "combobox" | "checkbox" | "radio" | "switch" | "slider" | "file"
+            )
+    }
+
+    /// One of a list of like things, by its role.
+    pub(crate) fn is_item(&self) -> bool {
+        matches!(&*self.role, "row" | "listitem" | "article" | "treeitem" | "option" | "clickable")
+    }
+
+    pub(crate) fn is_dialog(&self) -> bool {
+        matches!(&*self.role, "dialog" | "alertdialog")
+    }
+
+    /// A part that stands apart from the page's main content.
+    pub(crate) fn is_aside(&self) -> bool {
+        matches!(&*self.role, "navigation" | "banner" | "contentinfo" | "complementary")
+    }
+
+    /// A control that only surrounds content, which is therefore not its name.
+    pub(crate) fn is_frame_for_content(&self) -> bool {
+        self.role == "scrollable" || self.role == "row"
+    }
+
+    pub(crate) fn clean(&mut self) {
+        let indent =
+            if self.is(Flags::CODE) { self.name.len() - self.name.trim_start_matches(' ').len() } else { 0 };
+        self.name = text::clean(&self.name);
+        self.name.insert_str(0, &" ".repeat(indent));
+        if let Some(details) = &mut self.details {
+            for text in details.options.iter_mut().chain([&mut details.error]) {
+                *text = text::clean(text);
+            }
+        }
+    }
+}

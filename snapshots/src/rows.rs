@@ -1,0 +1,150 @@
+//! Twins, and the row whose text tells one from another.
+
+use std::{borrow::Cow, collections::HashMap, ops::Range};
+
+use crate::{Flags, Page, steady};
+
+/// A part of the page larger than this is a region, not a row.
+const ROW_NODES: usize = 400;
+
+/// Where the text of a control's row is, measured from the control so that it can be found again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    /// The ancestor this many levels up.
+    Around(usize),
+    /// Rows with no element of their own: within that ancestor, back to the twin before.
+    Before(usize),
+    /// Likewise, on to the next twin.
+    After(usize),
+}
+
+impl Page {
+    /// The name by which a control stays itself. One that is a whole row keeps it while its clock ticks.
+    pub(crate) fn lasting_name(&self, at: usize) -> Cow<'_, str> {
+        let node = &self.nodes[at];
+        let pieces = || self.subtree(at).filter(|&piece| self.nodes[piece].is_text());
+        let can_be_row = node.is_item() || node.role == "link";
+        if can_be_row && pieces().nth(1).is_some() {
+            let is_serial = |piece: usize| {
+                !self.nodes[piece].is(Flags::LIVE) && steady::is_whole_number(self.said(piece))
+            };
+            let lasting = |piece| self.steady(piece).or_else(|| is_serial(piece).then(|| self.said(piece)));
+            let name = pieces().filter_map(lasting).collect::<Vec<_>>().join(" ");
+            if !name.is_empty() {
+                return name.into();
+            }
+        }
+        Cow::Borrowed(&node.name)
+    }
+
+    /// The elements with this role and lasting name, in document order.
+    pub(crate) fn named(&self, role: &str, name: &str) -> &[usize] {
+        let twins = self.derived.twins.get_or_init(|| {
+            let mut twins: HashMap<_, Vec<usize>> = HashMap::new();
+            for at in self.all().filter(|&at| !self.nodes[at].is_text()) {
+                twins
+                    .entry((self.nodes[at].role.clone(), self.lasting_name(at).into_owned()))
+                    .or_default()
+                    .push(at);
+            }
+            twins
+        });
+        twins.get(&(role.to_owned(), name.to_owned())).map_or(&[], Vec::as_slice)
+    }
+
+    /// An element and its twins.
+    pub(crate) fn twins(&self, at: usize) -> &[usize] {
+        self.named(&self.nodes[at].role, &self.lasting_name(at))
+    }
+
+    fn neighbouring_twins(&self, at: usize) -> (Option<usize>, Option<usize>) {
+        let twins = self.twins(at);
+        let position = twins.partition_point(|&twin| twin < at);
+        (position.checked_sub(1).map(|before| twins[before]), twins.get(position + 1).copied())
+    }
+
+    pub(crate) fn ancestor(&self, at: usize, levels: usize) -> Option<usize> {
+        if levels == 0 { Some(at) } else { self.ancestors(at).nth(levels - 1) }
+    }
+
+    /// The element that holds the text within `reach` of a control, and the range of that text.
+    pub(crate) fn within_reach(&self, at: usize, reach: Reach) -> Option<(usize, Range<usize>)> {
+        let (Reach::Around(levels) | Reach::Before(levels) | Reach::After(levels)) = reach;
+        let holder = self.ancestor(at, levels)?;
+        let all = self.subtree(holder);
+        let range = match reach {
+            Reach::Around(_) => all,
+            Reach::Before(_) => {
+                let after_twin = self.neighbouring_twins(at).0.map_or(0, |twin| self.subtree(twin).end);
+                let start = after_twin.max(all.start).min(at);
+                let heading = (start..at).rfind(|&node| self.nodes[node].is_heading());
+                heading.unwrap_or(start)..at
+            }
+            Reach::After(_) => at..self.neighbouring_twins(at).1.unwrap_or(all.end).min(all.end),
+        };
+        Some((holder, range))
+    }
+
+    /// The nodes in `range` that say something about the row of the control `at`. The other buttons'
+    /// captions do not: they say what can be done to it.
+    pub(crate) fn pieces(&self, at: usize, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let own = if range == self.subtree(at) { 0..0 } else { self.subtree(at) };
+        range.filter(move |&piece| {
+            let node = &self.nodes[piece];
+            let is_caption = || {
+                self.owner(piece).is_some_and(|owner| {
+                    owner != at && !self.nodes[owner].is_item() && self.nodes[owner].role != "link"
+                })
+            };
+            let speaks = node.is_text()
+                || node.role == "img"
+                || (node.is(Flags::TAKES_TEXT) && !node.is(Flags::SECRET));
+            speaks && !own.contains(&piece) && !self.said(piece).is_empty() && !is_caption()
+        })
+    }
+
+    /// The row of a control: the item around it that has text, or else what sets it apart from its twins.
+    pub(crate) fn row(&self, at: usize) -> Option<Reach> {
+        let (before, after) = self.neighbouring_twins(at);
+        let has_text =
+            |reach| self.within_reach(at, reach).is_some_and(|(_, range)| self.has_row_text(at, range));
+        let mut widest = None;
+        for (levels, up) in (1..).zip(self.ancestors(at)) {
+            let subtree = self.subtree(up);
+            if [before, after].iter().flatten().any(|twin| subtree.contains(twin)) {
+                if widest.is_some_and(has_text) {
+                    return widest;
+                }
+                // Text before the first twin means that each row's text leads; otherwise it trails.
+                let first = self.twins(at)[self.twins(at).partition_point(|&twin| twin < up)];
+                let leads = self.within_reach(first, Reach::Before(levels)).is_some_and(|(_, range)| {
+                    self.pieces(first, range).any(|piece| !self.is_in_heading(piece))
+                });
+                let order = [Reach::Before(levels), Reach::After(levels)];
+                return order.into_iter().skip(usize::from(!leads)).find(|&reach| has_text(reach));
+            }
+            if subtree.len() > ROW_NODES || up == 0 {
+                break;
+            }
+            if self.nodes[up].is_item() && has_text(Reach::Around(levels)) {
+                return Some(Reach::Around(levels));
+            }
+            widest = Some(Reach::Around(levels));
+        }
+        widest.filter(|&reach| (before.is_some() || after.is_some()) && has_text(reach))
+    }
+
+    /// The captions of other links are no text for this purpose: a list of them is a row's toolbar.
+    fn has_row_text(&self, at: usize, range: Range<usize>) -> bool {
+        self.pieces(at, range).any(|piece| match self.owner(piece) {
+            Some(owner) if !self.subtree(owner).contains(&at) => {
+                self.twins(owner).len() < self.twins(at).len().max(2)
+            }
+            _ => self.said(piece).contains(char::is_alphanumeric),
+        })
+    }
+
+    pub(crate) fn is_in_heading(&self, at: usize) -> bool {
+        self.ancestors(at).take(4).any(|up| self.nodes[up].is_heading())
+    }
+}
