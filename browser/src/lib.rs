@@ -5,8 +5,10 @@
 pub mod action;
 pub mod config;
 pub mod decode;
+mod driver;
 mod engine;
 mod error;
+mod handler;
 mod home;
 pub mod host;
 pub mod limits;
@@ -15,7 +17,9 @@ pub mod platform;
 pub mod policy;
 mod reply;
 mod request;
+mod session;
 pub mod setup;
+mod tab;
 mod target;
 
 pub use action::Action;

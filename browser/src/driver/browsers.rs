@@ -1,0 +1,244 @@
+//! The browsers in use, each started or connected when first needed and again after it has gone.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+use tokio::{
+    process::Child,
+    sync::{Mutex, OnceCell},
+    time::timeout,
+};
+
+use super::{Cdp, Link, Scripts, guid, launch};
+use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden};
+
+const CLOSE_TIME: Duration = Duration::from_secs(10);
+
+type Slot = Arc<Mutex<Option<Arc<Instance>>>>;
+
+pub(crate) struct Browsers {
+    home: Home,
+    warden: Arc<Warden>,
+    scripts: OnceCell<Arc<Scripts>>,
+    driver: Mutex<Option<(Arc<Link>, Child)>>,
+    /// A lock for each, so that one slow endpoint holds up no other.
+    slots: parking_lot::Mutex<HashMap<Endpoint, Slot>>,
+}
+
+pub(crate) struct Instance {
+    pub link: Arc<Link>,
+    pub scripts: Arc<Scripts>,
+    pub warden: Arc<Warden>,
+    pub endpoint: Endpoint,
+    pub headed: bool,
+    /// Someone else works in this browser too, and its settings are theirs.
+    pub is_guest: bool,
+    browser: String,
+    /// The context with the stored logins.
+    profile: String,
+    switches: Vec<String>,
+    session: OnceCell<Cdp>,
+    /// Whether requests are checked for the whole browser, once that has been tried.
+    checks_requests: OnceCell<bool>,
+}
+
+/// Where a session's tabs are.
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub instance: Arc<Instance>,
+    pub guid: String,
+}
+
+impl Browsers {
+    pub fn new(home: Home, warden: Arc<Warden>) -> Self {
+        Self { home, warden, scripts: OnceCell::new(), driver: Mutex::default(), slots: Default::default() }
+    }
+
+    pub async fn instance(self: &Arc<Self>, choice: &Browser, as_guest: bool) -> Result<Arc<Instance>> {
+        let (browsers, choice) = (self.clone(), choice.clone());
+        // In a task of its own, so that a cancelled request cannot abandon a browser half launched.
+        let task = tokio::spawn(async move {
+            let slot = browsers.slots.lock().entry(choice.endpoint.clone()).or_default().clone();
+            let mut slot = slot.lock().await;
+            if let Some(running) = slot.clone().filter(|instance| instance.is_alive()) {
+                if browsers.suits(&running, &choice)? {
+                    return Ok(running);
+                }
+                running.close().await;
+            }
+            Ok(slot.insert(Arc::new(browsers.start(&choice, as_guest).await?)).clone())
+        });
+        task.await.unwrap_or_else(|cause| Err(Error::new(Code::Internal, cause.to_string(), "Try again")))
+    }
+
+    /// False if eref's own browser has to be launched again, for a window or for new rules.
+    pub fn suits(&self, running: &Instance, choice: &Browser) -> Result<bool> {
+        if running.endpoint != Endpoint::Own {
+            return Ok(true);
+        }
+        if choice.headed && !running.headed {
+            require_display()?;
+            if running.link.objects().pages.iter().any(|page| page.claimed) {
+                let what = "the browser is running without windows, and other pages are open in it";
+                return Err(Error::new(
+                    Code::Unsupported,
+                    what,
+                    "Close those sessions or run `eref shutdown`, then try again",
+                ));
+            }
+            return Ok(false);
+        }
+        Ok(running.switches == self.warden.launch_args()?)
+    }
+
+    async fn start(&self, choice: &Browser, as_guest: bool) -> Result<Instance> {
+        let load = || async {
+            let driver = launch::find_driver().await?;
+            launch::blocking(move || Scripts::load(&driver).map(Arc::new)).await
+        };
+        let switches = if choice.endpoint == Endpoint::Own { self.warden.launch_args()? } else { Vec::new() };
+        let is_guest = as_guest || matches!(choice.endpoint, Endpoint::Extension(_));
+        let connect = async {
+            Ok(match &choice.endpoint {
+                Endpoint::Own => {
+                    choice.headed.then(require_display).transpose()?;
+                    let link = self.driver().await?;
+                    (launch::launch(&link, &self.home, choice.headed, &switches).await?, link)
+                }
+                Endpoint::Cdp(address) | Endpoint::Extension(address) => {
+                    let link = self.driver().await?;
+                    (launch::attach(&link, address, is_guest).await?, link)
+                }
+                Endpoint::PlaywrightServer(address) => {
+                    let (link, browser) = launch::connect_to_server(address).await?;
+                    let context = link.call(&browser, "newContext", launch::viewport(false)).await?;
+                    ((browser, guid(&context["context"])), link)
+                }
+            })
+        };
+        let (scripts, ((browser, profile), link)) =
+            tokio::try_join!(self.scripts.get_or_try_init(load), connect)?;
+        hold_dialogs(&link, &profile).await?;
+        Ok(Instance {
+            link,
+            scripts: scripts.clone(),
+            warden: self.warden.clone(),
+            endpoint: choice.endpoint.clone(),
+            headed: choice.headed,
+            is_guest,
+            browser,
+            profile,
+            switches,
+            session: OnceCell::new(),
+            checks_requests: OnceCell::new(),
+        })
+    }
+
+    async fn driver(&self) -> Result<Arc<Link>> {
+        let mut driver = self.driver.lock().await;
+        match &*driver {
+            Some((link, _)) if !link.is_closed() => Ok(link.clone()),
+            _ => Ok(driver.insert(launch::start_driver().await?).0.clone()),
+        }
+    }
+
+    pub async fn shutdown(&self) {
+        let slots: Vec<Slot> = self.slots.lock().drain().map(|(_, slot)| slot).collect();
+        for slot in slots {
+            if let Some(instance) = slot.lock().await.take() {
+                instance.close().await;
+            }
+        }
+        if let Some((link, mut process)) = self.driver.lock().await.take() {
+            link.close();
+            if timeout(CLOSE_TIME, process.wait()).await.is_err() {
+                let _ = process.kill().await;
+            }
+        }
+    }
+}
+
+fn require_display() -> Result<()> {
+    let hint = "Leave out --headed, or set DISPLAY (for instance with xvfb-run)";
+    platform::has_display().then_some(()).ok_or(Error::new(
+        Code::NoDisplay,
+        "there is no display to show a window on",
+        hint,
+    ))
+}
+
+/// Without a listener the driver dismisses every dialog, also in tabs that another client is working.
+async fn hold_dialogs(link: &Link, context: &str) -> Result<()> {
+    let subscribe =
+        |event| link.call(context, "updateSubscription", json!({"event": event, "enabled": true}));
+    tokio::try_join!(subscribe("dialog"), subscribe("dialogClosed")).map(drop)
+}
+
+impl Instance {
+    pub fn is_alive(&self) -> bool {
+        let open = &self.link.objects().open;
+        !self.link.is_closed() && open.contains(&self.browser) && open.contains(&self.profile)
+    }
+
+    /// The DevTools session of the browser as a whole.
+    pub async fn cdp(&self) -> Result<&Cdp> {
+        self.session.get_or_try_init(|| Cdp::for_browser(&self.link, &self.browser)).await
+    }
+
+    /// The stored profile, or with `isolated` a new context that keeps nothing.
+    pub async fn context(self: &Arc<Self>, isolated: bool) -> Result<Context> {
+        if !isolated {
+            return Ok(Context { instance: self.clone(), guid: self.profile.clone() });
+        }
+        let context = guid(
+            &self.link.call(&self.browser, "newContext", launch::viewport(self.headed)).await?["context"],
+        );
+        hold_dialogs(&self.link, &context).await?;
+        Ok(Context { instance: self.clone(), guid: context })
+    }
+
+    /// Has the policy check each request of the browser before it leaves, redirects included. False
+    /// where that cannot be done or would reach into other people's tabs; each tab must then do it.
+    pub async fn check_requests(&self) -> bool {
+        let enable = || async {
+            let Some(cdp) = self.cdp().await.ok().filter(|_| !self.is_guest) else { return false };
+            let (session, warden) = (cdp.clone(), self.warden.clone());
+            cdp.listen(move |event, paused| {
+                if event == "Fetch.requestPaused" {
+                    let allowed =
+                        warden.admit_url(paused["request"]["url"].as_str().unwrap_or_default()).is_ok();
+                    let (session, paused) = (session.clone(), paused.clone());
+                    tokio::spawn(async move { session.release(&paused, allowed).await });
+                }
+            });
+            cdp.send("Fetch.enable", json!({})).await.is_ok()
+        };
+        *self.checks_requests.get_or_init(enable).await
+    }
+
+    /// Closes a browser that eref launched, which writes out its profile, and leaves any other running.
+    async fn close(&self) {
+        let object = match self.endpoint {
+            Endpoint::Own | Endpoint::PlaywrightServer(_) => &self.profile,
+            _ => &self.browser,
+        };
+        let _ = timeout(CLOSE_TIME, self.link.call(object, "close", json!({}))).await;
+        if matches!(self.endpoint, Endpoint::PlaywrightServer(_)) {
+            self.link.close();
+        }
+    }
+}
+
+impl Context {
+    pub fn is_alive(&self) -> bool {
+        self.instance.is_alive() && self.instance.link.objects().open.contains(&self.guid)
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.guid != self.instance.profile
+    }
+
+    pub async fn call(&self, method: &str, params: Value) -> Result<Value> {
+        self.instance.link.call(&self.guid, method, params).await
+    }
+}

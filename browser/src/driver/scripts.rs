@@ -1,0 +1,82 @@
+//! The scripts in `page/`, made ready to run.
+
+use std::path::Path;
+
+use super::aria_engine;
+use crate::Result;
+
+/// In an order in which each module's top level finds what it uses.
+const MODULES: [&str; 19] = [
+    include_str!("../page/flags.js"),
+    include_str!("../page/dom.js"),
+    include_str!("../page/watch.js"),
+    include_str!("../page/sight.js"),
+    include_str!("../page/secrets.js"),
+    include_str!("../page/guess.js"),
+    include_str!("../page/controls.js"),
+    include_str!("../page/hints.js"),
+    include_str!("../page/clickable.js"),
+    include_str!("../page/read.js"),
+    include_str!("../page/claim.js"),
+    include_str!("../page/aim.js"),
+    include_str!("../page/guard.js"),
+    include_str!("../page/fields.js"),
+    include_str!("../page/settle.js"),
+    include_str!("../page/query.js"),
+    include_str!("../page/scroll.js"),
+    include_str!("../page/look.js"),
+    concat!(include_str!("../page/aria.js"), include_str!("../page/api.js")),
+];
+
+/// The scripts that must run among the page's own. Each has a function `main`.
+#[derive(Clone, Copy)]
+pub(crate) enum MainWorld {
+    Listeners,
+    Timers,
+    Value,
+}
+
+pub(crate) struct Scripts {
+    /// A random name: of eref's world in each frame, and of the events that reach it from the page's.
+    pub channel: String,
+    /// Defines `eref`, the functions of `page/api.js`, in that world.
+    pub world: String,
+}
+
+impl Scripts {
+    pub fn load(driver: &Path) -> Result<Self> {
+        let channel = format!("eref{:x}", getrandom::u64().unwrap_or(u64::from(std::process::id())));
+        let (engine, modules) = (aria_engine::extract(driver)?, MODULES.map(in_one_scope).concat());
+        let world = format!(
+            "void (globalThis.eref ??= (() => {{ 'use strict';\n\
+             const channel = '{channel}', playwright = {engine};\n{modules}return api; }})())"
+        );
+        Ok(Self { channel, world })
+    }
+
+    /// A JavaScript expression for the script's `main` function.
+    pub fn main_world(&self, script: MainWorld) -> String {
+        let source = in_one_scope(match script {
+            MainWorld::Listeners => include_str!("../page/main-world/listeners.js"),
+            MainWorld::Timers => include_str!("../page/main-world/timers.js"),
+            MainWorld::Value => include_str!("../page/main-world/value.js"),
+        });
+        format!("(() => {{ const channel = '{}';\n{source}return main; }})()", self.channel)
+    }
+}
+
+/// The files are ES modules so that they can be type-checked. With no name used twice among them,
+/// dropping `import` and `export` is all the bundling that they need.
+fn in_one_scope(module: &str) -> String {
+    let mut in_import = false;
+    let is_code = |line: &&str| {
+        let is_import = in_import || line.starts_with("import ");
+        in_import = is_import && !line.ends_with(';');
+        !is_import
+    };
+    module
+        .lines()
+        .filter(is_code)
+        .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
+        .collect()
+}

@@ -1,0 +1,291 @@
+//! From a target in any spelling to the one element that it means.
+
+use std::{
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eref_snapshots::{Flags, Identity, Key, Located, Page, View};
+use serde_json::{Value, json};
+
+use super::{Run, refusals};
+use crate::{
+    Code, Error, Result, Selector, Target,
+    action::{On, Part},
+    policy::Subject,
+    tab::Frame,
+};
+
+const APPEAR_TIME: Duration = Duration::from_secs(5);
+/// A list may be empty for a moment while it is rebuilt.
+const RECOVER_TIME: Duration = Duration::from_millis(400);
+pub(super) const POLL: Duration = Duration::from_millis(50);
+
+/// An element, as one reading showed it.
+#[derive(Clone)]
+pub(super) struct Found {
+    pub page: Arc<Page>,
+    pub at: usize,
+    pub frame: Frame,
+    identity: Identity,
+    force: bool,
+}
+
+pub(super) enum Resolved {
+    Element(Box<Found>),
+    /// A fold's part of the page, and whether it held prose.
+    Fold(Arc<Page>, Range<usize>, bool),
+}
+
+impl Found {
+    pub fn key(&self) -> Key {
+        self.page.key(self.at)
+    }
+
+    pub fn is(&self, flag: Flags) -> bool {
+        self.page.node(self.at).is(flag)
+    }
+
+    /// `button[提交]`
+    pub fn label(&self) -> String {
+        eref_snapshots::label(&self.page, self.at)
+    }
+
+    /// What the page checks again at the last moment. See `Claim` in `page/globals.d.ts`.
+    pub fn claim(&self) -> Value {
+        json!({"id": self.key().element, "witnesses": self.identity.witnesses(&self.page, self.at), "force": self.force})
+    }
+}
+
+impl Run<'_> {
+    /// The element of a step that has one, with a person's approval where the policy wants it.
+    pub(super) async fn element(&mut self, on: &On) -> Result<Found> {
+        let found = self.locate(on).await?;
+        self.approve(vec![found]).await?.pop().ok_or_else(|| refusals::vanished("the element"))
+    }
+
+    pub(super) async fn locate(&mut self, on: &On) -> Result<Found> {
+        match self.resolve(on).await? {
+            Resolved::Element(found) => Ok(*found),
+            Resolved::Fold(..) => {
+                let hint = format!("Open it with `snapshot {}`", on.target);
+                Err(Error::new(
+                    Code::ElementUnsuitable,
+                    format!("{} is a fold, not an element", on.target),
+                    hint,
+                ))
+            }
+        }
+    }
+
+    /// The page, the part of it that is meant if any, and whether that is a fold which held prose.
+    pub(super) async fn part(&mut self, part: &Part) -> Result<(Arc<Page>, Option<Range<usize>>, bool)> {
+        let Some(target) = part.target.clone() else { return Ok((self.page().await?, None, false)) };
+        match self.resolve(&On { target, within: part.within.clone(), force: false }).await? {
+            Resolved::Element(found) => {
+                self.approve(vec![(*found).clone()]).await?;
+                Ok((found.page.clone(), Some(found.page.extent(found.at)), false))
+            }
+            Resolved::Fold(page, range, text) => {
+                self.confirm(Vec::new(), None).await?;
+                Ok((page, Some(range), text))
+            }
+        }
+    }
+
+    /// An approval is for these very elements, so after a wait for one they are checked again.
+    pub(super) async fn approve(&mut self, mut elements: Vec<Found>) -> Result<Vec<Found>> {
+        let subjects = elements.iter().map(|found| self.subject(found)).collect();
+        let url = elements
+            .first()
+            .map(|found| found.page.frame_url(found.at))
+            .filter(|url| !url.starts_with("about:"));
+        if self.confirm(subjects, url).await? {
+            for found in &mut elements {
+                *found = self.find_again(found).await?;
+            }
+        }
+        Ok(elements)
+    }
+
+    fn subject(&mut self, found: &Found) -> Subject {
+        let node = found.page.node(found.at);
+        let (within, nth) = found.page.qualifiers(found.at);
+        Subject {
+            role: node.role.clone(),
+            name: if node.is(Flags::CONTROL) {
+                node.name.clone()
+            } else {
+                found.page.text_of(found.page.subtree(found.at))
+            },
+            within,
+            nth,
+            number: self.session.refs.known_number(&found.page, found.at).unwrap_or(0),
+            secret: node.is(Flags::SECRET),
+            fingerprint: found.identity.fingerprint() ^ nth.unwrap_or(0) as u64,
+        }
+    }
+
+    /// The same thing in a new reading, whichever node shows it now.
+    pub(super) async fn find_again(&mut self, found: &Found) -> Result<Found> {
+        let page = self.page().await?;
+        let node = page.index_of(found.key());
+        match found.identity.find(&page, found.key()).or(node.filter(|_| found.force)) {
+            Some(at) => Ok(Found {
+                frame: self.session.tab()?.frame_of(page.key(at).document)?,
+                page,
+                at,
+                ..found.clone()
+            }),
+            None => Err(refusals::stale(&page, &mut self.session.refs, None, &found.identity, node)),
+        }
+    }
+
+    pub(super) fn found(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Found> {
+        let frame = self.session.tab()?.frame_of(page.key(at).document)?;
+        Ok(Found { page: page.clone(), at, frame, identity: Identity::of(page, at), force })
+    }
+
+    fn resolved(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Option<Resolved>> {
+        Ok(Some(Resolved::Element(Box::new(self.found(page, at, force)?))))
+    }
+
+    async fn resolve(&mut self, on: &On) -> Result<Resolved> {
+        let start = Instant::now();
+        loop {
+            match self.look_for(on, start).await? {
+                Some(resolved) => return Ok(resolved),
+                None => tokio::time::sleep(POLL).await,
+            }
+        }
+    }
+
+    /// `None` while the element may yet appear.
+    async fn look_for(&mut self, on: &On, start: Instant) -> Result<Option<Resolved>> {
+        let patience = self.options.timeout.unwrap_or(APPEAR_TIME);
+        let is_last = |patience: Duration| start.elapsed() >= patience;
+        let (page, mut matches, nth) = match &on.target {
+            Target::Ref { number, .. } => return self.look_for_ref(on, *number, is_last(RECOVER_TIME)).await,
+            Target::Named { role, name, nth, number, .. } => {
+                let page = self.page().await?;
+                let matches = page.with_name(role, name, on.within.as_deref());
+                let narrowed = nth.map_or(&matches[..], |nth| matches.get(nth - 1..nth).unwrap_or_default());
+                if let Some(at) = number
+                    .map(|number| self.checked_ref(&page, number, role, name, narrowed))
+                    .transpose()?
+                    .flatten()
+                {
+                    return self.resolved(&page, at, false);
+                }
+                (page, matches, nth)
+            }
+            Target::Dom { selector, nth } => {
+                let keys = self.query(selector).await?;
+                let page = self.page().await?;
+                let mut shown: Vec<usize> = keys
+                    .iter()
+                    .filter_map(|&key| page.index_of(key))
+                    .filter(|&at| !page.node(at).is(Flags::UNSEEN))
+                    .collect();
+                shown.sort_unstable();
+                let matches = page.narrow(shown, on.within.as_deref());
+                (page, matches, nth)
+            }
+            Target::Gateway(id) => {
+                let what = format!("{id} is a ref of the gateway's own tool, which works only in the plugin");
+                return Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"));
+            }
+        };
+        if let Some(nth) = nth {
+            matches = matches.get(nth - 1).copied().into_iter().collect();
+        }
+        match matches[..] {
+            [at] => self.resolved(&page, at, false),
+            [] if is_last(patience) => Err(refusals::not_found(&page, &mut self.session.refs, on)),
+            [] => Ok(None),
+            _ => Err(refusals::ambiguous(&page, &mut self.session.refs, &on.target, &matches)),
+        }
+    }
+
+    /// `e5=button[Delete]` is e5 if that is among `named`. If e5 was that button in a row of this page
+    /// and is gone, the button that is left belongs to another row, and must not be taken for it.
+    fn checked_ref(
+        &mut self,
+        page: &Arc<Page>,
+        number: u32,
+        role: &str,
+        name: &str,
+        named: &[usize],
+    ) -> Result<Option<usize>> {
+        self.number_unseen_page(page, number);
+        match self.session.refs.locate(page, number) {
+            Located::Element(at) => Ok(named.contains(&at).then_some(at)),
+            Located::Stale { was: Some(was), node, other_tab: None }
+                if was.was_in_row_of(page, role, name) =>
+            {
+                let was = was.clone();
+                Err(refusals::stale(page, &mut self.session.refs, Some(number), &was, node))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// A batch shows its pages only at the end, but its later steps may use the numbers that they would get.
+    fn number_unseen_page(&mut self, page: &Page, number: u32) {
+        if number > self.session.refs.issued() && self.arrived {
+            eref_snapshots::snapshot(page, &mut self.session.refs, &View::default());
+        }
+    }
+
+    async fn look_for_ref(&mut self, on: &On, number: u32, is_last: bool) -> Result<Option<Resolved>> {
+        let page = self.page().await?;
+        self.number_unseen_page(&page, number);
+        let (was, node) = match self.session.refs.locate(&page, number) {
+            Located::Element(at) if page.narrow(vec![at], on.within.as_deref()).is_empty() => {
+                return Err(refusals::not_found(&page, &mut self.session.refs, on));
+            }
+            Located::Element(at) => return self.resolved(&page, at, on.force),
+            Located::Fold { range, text } => return Ok(Some(Resolved::Fold(page.clone(), range, text))),
+            Located::Stale { node: Some(at), .. } if on.force => return self.resolved(&page, at, true),
+            Located::Stale { other_tab: Some(tab), .. } => {
+                return Err(refusals::in_other_tab(number, self.session.position(tab)));
+            }
+            Located::Stale { was: Some(was), node, .. } => (was.clone(), node),
+            Located::Stale { was: None, .. } => return Err(refusals::vanished(&format!("e{number}"))),
+            Located::Unknown => {
+                let what = format!("no reply in this session has shown e{number}");
+                return Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"));
+            }
+        };
+        if is_last || !was.is_on(&page) {
+            return Err(refusals::stale(&page, &mut self.session.refs, Some(number), &was, node));
+        }
+        Ok(None)
+    }
+
+    /// The elements that a selector matches in any frame, shown or not.
+    pub(super) async fn query(&mut self, selector: &Selector) -> Result<Vec<Key>> {
+        let (kind, source) = match selector {
+            Selector::Css(css) => ("css", css),
+            Selector::Xpath(path) => ("xpath", path),
+            Selector::Text(text) => ("text", text),
+        };
+        self.page().await?;
+        let mut keys = Vec::new();
+        for (document, frame) in self.session.tab()?.frames() {
+            let ids: Option<Vec<u32>> = match frame.call("query", (kind, source)).await {
+                Err(error) if error.code == Code::BrowserFailed => continue,
+                ids => ids?,
+            };
+            let invalid = || {
+                Error::usage(
+                    format!("{} is not a valid {kind} selector", eref_snapshots::text::quote(source, 80)),
+                    "Check its syntax",
+                )
+            };
+            keys.extend(ids.ok_or_else(invalid)?.into_iter().map(|element| Key { document, element }));
+        }
+        Ok(keys)
+    }
+}

@@ -1,0 +1,100 @@
+// Finding a point at which the pointer lands on an element and on nothing else.
+
+import { controlRole, shells, standIn } from "./controls.js";
+import { elementAt, elementOf, holds, idOf, lineage } from "./dom.js";
+import { listening } from "./hints.js";
+import { intersect, overlaps, viewportSight } from "./sight.js";
+
+/** Where in a box to try, as shares of its width and height. */
+const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5]];
+
+/** The element, and whatever a person would click to work it. @param {Element} element */
+function faces(element) {
+  const others = element instanceof HTMLInputElement ? [standIn(element), shells(element).at(-1)] : [];
+  return [element, ...others.filter((face) => face !== undefined)];
+}
+
+/** Whether a click on `hit` works `element`, rather than something else inside or over it. @param {Element} element @param {Element | null} hit */
+export function reaches(element, hit) {
+  const line = hit ? lineage(hit) : [];
+  const face = faces(element).find((candidate) => line.includes(candidate));
+  const within = face ? line.slice(0, line.indexOf(face)) : [];
+  const isLeaf = /^(button|link|tab|menuitem|checkbox|radio)$/.test(playwright.getAriaRole(element) ?? "") || /** @type {HTMLElement} */ (element).isContentEditable;
+  const isOwnControl = (/** @type {Element} */ part) => !!controlRole(part, playwright.getAriaRole(part) ?? "") || (face === element && !part.textContent?.trim() && !!element.textContent?.trim() && listening.click.has(part));
+  return !!face && (isLeaf && face === element ? true : !within.some(isOwnControl));
+}
+
+/** @param {Element} element @returns {{ x: number, y: number } | { cover: Element | null }} */
+function findSpot(element) {
+  const { view } = viewportSight();
+  const boxes = [...faces(element), ...element.children].flatMap((face) => [...face.getClientRects()].slice(0, 4));
+  /** @type {Element | null} */
+  let cover = null;
+  for (const box of boxes.filter((candidate) => overlaps(candidate, view)).slice(0, 8)) {
+    const { left, top, right, bottom } = intersect(box, view);
+    for (const [across, down] of SPOTS) {
+      // Mouse events carry whole pixels, and the guard must see the same spot.
+      const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(top + (bottom - top) * down)];
+      const hit = elementAt(x, y);
+      if (reaches(element, hit)) return { x, y };
+      cover ??= hit;
+    }
+  }
+  return { cover };
+}
+
+/** Scrolls only if it must, and tries both edges for a bar that sticks to one. @param {Element} element @returns {{ x: number, y: number, scrolled: boolean } | Refusal} */
+export function aimAt(element) {
+  let spot = findSpot(element);
+  if ("x" in spot) return { ...spot, scrolled: false };
+  const face = faces(element).find((candidate) => candidate.getClientRects().length) ?? element;
+  for (const block of /** @type {const} */ (["center", "end", "start", "center"])) {
+    face.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    spot = findSpot(element);
+    if ("x" in spot) return { ...spot, scrolled: true };
+  }
+  return coveredBy(element, spot.cover);
+}
+
+/** @param {Element} element @param {Element | null} cover @returns {Refusal} */
+function coveredBy(element, cover) {
+  if (!cover) return { problem: "hidden" };
+  const layers = lineage(cover).filter((layer) => !holds(layer, element));
+  const top = layers[0] ?? cover;
+  const tag = top.localName + (top.id ? `#${top.id}` : [...top.classList].slice(0, 1).map((name) => `.${name}`).join(""));
+  return { problem: "covered", by: layers.map(idOf), tag: tag.toWellFormed() };
+}
+
+/** Typing needs no free spot, but must not go on behind an overlay that blocks the page. @param {Element} element */
+export function blockedByOverlay(element) {
+  const aim = aimAt(element);
+  if (!("problem" in aim) || aim.problem !== "covered") return undefined;
+  const fillsScreen = (/** @type {Element | undefined} */ layer) => !!layer && layer.clientWidth * layer.clientHeight > innerWidth * innerHeight * 0.5;
+  const isBlocking = (/** @type {Element | undefined} */ layer) => fillsScreen(layer) || !!layer?.matches(":modal,[aria-modal=true]");
+  return aim.by?.map(elementOf).some(isBlocking) ? aim : undefined;
+}
+
+/** The top left corner of an iframe's content, and its scale. @param {HTMLElement} iframe */
+export function frameOrigin(iframe) {
+  const box = iframe.getBoundingClientRect();
+  const style = getComputedStyle(iframe);
+  const scale = iframe.offsetWidth ? box.width / iframe.offsetWidth : 1;
+  const x = box.left + (iframe.clientLeft + parseFloat(style.paddingLeft)) * scale;
+  return { x, y: box.top + (iframe.clientTop + parseFloat(style.paddingTop)) * scale, scale };
+}
+
+/** Carries a point out of an iframe into this document. @param {HTMLElement} iframe @param {number} innerX @param {number} innerY @returns {{ x: number, y: number, scrolled: boolean } | Refusal} */
+export function aimThrough(iframe, innerX, innerY) {
+  const locate = () => {
+    const { x, y, scale } = frameOrigin(iframe);
+    return { x: x + innerX * scale, y: y + innerY * scale };
+  };
+  let point = locate();
+  if (elementAt(point.x, point.y) === iframe) return { ...point, scrolled: false };
+  iframe.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  point = locate();
+  if (point.y < 0 || point.y >= innerHeight) scrollBy({ top: point.y - innerHeight / 2, behavior: "instant" });
+  point = locate();
+  const hit = elementAt(point.x, point.y);
+  return hit === iframe ? { ...point, scrolled: true } : coveredBy(iframe, hit);
+}

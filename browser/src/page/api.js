@@ -1,0 +1,135 @@
+// What the Rust side calls. It runs in a world of its own, which the page's scripts cannot reach.
+
+import { aimAt, aimThrough, frameOrigin } from "./aim.js";
+import { ariaTree } from "./aria.js";
+import { pledge } from "./claim.js";
+import { isDisabled } from "./controls.js";
+import { elementOf, focusedElement, idOf } from "./dom.js";
+import { beginEntry, chooseOptions, fieldOf, giveFiles, listOptions, readValue, tickBoxOf } from "./fields.js";
+import { arm, disarm, endPress, listenFirst } from "./guard.js";
+import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
+import { drawRefs, eraseRefs, measure } from "./look.js";
+import { query } from "./query.js";
+import { readDocument } from "./read.js";
+import { hasScroller, scroll, scrollList, scrollPosition } from "./scroll.js";
+import { nextFrame, parsed, quiet } from "./settle.js";
+import { hasChanged } from "./watch.js";
+
+/** @type {Refusal} */
+const CHANGED = { problem: "changed" };
+const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+const token = (high % 2 ** 20) * 2 ** 32 + low;
+
+/** Runs `act` if the element is still the one that was claimed. @template T @param {Claim} claim @param {(pledged: import("./guard.js").Pledge) => T} act */
+function ifHeld(claim, act) {
+  const pledged = pledge(claim);
+  return pledged?.holdsNow() ? act(pledged) : CHANGED;
+}
+
+/** @template T @param {number} id @param {(element: HTMLElement) => T} use */
+function withElement(id, use) {
+  const element = elementOf(id);
+  return element ? use(element) : null;
+}
+
+/** The input of the last file chooser, which pages often leave out of the document. @type {HTMLInputElement | undefined} */
+let chosenInput;
+
+/** @param {number} id */
+function inputOrElement(id) {
+  return chosenInput && idOf(chosenInput) === id ? chosenInput : elementOf(id);
+}
+
+listenFirst();
+
+export const api = {
+  /** Called before the page's listeners are looked for, so that their reports are heard. */
+  poll() {
+    hearListeners();
+    return hasChanged();
+  },
+  read() {
+    const nodes = readDocument();
+    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes }, hosts: possibleHosts.length };
+  },
+  takePossibleHosts: () => possibleHosts.splice(0),
+  adoptRoot,
+  element: inputOrElement,
+  ariaTree: (/** @type {number} */ id) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
+  query,
+
+  /** Finds a point for the pointer. With `clicks`, also guards what arrives there. @param {Claim} claim @param {number | null} clicks */
+  aim: (claim, clicks) =>
+    ifHeld(claim, (pledged) => {
+      if (clicks !== null && isDisabled(pledged.element)) return { problem: "disabled" };
+      const aim = aimAt(pledged.element);
+      if (clicks !== null && "x" in aim) arm(pledged, "pointer", clicks);
+      return aim;
+    }),
+  /** @param {number} id @param {number} x @param {number} y */
+  aimThrough: (id, x, y) => withElement(id, (iframe) => aimThrough(iframe, x, y)) ?? CHANGED,
+  /** Stops input that was meant for a frame inside this one. @param {"pointer" | "text"} input */
+  guardAgainstStrays: (input) => arm(undefined, input, 0),
+  disarm,
+  endPress,
+  /** The guard's verdict, once the DOM is quiet unless there is nothing to wait for. */
+  async settle() {
+    const verdict = disarm();
+    if (verdict !== "blocked") await quiet();
+    return verdict;
+  },
+  nextFrame,
+  parsed,
+
+  /** @param {Claim} claim @param {string} text @param {boolean} append */
+  beginEntry: (claim, text, append) =>
+    ifHeld(claim, (pledged) => {
+      const element = fieldOf(pledged.element);
+      const entry = beginEntry(element, text, append);
+      // Focus often changes a field's placeholder, and with it its name.
+      if ("typed" in entry && entry.typed) arm({ element, holdsNow: () => element.isConnected && pledged.keepsContext(), keepsContext: pledged.keepsContext }, "text", 0);
+      return entry;
+    }),
+  /** @param {number} id @param {string} wanted @param {boolean} append */
+  readValue: (id, wanted, append) => withElement(id, (element) => readValue(fieldOf(element), wanted, append)),
+  listOptions: (/** @type {number} */ id) => withElement(id, (element) => listOptions(fieldOf(element))),
+  /** @param {Claim} claim @param {[number, string][]} chosen */
+  chooseOptions: (claim, chosen) => ifHeld(claim, ({ element }) => chooseOptions(fieldOf(element), chosen)),
+  /** The numbers of the popups that a combobox says are its own. @param {number} id */
+  popupsOf: (id) =>
+    withElement(id, (element) => {
+      const names = `${element.getAttribute("aria-controls")} ${element.getAttribute("aria-owns")}`.split(/\s+/);
+      const root = /** @type {Document} */ (element.getRootNode());
+      return names.flatMap((name) => root.getElementById(name) ?? []).map(idOf);
+    }),
+  /** The file input that an element is or stands for. @param {Claim} claim */
+  fileInput: (claim) =>
+    ifHeld(claim, ({ element }) => {
+      const input = fieldOf(element);
+      if (!(input instanceof HTMLInputElement) || input.type !== "file") return { problem: "unsuitable" };
+      return isDisabled(input) ? { problem: "disabled" } : { id: idOf(input), multiple: input.multiple };
+    }),
+  /** @param {HTMLInputElement} input */
+  holdInput(input) {
+    chosenInput = input;
+    return { id: idOf(input), multiple: input.multiple };
+  },
+  /** For a browser on another machine, which cannot open this one's paths. @param {number} id @param {[string, string, string][]} files name, type and base64 */
+  giveFiles: (id, files) => giveFiles(/** @type {HTMLInputElement} */ (inputOrElement(id)), files),
+  tickBoxOf: (/** @type {number} */ id) => withElement(id, tickBoxOf),
+  blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
+
+  /** @param {number | null} id @param {Parameters<typeof scroll>[1]} direction @param {number | null} pixels */
+  scroll: (id, direction, pixels) => scroll(id === null ? undefined : elementOf(id), direction, pixels),
+  scrollPosition,
+  hasScroller,
+  /** @param {number} id @param {boolean} toStart */
+  scrollList: (id, toStart) => withElement(id, (option) => scrollList(option, toStart)) ?? false,
+  reveal: (/** @type {number} */ id) => withElement(id, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" })),
+  measure,
+  frameOrigin: (/** @type {number} */ id) => withElement(id, frameOrigin),
+  scrollOffset: () => ({ x: scrollX, y: scrollY }),
+  viewportSize: () => [innerWidth, innerHeight],
+  drawRefs,
+  eraseRefs,
+};

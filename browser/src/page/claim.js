@@ -1,0 +1,39 @@
+// Checking, inside the page, that an element is still what the last reading showed.
+
+import { ariaName } from "./controls.js";
+import { elementOf, holds } from "./dom.js";
+import { changeCount, changes, ownText, seen } from "./watch.js";
+
+/** A check that can be run again at the moment of the input, or nothing if the element is gone. @param {Claim} claim */
+export function pledge({ id, witnesses, force }) {
+  const element = elementOf(id);
+  if (!element) return undefined;
+  const { url } = seen;
+  const read = changes.read;
+  const name = seen.names.get(element);
+  const texts = witnesses.map(({ holder, element: shownBy, numbers }) => {
+    const source = elementOf(shownBy);
+    return { holder: holder ? elementOf(holder) : document.documentElement, source, text: source && seen.texts.get(source), numbers };
+  });
+  const keepsContext = () =>
+    texts.every(({ holder, source, text, numbers }) => {
+      if (!holder || !source) return false;
+      return text === undefined || (source.isConnected && holds(holder, source) && reads(ownText(source), text, numbers));
+    });
+  // A control that is a whole row has its ticking clock in its name.
+  const keepsName = () => name === undefined || ariaName(element) === name || (element.childElementCount > 1 && reads(ariaName(element), name, []));
+  return {
+    element,
+    holdsNow: () => element.isConnected && (force || (location.href === url && (changeCount() === read || (keepsName() && keepsContext())))),
+    keepsContext: () => force || keepsContext(),
+  };
+}
+
+/** Whether `now` is `then`, but for numbers other than the `fixed` ones. @param {string} now @param {string} then @param {string[] | null} fixed */
+function reads(now, then, fixed) {
+  if (now === then || !fixed) return now === then;
+  const words = (/** @type {string} */ text) => text.replace(/[^\p{L}]+/gu, "");
+  const numbers = /** @type {string[]} */ (now.match(/\d+/g) ?? []);
+  const before = /** @type {string[]} */ (then.match(/\d+/g) ?? []);
+  return words(now) === words(then) && fixed.every((number) => numbers[before.indexOf(number)] === before[before.indexOf(number)]);
+}

@@ -1,0 +1,71 @@
+// Elements that are controls only by a listener or a pointer cursor.
+
+import { limit, states } from "./controls.js";
+import { elementOf } from "./dom.js";
+import { BREAK, CONTROL, GUESSED, REPEATED, SPACED } from "./flags.js";
+import { guessName } from "./guess.js";
+
+/** A listener on more text than this serves the things inside. */
+const LONGEST_CAPTION = 200;
+const KEPT_ROLES = new Set(["row", "cell", "gridcell", "columnheader", "rowheader"]);
+
+/**
+ * Makes a control of `nodes[at]` if what it holds agrees. Its descendants are the rest of `nodes`.
+ * @param {TreeNode[]} nodes @param {number} at @param {Element} element @param {DOMRect} box @param {boolean} hasPointer
+ */
+export function promote(nodes, at, element, box, hasPointer) {
+  if (nodes.length - at > 200) return;
+  const { text, controls } = contentOf(nodes, at, nodes.length);
+  const isBackdrop = box.width * box.height > innerWidth * innerHeight * 0.6;
+  if (controls.length) {
+    const isWidgetShell = controls.some((node) => /^(input|combobox|select|file)$/.test(node[1]));
+    const isRow = nodes[at][3] & REPEATED || /^(row|listitem|article)$/.test(nodes[at][1]);
+    if (hasPointer && isRow && text && !isWidgetShell) makeControl(nodes[at], element, text);
+  } else if (hasPointer || !promoteItems(nodes, at)) {
+    const isPlausible = hasPointer || (text ? text.length <= LONGEST_CAPTION : box.width < 120 || element.localName === "canvas");
+    if (isPlausible && !isBackdrop) makeControl(nodes[at], element, text);
+  }
+}
+
+/** One listener on a list serves each of its items. @param {TreeNode[]} nodes @param {number} at */
+function promoteItems(nodes, at) {
+  const starts = [];
+  for (let child = at + 1; child < nodes.length; child++) if (nodes[child][0] === nodes[at][0] + 1) starts.push(child);
+  const isItem = (/** @type {number} */ start) => nodes[start][3] & REPEATED && nodes[start][1] !== "paragraph";
+  if (starts.length < 2 || !starts.every(isItem) || (nodes[at][3] & REPEATED && nodes[at][1] !== "list")) return false;
+  for (const [index, start] of starts.entries()) {
+    const { text } = contentOf(nodes, start, starts[index + 1] ?? nodes.length);
+    const element = elementOf(nodes[start][2]);
+    if (element && text.length <= LONGEST_CAPTION) makeControl(nodes[start], element, text);
+  }
+  return true;
+}
+
+/** The controls below `nodes[at]`, and the text that is in none of them. @param {TreeNode[]} nodes @param {number} at @param {number} end */
+function contentOf(nodes, at, end) {
+  /** @type {TreeNode[]} */
+  const controls = [];
+  let text = "";
+  let controlDepth = Infinity;
+  for (const node of nodes.slice(at + 1, end)) {
+    if (node[0] > controlDepth) continue;
+    controlDepth = node[3] & CONTROL ? node[0] : Infinity;
+    if (node[3] & CONTROL) controls.push(node);
+    else if (node[1] === "text") text += (node[3] & (SPACED | BREAK) ? " " : "") + node[4];
+  }
+  return { text: text.replace(/\p{Co}/gu, "").trim(), controls };
+}
+
+/** @param {TreeNode} node @param {Element} element @param {string} text */
+function makeControl(node, element, text) {
+  const given = element.getAttribute("aria-label") || text || element.getAttribute("alt");
+  const name = given || guessName(element, false);
+  if (!KEPT_ROLES.has(node[1])) {
+    node[5] = { aria: node[1] };
+    node[1] = "clickable";
+  } else if (!given) {
+    return;
+  }
+  node[3] |= CONTROL | states(element, "clickable") | (name && !given ? GUESSED : 0);
+  node[4] = limit(name);
+}

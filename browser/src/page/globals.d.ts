@@ -1,0 +1,63 @@
+/** A node of Playwright's accessibility tree. */
+interface AriaNode {
+  role: string;
+  name: string;
+  ref?: string;
+  props: Record<string, string>;
+  children: (AriaNode | string)[];
+}
+
+/** The part of the pinned driver's own script that eref calls. `driver/aria_engine.rs` provides it. */
+declare const playwright: {
+  beginAriaCaches(): void;
+  endAriaCaches(): void;
+  getAriaRole(element: Element): string | null;
+  getAriaChecked(element: Element): boolean | "mixed";
+  getAriaDisabled(element: Element): boolean;
+  getElementAccessibleNameText(element: Element, includeHidden: boolean): string;
+  generateAriaTree(root: Element, options: { mode: "ai" }): { root: AriaNode };
+  ariaNodeElement(node: AriaNode): Element;
+  renderAriaTreeAsJSON(tree: { root: AriaNode }, options: { mode: "ai" }): { json: unknown };
+  renderAriaSnapshotAsYaml(json: unknown, options: object): string;
+};
+
+/** A random name that the page cannot guess, for events between its world and eref's. */
+declare const channel: string;
+
+/** From the DevTools command-line API. */
+declare function getEventListeners(target: EventTarget): Record<string, unknown[] | undefined>;
+
+interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** The fields of `snapshots/src/node.rs`, in its order: depth, role, id, flags, name, details. */
+type TreeNode = [number, string, number, number, string?, Details?];
+
+interface Details {
+  aria?: string;
+  value?: string;
+  url?: string;
+  options?: string[];
+  kind?: string;
+  error?: string;
+  level?: number;
+}
+
+/** An element, and the texts that make it the one that was meant. */
+interface Claim {
+  id: number;
+  witnesses: { holder: number; element: number; numbers: string[] | null }[];
+  /** Act on it whatever it says now. */
+  force: boolean;
+}
+
+/** Why an element cannot be acted on. `by` lists what covers it, from the inside out. */
+interface Refusal {
+  problem: "changed" | "hidden" | "disabled" | "readonly" | "covered" | "unsuitable" | "unfocusable";
+  by?: number[];
+  tag?: string;
+}

@@ -1,0 +1,111 @@
+// Names for controls that ARIA leaves nameless.
+
+import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "./dom.js";
+
+const ICON_CLASS = /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^([a-z][\w-]*?)[-_]+(?:icon|btn|button)$/i;
+/** Words in icon classes that give size, weight or colour. */
+const ICON_STYLES = /^(fw|lg|sm|xs|xl|md|\d*x|solid|regular|light|brands|spin|only|small|large|left|right|white|primary|default|outlined?|filled|wrapper|container|circle|button|btn|el|ant|svg|nav|font)$/;
+const NOISE_WORDS = /^(btn|button|icon|js|el|ant|fa[srb]?|link|item|nav|input|form|control|field|wrap|wrapper|inner|container|col|row|active|primary|default|secondary|sm|lg|md|xs|css|is|has|flex|block|text|d|p|m)$/;
+const LONGEST_LABEL = 60;
+
+/** @param {Element} element @param {boolean} isField */
+export function guessName(element, isField) {
+  const rules = isField ? [hint, nearbyLabel, fromIdentifier] : [hint, fromPicture, fromIconClass, fromLinkTarget, fromIdentifier, fromClass];
+  for (const rule of rules) {
+    const name = squeeze(rule(element));
+    if (/[\p{L}\p{N}]/u.test(name)) return name;
+  }
+  return "";
+}
+
+/** @param {Element} element */
+function selfAndParts(element) {
+  return [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
+}
+
+/** @param {Element} element */
+function hint(element) {
+  const names = ["aria-label", "title", "data-original-title", "data-tooltip", "data-title", "aria-placeholder", "data-placeholder", "placeholder"];
+  const parts = element instanceof HTMLElement && element.isContentEditable ? [element] : selfAndParts(element);
+  return parts.flatMap((part) => names.map((name) => part.getAttribute(name))).find(Boolean);
+}
+
+/** @param {Element} element */
+function fromPicture(element) {
+  for (const part of selfAndParts(element)) {
+    const symbol = part.localName === "use" && (part.getAttribute("href") ?? part.getAttribute("xlink:href"));
+    const name =
+      part.getAttribute("alt") ||
+      (part.localName === "title" && part.textContent) ||
+      part.getAttribute("data-icon") ||
+      (symbol && words(symbol.replace(/.*#/, "")));
+    if (name) return name;
+  }
+  return "";
+}
+
+/** @param {Element} element */
+function fromIconClass(element) {
+  const classes = selfAndParts(element).toReversed().flatMap((part) => classOf(part).split(/\s+/));
+  const names = classes.map((name) => ICON_CLASS.exec(name)).map((match) => match?.[1] ?? match?.[2] ?? "");
+  return names.find((name) => name && !ICON_STYLES.test(name))?.replace(/[-_]+/g, " ");
+}
+
+/** @param {Element} element */
+function fromLinkTarget(element) {
+  const picture = element instanceof HTMLImageElement ? element : element.querySelector("img");
+  const href = element.getAttribute("href");
+  const address = href && !/^(#|javascript:)/.test(href) ? href : picture?.getAttribute("src");
+  const url = address && URL.parse(address, document.baseURI);
+  if (!url || !/^(https?|file|mailto):/.test(url.protocol)) return "";
+  const last = url.pathname.split("/").findLast(Boolean)?.replace(/\.\w+$/, "");
+  return last && last.length < 30 && !last.includes("%") ? last : url.hostname.replace(/^www\./, "");
+}
+
+/** @param {Element} element */
+function fromIdentifier(element) {
+  const names = ["name", "data-action", "data-testid", "id"].map((name) => element.getAttribute(name) ?? "");
+  // Generated ids change with each rendering.
+  return names.filter((name) => !/\d{2}|[:«]|^rc.|^el-/.test(name)).map(words).find(Boolean);
+}
+
+/** @param {Element} element */
+export function fromClass(element) {
+  const names = classOf(element).split(/\s+/).filter((name) => !/[\d:[]|^(is|has)-/.test(name));
+  return names.map(words).find(Boolean) ?? "";
+}
+
+/** @param {string} identifier */
+function words(identifier) {
+  const parts = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  return parts.filter((word) => word && !NOISE_WORDS.test(word)).slice(0, 3).join(" ");
+}
+
+/** The text just before a field, or just after a tick box, in the smallest box that holds no other field. @param {Element} field */
+function nearbyLabel(field) {
+  const isTickBox = field.matches("[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]");
+  /** @type {Element | null} */
+  let box = field;
+  for (let level = 0; box && level < 7; level++) {
+    // The next cell of a table row is the row's text, which is shown anyway.
+    if (isTickBox && box.matches("td,th,li,[role=gridcell],[role=cell]")) break;
+    const text = (isTickBox && textBeside(box, "nextSibling")) || textBeside(box, "previousSibling");
+    if (text) return text.replace(/^\*\s*|\s*[:：*]+$/g, "");
+    box = box.parentElement;
+    if (!box || box === document.body || box.querySelectorAll(FIELDS).length > 1) break;
+  }
+  return "";
+}
+
+/** @param {Element} box @param {"previousSibling" | "nextSibling"} direction */
+function textBeside(box, direction) {
+  for (let node = box[direction]; node; node = node[direction]) {
+    if (node instanceof Element) {
+      if (node.matches(`${INTERACTIVE},h1,h2,h3`) || node.querySelector(INTERACTIVE)) return "";
+      if (!node.checkVisibility()) continue;
+    }
+    const text = node instanceof Element ? shownText(node) : node instanceof Text ? squeeze(node.data) : "";
+    if (/[\p{L}\p{N}]/u.test(text)) return text.length <= LONGEST_LABEL ? text : "";
+  }
+  return "";
+}

@@ -1,0 +1,61 @@
+// Where elements are, and drawing refs over them for a screenshot.
+
+import { standIn } from "./controls.js";
+import { elementAt, elementOf, holds, shownText } from "./dom.js";
+
+const LABEL_HEIGHT = 15;
+const COLOURS = ["#c2185b", "#1565c0", "#2e7d32", "#6a1b9a", "#bf360c"];
+
+/** @param {Element} element */
+function boxOf(element) {
+  const boxes = [element, standIn(element), element.firstElementChild].map((face) => face?.getBoundingClientRect());
+  return boxes.find((box) => box && box.width > 1 && box.height > 1) ?? element.getBoundingClientRect();
+}
+
+/** Each element's tag, text and box in the viewport, and whether it is on top there. @param {number[]} ids */
+export function measure(ids) {
+  return ids.map(elementOf).map((element) => {
+    if (!element) return null;
+    const { x, y, width, height } = boxOf(element);
+    const hit = elementAt(x + width / 2, y + height / 2);
+    const covered = !!hit?.closest(":modal,[aria-modal=true]") && !holds(hit.closest(":modal,[aria-modal=true]") ?? hit, element);
+    const text = element.isContentEditable || element.matches("select,textarea") ? "" : shownText(element).slice(0, 200).toWellFormed();
+    return { tag: element.localName, text, box: [x, y, width, height], covered };
+  });
+}
+
+/** @type {HTMLElement | undefined} */
+let drawing;
+
+/** @param {[string, number, number, number, number][]} marks each label and its box in the viewport */
+export function drawRefs(marks) {
+  eraseRefs();
+  drawing = document.createElement("eref-overlay");
+  drawing.setAttribute("data-refs", "");
+  drawing.style.cssText = "all:initial;position:absolute;left:0;top:0;pointer-events:none;overflow:visible";
+  const root = drawing.attachShadow({ mode: "closed" });
+  const add = (/** @type {string} */ css, text = "") => {
+    const part = root.appendChild(document.createElement("div"));
+    part.style.cssText = `position:absolute;box-sizing:border-box;white-space:pre;${css}`;
+    part.textContent = text;
+  };
+  /** @type {number[][]} */
+  const taken = [];
+  for (const [index, [label, left, top, width, height]] of marks.entries()) {
+    const [x, y, colour, labelWidth] = [left + scrollX, top + scrollY, COLOURS[index % COLOURS.length], label.length * 7.3 + 4];
+    const corners = [[x, y - LABEL_HEIGHT], [x - labelWidth, y], [x + width, y], [x, y + height], [x, y]];
+    const isFree = (/** @type {number[]} */ [a, b]) => a >= scrollX && b >= (top < 0 ? 0 : scrollY) && a + labelWidth <= scrollX + innerWidth && taken.every(([c, d, w]) => a + labelWidth <= c || c + w <= a || Math.abs(b - d) >= LABEL_HEIGHT);
+    const [labelX, labelY] = corners.find(isFree) ?? [x, y];
+    taken.push([labelX, labelY, labelWidth]);
+    add(`left:${x}px;top:${y}px;width:${width}px;height:${height}px;border:1.5px solid ${colour}`);
+    add(`left:${labelX}px;top:${labelY}px;z-index:1;padding:0 2px;background:${colour};color:#fff;font:bold 12px/${LABEL_HEIGHT}px monospace`, label);
+  }
+  // A popover is drawn over everything, modal dialogs included.
+  drawing.popover = "manual";
+  document.documentElement.appendChild(drawing).showPopover();
+}
+
+export function eraseRefs() {
+  drawing?.remove();
+  drawing = undefined;
+}

@@ -1,0 +1,266 @@
+// The walk that turns a document into the flat tree that `snapshots` takes.
+//
+// Roles and names come from Playwright's ARIA engine. Its own walk is not used here: it names every
+// cell and row, which is most of its time, and it knows nothing of sight, listeners or closed roots.
+
+import { promote } from "./clickable.js";
+import { ariaName, controlRole, describeControl, limit, shells, standIn } from "./controls.js";
+import { classOf, idOf, shadowOf } from "./dom.js";
+import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, REPEATED, SPACED, UNSEEN } from "./flags.js";
+import { fromClass } from "./guess.js";
+import { isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
+import { withoutSecrets } from "./secrets.js";
+import { FAINTEST, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, scrolls, viewportSight } from "./sight.js";
+import { changeCount, changes, fieldState, observe, ownText, scrollState, seen, viewportState } from "./watch.js";
+
+const SKIPPED_TAGS = new Set(["head", "script", "style", "noscript", "template", "defs", "title", "desc", "eref-overlay"]);
+/** What these hold is drawn by the browser, or not at all. */
+const OPAQUE_TAGS = new Set(["input", "select", "textarea", "iframe", "frame", "video", "audio", "object", "img"]);
+const NAMED_ROLES = /^(dialog|alertdialog|form|region|navigation|complementary|search|group|radiogroup|tabpanel|listbox|menu|table|grid)$/;
+/** Roles of running text, which need no node of their own. */
+const PHRASING_ROLES = new Set(["generic", "strong", "emphasis", "code", "mark", "time", "subscript", "superscript", "insertion", "deletion"]);
+/** Far past any real page, and short of the stack's end. */
+const DEEPEST = 1500;
+
+/**
+ * What an element hands down to its children.
+ * @typedef {object} Inherited
+ * @property {number} depth
+ * @property {number} nesting
+ * @property {import("./sight.js").Sight} sight
+ * @property {import("./sight.js").Sight} positionedSight what clips an absolutely positioned descendant
+ * @property {number} textFlags
+ * @property {number} opacity
+ * @property {boolean} hasPointer
+ * @property {boolean} inControl
+ */
+
+/** @type {TreeNode[]} */
+let tree = [];
+/** @type {string[]} */
+let secretValues = [];
+/** The white space or block boundary that the next text or control follows. */
+let gap = 0;
+const textRange = document.createRange();
+
+export function readDocument() {
+  observe(document);
+  changes.read = changeCount();
+  Object.assign(seen, { url: location.href, viewport: viewportState() });
+  for (const map of [seen.texts, seen.names, seen.fields, seen.scrolls]) map.clear();
+  const root = document.documentElement;
+  [tree, secretValues, gap] = [[[0, "document", 0, 0]], [], BREAK];
+  playwright.beginAriaCaches();
+  try {
+    const sight = root && documentSight();
+    if (sight) visit(root, { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, hasPointer: false, inControl: false });
+  } finally {
+    playwright.endAriaCaches();
+  }
+  // Shorter values would mask ordinary words and numbers.
+  const secrets = secretValues.filter((value) => value.length > 3);
+  if (secrets.length) for (const node of tree) if (node[4] && node[1] !== "text") node[4] = withoutSecrets(node[4], secrets);
+  return tree.splice(0);
+}
+
+/** @param {Element} element @param {Inherited} outer */
+function visit(element, outer) {
+  const tag = element.localName;
+  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST) return;
+  if (tag === "br") return void (gap |= BREAK);
+  const style = getComputedStyle(element);
+  const { display } = style;
+  const hasBox = display !== "contents";
+  const opacity = display === "none" ? 0 : outer.opacity * Number(style.opacity);
+  // A transparent field over a styled box is how pages draw their own.
+  const isOverlaid = outer.opacity >= FAINTEST && (tag === "input" || tag === "select");
+  if ((opacity < FAINTEST && !isOverlaid) || (hasBox && tag !== "input" && !element.checkVisibility())) return;
+
+  const { position } = style;
+  const isOutOfFlow = position === "absolute" || position === "fixed";
+  if (isOutOfFlow && tag !== "input" && isClippedAway(style)) return;
+  const isFixed = position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent);
+  const sight = isFixed ? viewportSight() : isOutOfFlow ? outer.positionedSight : outer.sight;
+  const box = element.getBoundingClientRect();
+  const isVisible = style.visibility === "visible";
+  const isInline = display === "inline" || !hasBox;
+  const edge = isInline ? 0 : display.startsWith("inline") ? SPACED : BREAK;
+  gap |= edge;
+
+  const inner = { ...outer, nesting: outer.nesting + 1, sight, opacity, hasPointer: style.cursor === "pointer" };
+  const isScroller = !isInline && style.overflow !== "visible" && clipsItself(element) && enterClip(element, box, style, inner);
+  if (position !== "static" || (inner.sight !== sight && style.transform !== "none")) inner.positionedSight = inner.sight;
+
+  const at = tree.length;
+  const aria = playwright.getAriaRole(element) ?? "generic";
+  const control = controlRole(element, aria);
+  const isShownHere = isVisible && overlaps(box, sight.reach);
+  const mayBeClickable = !control && isShownHere && !outer.inControl && invitesClicks(element, inner.hasPointer && !outer.hasPointer);
+  if (control) {
+    const face = faceBox(element, box, style, sight.reach);
+    if (face) addControl(element, control, aria, outer.depth, overlaps(face, sight.view) ? IN_VIEW : 0);
+    inner.inControl ||= control !== "treeitem" && control !== "option";
+  } else {
+    const flags = !isShownHere ? UNSEEN : overlaps(box, sight.view) ? IN_VIEW : 0;
+    addPart(element, aria, { isInline: isInline && !mayBeClickable, isScroller, isShownHere, flags }, inner);
+  }
+  if (tree.length > at) inner.depth++;
+
+  const shadow = shadowOf(element);
+  if (shadow) observe(shadow);
+  else if (isShownHere && (tag.includes("-") || (!element.firstElementChild && !element.textContent?.trim()))) notePossibleHost(element, box);
+  const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
+  if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
+
+  if (mayBeClickable && tree[at]?.[1] !== "alert" && !(tree[at]?.[3] & CONTROL)) promote(tree, at, element, box, inner.hasPointer);
+  if (!control && tree.length > at + 1 && tree[at][0] === outer.depth && inner.depth > outer.depth) tree[at][3] &= ~UNSEEN;
+  if (tree.length === at + 1 && !control && isEmptyPart(tree[at], element)) tree.pop();
+  gap |= edge;
+}
+
+/** The root's overflow, or else the body's, belongs to the viewport. @param {Element} element */
+function clipsItself(element) {
+  const root = document.documentElement;
+  return element !== root && (element !== document.body || getComputedStyle(root).overflow !== "visible");
+}
+
+/** Narrows `inner.sight`, and tells whether the element scrolls. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Inherited} inner */
+function enterClip(element, box, style, inner) {
+  inner.sight = clipSight(inner.sight, element, box, style);
+  seen.scrolls.set(element, scrollState(element));
+  return (scrolls(style.overflowY) || listening.wheel.has(element)) && element.scrollHeight > element.clientHeight + 24;
+}
+
+/** @param {Element} element @param {boolean} startsPointer */
+function invitesClicks(element, startsPointer) {
+  const invites = startsPointer || listening.click.has(element) || element.getAttribute("draggable") === "true";
+  const label = invites && element.closest("label");
+  return invites && !(label && label.control) && element !== document.body && element !== document.documentElement;
+}
+
+/** The box by which a person sees a control, if there is one. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Box} reach */
+function faceBox(element, box, style, reach) {
+  const isVisible = style.visibility === "visible";
+  if (isVisible && overlaps(box, reach) && !(element.localName === "input" && isClippedAway(style))) return box;
+  // A link around floats has no size of its own, and the input of a custom select may have next to none.
+  const parts = isVisible ? [...element.children, ...(element.matches("input[role=combobox]") ? shells(element) : [])] : [];
+  const faces = [standIn(element), ...parts].map((face) => face?.getBoundingClientRect());
+  return faces.find((face) => face && overlaps(face, reach));
+}
+
+/** @param {Element} element @param {string} role @param {string} aria @param {number} depth @param {number} inView */
+function addControl(element, role, aria, depth, inView) {
+  const given = ariaName(element);
+  const { flags, name, details, secret } = describeControl(element, role, aria, given);
+  seen.names.set(element, given);
+  if (secret) secretValues.push(secret);
+  if (element.matches("input,select,textarea")) {
+    seen.fields.set(element, fieldState(element));
+    seen.texts.set(element, ownText(element));
+  }
+  /** @type {TreeNode} */
+  const node = [depth, role, idOf(element), flags | inView | gap, name];
+  if (details) node.push(details);
+  tree.push(node);
+  gap = 0;
+}
+
+/**
+ * Adds a node for an element that gives the page its shape. Every block gets one, whatever it holds, so
+ * that a control is equally deep in its row on each reading.
+ * @param {Element} element @param {string} aria @param {{ isInline: boolean, isScroller: boolean, isShownHere: boolean, flags: number }} facts @param {Inherited} inner
+ */
+function addPart(element, aria, { isInline, isScroller, isShownHere, flags }, inner) {
+  const tag = element.localName;
+  const className = classOf(element);
+  let role = aria === "presentation" || aria === "none" || aria === "document" ? "generic" : aria;
+  if (looksLive(element, role, className)) inner.textFlags |= LIVE;
+  if (tag === "pre") inner.textFlags |= CODE;
+  if (element instanceof HTMLLabelElement && element.control) inner.textFlags |= LABEL;
+  if (tag === "form") role = "form";
+  else if (tag === "iframe" || tag === "frame") role = isShownHere ? "iframe" : "generic";
+  else if (role === "status" || (!inner.inControl && role !== "heading" && looksLikeAlert(element, className))) role = "alert";
+  if (isInline && PHRASING_ROLES.has(role) && !pinned.has(element)) return;
+  if (element === document.body || element === document.documentElement) {
+    if (!pinned.has(element)) return;
+    role = "main";
+  }
+
+  /** @type {TreeNode} */
+  const node = [inner.depth, role, idOf(element), flags | (isRepeated(element, className) ? REPEATED : 0)];
+  if (role === "heading") node.push("", { level: Number(element.getAttribute("aria-level") ?? tag[1]) & 15 || 2 });
+  else if (role === "iframe") node.push(limit(element.getAttribute("title") ?? element.getAttribute("name") ?? ""));
+  else if (role === "img" && isShownHere) node.push(limit(element.getAttribute("alt") ?? ""));
+  else if (NAMED_ROLES.test(role)) node.push(limit(ariaName(element)));
+  else if (element instanceof HTMLTableCellElement && element.colSpan > 1) node.push("", { level: Math.min(element.colSpan, 50) });
+  if (role === "img" && node[4]) seen.texts.set(element, ownText(element));
+  if (role.endsWith("dialog") && element.matches(":modal,[aria-modal=true],[role=alertdialog]")) node[3] |= MODAL;
+  if (isScroller && isShownHere && !inner.inControl && /^(generic|list|region|log|feed)$/.test(role)) {
+    const given = element.getAttribute("aria-label");
+    const name = given ?? (/\d{2}/.test(element.id) ? "" : element.id || fromClass(element));
+    node.splice(1, 5, "scrollable", node[2], node[3] | CONTROL | (name && !given ? GUESSED : 0), limit(name));
+  }
+  tree.push(node);
+}
+
+/** An empty cell still keeps its column's place. @param {TreeNode} node @param {Element} element */
+function isEmptyPart(node, element) {
+  const matters = node[3] & CONTROL || /cell|header|iframe/.test(node[1]) || (node[1] === "img" && node[4]);
+  return !matters && !pinned.has(element);
+}
+
+/** @param {Element} element @param {ShadowRoot | undefined} shadow @param {CSSStyleDeclaration | undefined} style none if its own text is hidden @param {DOMRect} box @param {Inherited} inner */
+function visitChildren(element, shadow, style, box, inner) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  const hidesText = !style || (element instanceof HTMLDetailsElement && !element.open);
+  /** Adjacent text nodes are one text: frameworks split "Record 2" in two. @type {Text[]} */
+  let run = [];
+  const flush = () => {
+    if (run.length && !hidesText) addText(run, element, style, box, inner);
+    run = [];
+  };
+  const take = (/** @type {Node} */ child) => {
+    if (child.nodeType === Node.TEXT_NODE) return void run.push(/** @type {Text} */ (child));
+    if (child.nodeType !== Node.ELEMENT_NODE) return;
+    if (run.length) flush();
+    visit(/** @type {Element} */ (child), inner);
+  };
+  if (assigned.length) assigned.forEach(take);
+  else for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) take(child);
+  flush();
+}
+
+/** @param {Text[]} run @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Inherited} inner */
+function addText(run, element, style, box, inner) {
+  const raw = run.length === 1 ? run[0].data : run.map((node) => node.data).join("");
+  const keepsLines = inner.textFlags & CODE;
+  if (!/\S/.test(raw)) return void (gap |= keepsLines && raw.includes("\n") ? BREAK : SPACED);
+  if (!isLegible(element, style)) return;
+  const { reach, view } = inner.sight;
+  // The element's box serves for its text, unless that may have been pushed or clipped out of it.
+  if (!overlaps(box, reach) || !encloses(reach, box) || box.height > 400 || style.textIndent !== "0px") {
+    textRange.setStartBefore(run[0]);
+    textRange.setEndAfter(run[run.length - 1]);
+    box = textRange.getBoundingClientRect();
+    if (!overlaps(box, reach)) return;
+  }
+  const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0);
+  const owner = run[0].parentElement ?? element;
+  seen.texts.set(owner, owner.firstChild === owner.lastChild && owner.firstChild === run[0] ? raw : ownText(owner));
+  for (const [index, line] of (keepsLines ? raw.split("\n") : [raw]).entries()) {
+    if (index) gap |= BREAK;
+    for (const part of sentences(line)) {
+      if (/^\s/.test(part)) gap |= SPACED;
+      if (!/\S/.test(part)) continue;
+      tree.push([inner.depth, "text", idOf(owner), flags | gap, (keepsLines ? part : part.trim()).toWellFormed()]);
+      gap = /\s$/.test(part) ? SPACED : 0;
+    }
+  }
+}
+
+/** Long text in parts that each fit a line of a snapshot, cut after a sentence or word where it can be. @param {string} text */
+function sentences(text) {
+  if (text.length <= 150) return [text];
+  const most = /[\u2e80-\uffff]/.test(text) ? 150 : 400;
+  return text.match(new RegExp(`.{1,${most}}$|.{${most / 3},${most}}(?:[.!?]\\s|[。！？；])|.{${most / 3},${most}}\\s|.{1,${most}}`, "gsu")) ?? [];
+}

@@ -1,0 +1,73 @@
+// Scrolling the container that really scrolls.
+
+import { elementAt, lineage } from "./dom.js";
+import { listening } from "./hints.js";
+import { intersect, overlaps, scrolls, viewportSight } from "./sight.js";
+import { seen } from "./watch.js";
+
+/** @param {Element} element @param {boolean} vertical */
+function canScroll(element, vertical) {
+  const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  const overflowOf = (/** @type {Element} */ box) => getComputedStyle(box)[vertical ? "overflowY" : "overflowX"];
+  if (room < 2) return false;
+  if (element !== document.scrollingElement) return scrolls(overflowOf(element)) || listening.wheel.has(element);
+  return ![document.documentElement, document.body].some((root) => root && /hidden|clip/.test(overflowOf(root)));
+}
+
+/** @param {Element} element */
+function areaInView(element) {
+  const { view } = viewportSight();
+  const box = element.getBoundingClientRect();
+  const { left, top, right, bottom } = intersect(box, view);
+  return overlaps(box, view) ? (right - left) * (bottom - top) : 0;
+}
+
+/** With no element given: a modal's content, else the page, else the largest box that scrolls. @param {Element | undefined} from @param {boolean} vertical */
+function findScroller(from, vertical) {
+  const fits = (/** @type {Element} */ element) => canScroll(element, vertical);
+  const largest = (/** @type {Element | Document} */ within) => [...seen.scrolls.keys()].filter((box) => (within === document || within.contains(box)) && fits(box) && areaInView(box)).toSorted((a, b) => areaInView(b) - areaInView(a))[0];
+  const page = document.scrollingElement ?? document.documentElement;
+  if (from) return (fits(from) ? from : largest(from)) ?? lineage(from).find(fits) ?? page;
+  const centre = elementAt(innerWidth / 2, innerHeight / 2);
+  const modal = centre?.closest(":modal,[aria-modal=true]");
+  if (modal) return largest(modal) ?? lineage(modal).find(fits) ?? page;
+  const inner = largest(document);
+  const pageBarelyMoves = vertical && page.scrollHeight - page.clientHeight < 60;
+  return inner && (!fits(page) || pageBarelyMoves) ? inner : page;
+}
+
+/** @type {{ scroller: Element, vertical: boolean, from: number } | undefined} */
+let lastScroll;
+
+/** @param {Element | undefined} from @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction @param {number | null} pixels */
+export function scroll(from, direction, pixels) {
+  const vertical = direction !== "left" && direction !== "right";
+  const scroller = findScroller(from, vertical);
+  const screen = vertical ? scroller.clientHeight : scroller.clientWidth;
+  const far = direction === "top" || direction === "bottom" ? scroller.scrollHeight : (pixels ?? Math.round(screen * 0.85));
+  const distance = /up|left|top/.test(direction) ? -far : far;
+  lastScroll = { scroller, vertical, from: vertical ? scroller.scrollTop : scroller.scrollLeft };
+  scroller.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
+}
+
+/** Asked once the page has settled, since reaching the end often loads more. */
+export function scrollPosition() {
+  if (!lastScroll) return null;
+  const { scroller, vertical, from } = lastScroll;
+  const at = vertical ? scroller.scrollTop : scroller.scrollLeft;
+  const end = vertical ? scroller.scrollHeight - scroller.clientHeight : scroller.scrollWidth - scroller.clientWidth;
+  return { at: Math.round(Math.abs(at)), end, moved: at !== from };
+}
+
+export function hasScroller() {
+  return canScroll(findScroller(undefined, true), true);
+}
+
+/** Moves the list around `option` to its start, or on by a screen. False if it has no more to show. @param {Element} option @param {boolean} toStart */
+export function scrollList(option, toStart) {
+  const list = lineage(option).slice(0, 6).find((box) => box !== document.scrollingElement && canScroll(box, true));
+  if (!list) return false;
+  const from = list.scrollTop;
+  list.scrollTo({ top: toStart ? 0 : from + list.clientHeight * 0.9, behavior: "instant" });
+  return toStart || list.scrollTop !== from;
+}

@@ -1,0 +1,81 @@
+//! One agent's tabs, refs and downloads.
+
+mod downloads;
+mod reserve;
+mod tabs;
+
+use std::time::Instant;
+
+use eref_snapshots::{Key, Refs};
+
+pub(crate) use self::downloads::Downloads;
+use self::reserve::Reserve;
+use crate::{Browser, Home, Origin, Request, driver::Context, handler::window, tab::Tab};
+
+pub(crate) struct Session {
+    pub name: String,
+    pub workspace: String,
+    /// Who opened it.
+    pub origin: Origin,
+    pub choice: Browser,
+    pub context: Option<Context>,
+    /// In the order that `tabs` lists them.
+    pub tabs: Vec<Tab>,
+    /// The id of the tab that commands go to.
+    pub current: u64,
+    pub refs: Refs,
+    /// The element last acted on, which a key press is likely to reach.
+    pub last_element: Option<Key>,
+    pub downloads: Downloads,
+    /// Lines that the next reply must carry.
+    pub news: Vec<String>,
+    /// The address that was open when the browser or the last tab died.
+    pub lost: Option<String>,
+    pub window: window::State,
+    pub last_used: Instant,
+    /// It is closed, and whoever still waits for it must look it up again.
+    pub has_ended: bool,
+    reserve: Reserve,
+}
+
+impl Session {
+    pub fn new(home: &Home, request: &Request) -> Self {
+        let reserve = Reserve::open(home, &request.session);
+        Self {
+            name: request.session.clone(),
+            workspace: request.workspace.clone(),
+            origin: request.origin.clone(),
+            choice: request.browser.clone(),
+            context: None,
+            tabs: Vec::new(),
+            current: 0,
+            refs: Refs::after(reserve.highest()),
+            last_element: None,
+            downloads: Downloads::default(),
+            news: Vec::new(),
+            lost: None,
+            window: window::State::default(),
+            last_used: Instant::now(),
+            has_ended: false,
+            reserve,
+        }
+    }
+
+    /// Notes the refs given out so far, before a reply shows them.
+    pub fn reserve_refs(&mut self) {
+        self.reserve.cover(self.refs.issued());
+    }
+
+    /// Closes the tabs that eref opened, leaves the others, and forgets the refs.
+    pub async fn close(&mut self) {
+        for tab in std::mem::take(&mut self.tabs).into_iter().filter(|tab| tab.is_own) {
+            tab.close().await;
+        }
+        if let Some(context) = self.context.take().filter(Context::is_isolated) {
+            let _ = context.call("close", serde_json::json!({})).await;
+        }
+        self.refs.renumber();
+        self.reserve.release();
+        (self.lost, self.choice) = (None, Browser::default());
+    }
+}

@@ -1,0 +1,214 @@
+//! Waiting for what an action set off: a navigation, requests, short timers, a popup, the DOM.
+
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::{Activity, Exchange, Frame, Tab, activity::Load};
+use crate::{Code, Error, Result, driver::MainWorld};
+
+const REQUEST_TO_START: Duration = Duration::from_millis(500);
+/// A script that blocks parsing for longer than this does not keep the agent from what is there.
+const PARSE_TIME: Duration = Duration::from_secs(8);
+/// Images and fonts still move things about, but are not worth a long wait.
+const LOAD_TIME: Duration = Duration::from_secs(1);
+const REQUESTS_TIME: Duration = Duration::from_millis(2500);
+const POPUP_TIME: Duration = Duration::from_secs(5);
+/// A frame that may run no script has no timers, and so never reports quiet.
+const QUIET_TIME: Duration = Duration::from_millis(1500);
+/// Each round is one request that another's answer started.
+const ROUNDS: usize = 5;
+
+/// A tab's state just before an action.
+#[derive(Clone, Default)]
+pub(crate) struct Mark {
+    pub documents: u64,
+    requests: u64,
+    popups_asked: u64,
+    /// What was already open then is the page's own polling, whenever it asks again.
+    polled: Vec<String>,
+}
+
+/// What the in-page guard made of the input. `page/guard.js` explains each.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Verdict {
+    Waiting,
+    Blocked,
+    Pressed,
+    Interrupted,
+    Done,
+}
+
+impl Mark {
+    fn awaited<'a>(&'a self, activity: &'a Activity) -> impl Iterator<Item = &'a Exchange> {
+        let started =
+            activity.traffic.exchanges.iter().rev().take_while(|exchange| exchange.serial > self.requests);
+        started.filter(|exchange| {
+            exchange.is_content()
+                && exchange.is_awaited()
+                && !self.polled.iter().any(|path| path == exchange.path())
+        })
+    }
+}
+
+impl Frame {
+    /// Call before the input. `hovering` counts timers that the pointer's movement starts too.
+    pub async fn watch_timers(&self, hovering: bool) {
+        self.run_main(MainWorld::Timers, &hovering.to_string()).await;
+    }
+
+    /// Waits for those timers, and tells whether there were any.
+    pub async fn await_timers(&self) -> bool {
+        self.evaluate_main(format!("window[Symbol.for('{}')]?.()", self.channel()), false).await == true
+    }
+}
+
+impl Tab {
+    pub fn mark(&self) -> Mark {
+        let mut activity = self.activity();
+        activity.refusal = None;
+        let open = activity.traffic.exchanges.iter().filter(|exchange| exchange.is_open && !exchange.is_page);
+        Mark {
+            documents: activity.documents,
+            requests: activity.traffic.started,
+            popups_asked: activity.popups_asked,
+            polled: open.map(|exchange| exchange.path().to_owned()).collect(),
+        }
+    }
+
+    /// Waits until the page has done what it was going to. Returns the verdict of the guard in `frame`.
+    pub async fn settle(&self, mark: &Mark, mut frame: Option<Frame>) -> Result<Verdict> {
+        let mut verdict = None;
+        let mut requests_until = Instant::now() + REQUESTS_TIME;
+        for _ in 0..ROUNDS {
+            if frame.is_none() && self.activity().load != Load::Done {
+                self.await_load().await?;
+                requests_until = Instant::now() + REQUESTS_TIME;
+            }
+            let (documents, ended) = {
+                let activity = self.activity();
+                (activity.documents, activity.traffic.ended)
+            };
+            let (answer, had_timers) = self.quiet(frame.take()).await?;
+            if *verdict.get_or_insert(answer) == Verdict::Blocked {
+                break;
+            }
+            let is_busy = {
+                let activity = self.activity();
+                let answered = activity.traffic.ended != ended && activity.traffic.started != mark.requests;
+                activity.load < Load::Parsed || activity.documents != documents || answered
+            };
+            if !(self.await_requests(mark, requests_until).await? || is_busy || had_timers) {
+                break;
+            }
+        }
+        self.await_popup(mark).await?;
+        Ok(verdict.unwrap_or(Verdict::Done))
+    }
+
+    async fn quiet(&self, frame: Option<Frame>) -> Result<(Verdict, bool)> {
+        let wait = async {
+            let frame = match frame {
+                Some(frame) => frame,
+                None => self.top_frame().await?,
+            };
+            let (verdict, had_timers) = tokio::join!(biased; frame.call("settle", ()), frame.await_timers());
+            Ok::<_, Error>((verdict?, had_timers))
+        };
+        match timeout(QUIET_TIME, wait).await {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(error)) if error.code != Code::BrowserFailed => Err(error),
+            // The document went away, which only input that arrived can have caused.
+            _ => Ok((Verdict::Done, true)),
+        }
+    }
+
+    pub(super) async fn await_load(&self) -> Result<()> {
+        if !self.until(REQUEST_TO_START, |activity| activity.load != Load::Requested).await? {
+            self.activity().load = Load::Done;
+        }
+        self.until(Duration::from_secs(3600), |activity| activity.load != Load::Started).await?;
+        if self.until(PARSE_TIME, |activity| activity.load != Load::Committed).await? {
+            self.until(LOAD_TIME, |activity| activity.load != Load::Parsed).await?;
+        }
+        let mut activity = self.activity();
+        // What has not loaded by now must not hold up each later action as well.
+        if activity.load >= Load::Committed {
+            activity.load = Load::Done;
+        }
+        Ok(())
+    }
+
+    /// For a tab whose loading began before eref was listening to it.
+    pub async fn await_parsed(&self) -> Result<()> {
+        let parsed = async { self.top_frame().await?.call::<()>("parsed", ()).await };
+        // Failing, the document was replaced by one whose loading eref does see.
+        let _ = timeout(PARSE_TIME, parsed).await;
+        self.settle(&Mark { popups_asked: self.mark().popups_asked, ..Mark::default() }, None).await.map(drop)
+    }
+
+    /// Whether there were any to wait for, and they ended in time.
+    async fn await_requests(&self, mark: &Mark, until: Instant) -> Result<bool> {
+        let is_idle = |activity: &Activity| mark.awaited(activity).next().is_none();
+        if is_idle(&self.activity()) {
+            return Ok(false);
+        }
+        while Instant::now() < until {
+            // A stream stops counting by time alone, with no event to tell of it.
+            if self.until(Duration::from_millis(100), is_idle).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn await_popup(&self, mark: &Mark) -> Result<()> {
+        if self.activity().popups_asked == mark.popups_asked {
+            return Ok(());
+        }
+        let has_popup = || {
+            self.link()
+                .objects()
+                .pages
+                .iter()
+                .any(|page| !page.claimed && page.opener.as_ref() == Some(&self.page))
+        };
+        let has_download =
+            || self.link().objects().page(&self.page).is_some_and(|page| !page.downloads.is_empty());
+        let arrived = self.link().until(|link| {
+            link.obstacle(&self.page).map(Err).or((has_popup() || has_download()).then_some(Ok(())))
+        });
+        timeout(POPUP_TIME, arrived).await.unwrap_or(Ok(()))
+    }
+
+    /// How many requests that began after `mark` are still being waited for.
+    pub fn pending_requests(&self, mark: &Mark) -> usize {
+        mark.awaited(&self.activity()).count()
+    }
+
+    /// Fails if a page that the tab was sent to after `mark` was refused or could not be loaded.
+    pub fn check_navigation(&self, mark: &Mark) -> Result<()> {
+        let mut activity = self.activity();
+        activity.refusal.take().map_or(Ok(()), Err)?;
+        let last = activity
+            .traffic
+            .exchanges
+            .iter()
+            .rfind(|exchange| exchange.is_page && exchange.serial > mark.requests);
+        let Some(Exchange { url, failure: Some(failure), .. }) = last else { return Ok(()) };
+        self.context.instance.warden.admit_url(url)?;
+        // A download or an empty answer aborts its navigation, and leaves the page as it was.
+        if failure == "ERR_ABORTED" { Ok(()) } else { Err(cannot_load(url, failure)) }
+    }
+}
+
+pub(crate) fn cannot_load(url: &str, failure: &str) -> Error {
+    let cause = match failure.trim_start_matches("net::") {
+        "ERR_SOCKS_CONNECTION_FAILED" => "the host cannot be reached",
+        other => other,
+    };
+    let what = format!("cannot load {}: {cause}", eref_snapshots::text::clip(url, 200));
+    Error::new(Code::NavigationFailed, what, "Check the address, and that the site is up")
+}
