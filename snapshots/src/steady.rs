@@ -15,9 +15,9 @@ static NUMBER: Lazy<Regex> = Lazy::new(|| pattern("[0-9]+(?:[.,:][0-9]+)*"));
 static UNIT: Lazy<Regex> = Lazy::new(|| {
     pattern(concat!(
         r"^\+? ?(?:%|°|€|秒钟?|分钟|小时|天|周|个月|条|个|件|次|人|元|项|",
-        r"(?i-u:(?:[ap]m|ms|s|m|h|d|[kmgt]i?b|usd|eur|cny|new|unread|online|left|remaining|",
+        r"[smhd](?-u:\b)|(?i-u:(?:[ap]m|ms|[kmgt]i?b|usd|eur|cny|new|unread|online|left|remaining|",
         r"(?:sec|second|min|minute|hr|hour|day|week|month|year|byte|item|view|time|result|comment|like|",
-        r"message|user|vote|point|character|word)s?)(?:$|[^a-z0-9])))",
+        r"message|user|vote|point|character|word)s?)\b))",
     ))
 });
 

@@ -261,6 +261,6 @@ function addText(run, element, style, box, inner) {
 /** Long text in parts that each fit a line of a snapshot, cut after a sentence or word where it can be. @param {string} text */
 function sentences(text) {
   if (text.length <= 150) return [text];
-  const most = /[\u2e80-\uffff]/.test(text) ? 150 : 400;
+  const most = /[\u2e80-\uffff]/.test(text) ? 150 : 390;
   return text.match(new RegExp(`.{1,${most}}$|.{${most / 3},${most}}(?:[.!?]\\s|[。！？；])|.{${most / 3},${most}}\\s|.{1,${most}}`, "gsu")) ?? [];
 }
