@@ -13,10 +13,6 @@ use super::{
 use crate::desktop::Route;
 
 /// Runs a request in the daemon of `home`, and waits for the reply.
-pub fn request(home: &Home, request: Request) -> Reply {
-    request_via(home, request, Route::Direct)
-}
-
 pub fn request_via(home: &Home, request: Request, route: Route) -> Reply {
     prepare(request, route).and_then(|call| exchange(home, &call)).unwrap_or_else(Reply::from)
 }

@@ -9,7 +9,7 @@ mod launch;
 mod server;
 pub mod wire;
 
-pub use client::{control, request, request_async, request_via, shutdown};
+pub use client::{control, request_async, request_via, shutdown};
 pub use files::running_pid;
 pub use server::run;
 pub use wire::own_build;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::support::{Eref, Received, Response, Running, Site, repository};
 
-const ADDRESS: &str = "<form action=/saved><label>收货人 <input></label>
+const ADDRESS: &str = "<form method=post><label>收货人 <input></label>
     <label>地区 <select><option>华东<option>华南</select></label>
     <label><input type=checkbox> 设为默认</label> <button>保存</button></form>";
 const PRODUCTS: &str =
@@ -42,5 +42,5 @@ fn every_recipe_prints_what_the_page_shows() {
             assert!(output.stdout.contains(line), "no {line} in:\n{output}");
         }
     }
-    assert_eq!(shop.hits("/saved"), 0);
+    assert!(shop.requests().iter().all(|request| request.method == "GET"), "the form was submitted");
 }

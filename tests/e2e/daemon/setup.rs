@@ -54,7 +54,7 @@ fn a_registry_that_lacks_the_driver_or_has_another_is_reported() {
 fn a_missing_program_is_one_line_and_needs_no_restart_once_put_right() {
     let (eref, site) = (Eref::new(), Site::html("<title>Here</title>"));
     let open = ["open", &site.url("/")];
-    for variable in ["EREF_BROWSER", "EREF_NODE"] {
+    for variable in ["EREF_NODE", "EREF_BROWSER"] {
         let misled = eref.session(variable).env(variable, "/no/such/program");
         let complaint =
             format!("{variable} is /no/such/program, which is not a program. Correct it, or unset it.");
