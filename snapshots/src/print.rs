@@ -147,7 +147,10 @@ impl Printer<'_> {
         let named = first.is_some_and(|first| {
             on_line(first) && page.owner(first).is_none_or(|o| page.twins(o).len() == 1)
         });
-        let unseen = page.pieces(at, row).filter(|&piece| !on_line(piece) && !page.node(piece).is_control());
+        let has_text = page.pieces(at, row.clone()).any(|piece| page.node(piece).is_text());
+        let speaks =
+            |piece: usize| page.node(piece).is_text() || (!has_text && page.node(piece).role == "img");
+        let unseen = page.pieces(at, row).filter(|&piece| !on_line(piece) && speaks(piece));
         let mut words =
             if headed || named { String::new() } else { text::clip(&page.join(unseen.take(12)), ROW_WIDTH) };
         let says = |words: &str, telling: &str| {
@@ -157,7 +160,7 @@ impl Printer<'_> {
         let identity = Identity::of(page, at);
         let lead = identity.row_text().filter(|lead| !headed && !named && text::width(lead) > ROW_WIDTH / 2);
         for telling in identity.telling_texts().take(2) {
-            if !says(&words, telling) {
+            if !headed && !says(&words, telling) {
                 words = format!("{words} {}", text::clip(telling, ROW_WIDTH * 2));
             }
         }

@@ -6,6 +6,8 @@ use crate::{Flags, Page, steady};
 
 /// A part of the page larger than this is a region, not a row.
 const ROW_NODES: usize = 400;
+/// The most that a row with no element of its own can hold.
+const LOOSE_ROW_NODES: usize = 30;
 
 /// Where the text of a control's row is, measured from the control so that it can be found again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,32 +108,50 @@ impl Page {
     /// The row of a control: the item around it that has text, or else what sets it apart from its twins.
     pub(crate) fn row(&self, at: usize) -> Option<Reach> {
         let (before, after) = self.neighbouring_twins(at);
-        let has_text =
-            |reach| self.within_reach(at, reach).is_some_and(|(_, range)| self.has_row_text(at, range));
-        let mut widest = None;
+        let twins = [before, after].into_iter().flatten();
         for (levels, up) in (1..).zip(self.ancestors(at)) {
             let subtree = self.subtree(up);
-            if [before, after].iter().flatten().any(|twin| subtree.contains(twin)) {
-                if widest.is_some_and(has_text) {
-                    return widest;
-                }
-                // Text before the first twin means that each row's text leads; otherwise it trails.
-                let first = self.twins(at)[self.twins(at).partition_point(|&twin| twin < up)];
-                let leads = self.within_reach(first, Reach::Before(levels)).is_some_and(|(_, range)| {
-                    self.pieces(first, range).any(|piece| !self.is_in_heading(piece))
-                });
-                let order = [Reach::Before(levels), Reach::After(levels)];
-                return order.into_iter().skip(usize::from(!leads)).find(|&reach| has_text(reach));
+            // Only twins that are built alike are rows of one list. Others just happen to share a name.
+            let mut within = twins.clone().filter(|twin| subtree.contains(twin)).peekable();
+            if within.peek().is_some() {
+                let peer = within.find(|&twin| self.nodes[twin].depth.abs_diff(self.nodes[at].depth) <= 1)?;
+                return self.row_among_twins(at, peer, levels);
             }
-            if subtree.len() > ROW_NODES || up == 0 {
+            if subtree.len() > ROW_NODES {
                 break;
             }
-            if self.nodes[up].is_item() && has_text(Reach::Around(levels)) {
+            if self.nodes[up].is_item() && self.has_row_text(at, subtree) {
                 return Some(Reach::Around(levels));
             }
-            widest = Some(Reach::Around(levels));
         }
-        widest.filter(|&reach| (before.is_some() || after.is_some()) && has_text(reach))
+        None
+    }
+
+    /// The row of a control whose twin `peer` lies within the same ancestor, `levels` up.
+    fn row_among_twins(&self, at: usize, peer: usize, levels: usize) -> Option<Reach> {
+        let (own, list) = (self.ancestor(at, levels - 1)?, self.ancestor(at, levels)?);
+        let other = self.ancestors(peer).take_while(|&up| up != list).last().unwrap_or(peer);
+        let sizes = [own, other].map(|row| self.subtree(row).len() + 8);
+        if levels > 1 && self.has_row_text(at, self.subtree(own)) {
+            return (sizes[0].max(sizes[1]) <= 4 * sizes[0].min(sizes[1]))
+                .then_some(Reach::Around(levels - 1));
+        }
+        let has_own_text = |twin: usize, reach: Reach| {
+            let range = self.within_reach(twin, reach).map_or(0..0, |(_, range)| range);
+            let is_own = |piece: usize| {
+                self.owner(piece).is_none()
+                    || self.nodes[piece].depth == self.nodes[twin].depth + 1 && !self.nodes[own].is_item()
+            };
+            range.len() <= LOOSE_ROW_NODES
+                && self.has_row_text(twin, range.clone())
+                && self.pieces(twin, range).any(is_own)
+        };
+        // Text before the first twin means that each row's text leads; otherwise it trails.
+        let first = self.twins(at)[self.twins(at).partition_point(|&twin| twin < list)];
+        let start = self.within_reach(first, Reach::Before(levels))?.1;
+        let leads = self.pieces(first, start).any(|piece| !self.is_in_heading(piece));
+        Some(if leads { Reach::Before(levels) } else { Reach::After(levels) })
+            .filter(|&reach| has_own_text(at, reach))
     }
 
     /// The captions of other links are no text for this purpose: a list of them is a row's toolbar.

@@ -2,7 +2,7 @@
 
 import { FIELDS, classOf, shownText, squeeze } from "./dom.js";
 import { CHECKED, CONTROL, DISABLED, EXPANDED, GUESSED, INVALID, MIXED, PRESSED, READONLY, SECRET, SELECTED, TAKES_TEXT } from "./flags.js";
-import { guessName } from "./guess.js";
+import { fromIconClass, guessName } from "./guess.js";
 import { MASK, isSecret } from "./secrets.js";
 import { alphaOf, isShown } from "./sight.js";
 
@@ -110,6 +110,10 @@ export function describeControl(element, role, aria, given) {
   let name = /[^\s\p{Co}\p{Cf}]/u.test(given) ? given : "";
   if (!name && !isField) name = /[^\s\p{Co}\p{Cf}]/u.test(shownText(element)) ? shownText(element) : "";
   if (!name && (name = guessName(element, isField))) flags |= GUESSED;
+  // A bell with a count on it is named only by the count.
+  const icon = !isField && element.firstElementChild && /^\d+\+?$/.test(name) && fromIconClass(element);
+  if (icon) [name, flags] = [`${icon} ${name}`, flags | GUESSED];
+  name = withoutEcho(name);
 
   /** @type {Details} */
   const details = {};
@@ -129,6 +133,12 @@ export function describeControl(element, role, aria, given) {
     details.error = /** @type {HTMLInputElement} */ (element).validationMessage.toWellFormed();
   }
   return { flags, name: limit(name), details: isField || role === "link" || details.aria ? details : undefined, secret };
+}
+
+/** A picture's `alt` often repeats the caption beside it. @param {string} name */
+function withoutEcho(name) {
+  const half = name.slice(0, name.length / 2);
+  return half.length > 8 && name === `${half} ${half}` ? half : name;
 }
 
 /** @param {string} name */

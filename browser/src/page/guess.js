@@ -5,7 +5,7 @@ import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "./dom.js";
 const ICON_CLASS = /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^([a-z][\w-]*?)[-_]+(?:icon|btn|button)$/i;
 /** Words in icon classes that give size, weight or colour. */
 const ICON_STYLES = /^(fw|lg|sm|xs|xl|md|\d*x|solid|regular|light|brands|spin|only|small|large|left|right|white|primary|default|outlined?|filled|wrapper|container|circle|button|btn|el|ant|svg|nav|font)$/;
-const NOISE_WORDS = /^(btn|button|icon|js|el|ant|fa[srb]?|link|item|nav|input|form|control|field|wrap|wrapper|inner|container|col|row|active|primary|default|secondary|sm|lg|md|xs|css|is|has|flex|block|text|d|p|m)$/;
+const NOISE_WORDS = /^(btn|button|icon|js|el|ant|fa[srb]?|link|item|nav|input|form|control|field|wrap|wrapper|inner|container|col|row|active|primary|default|secondary|sm|lg|md|xs|css|is|has|flex|block|absolute|relative|left|right|clearfix|text|d|p|m)$/;
 const LONGEST_LABEL = 60;
 
 /** @param {Element} element @param {boolean} isField */
@@ -45,7 +45,7 @@ function fromPicture(element) {
 }
 
 /** @param {Element} element */
-function fromIconClass(element) {
+export function fromIconClass(element) {
   const classes = selfAndParts(element).toReversed().flatMap((part) => classOf(part).split(/\s+/));
   const names = classes.map((name) => ICON_CLASS.exec(name)).map((match) => match?.[1] ?? match?.[2] ?? "");
   return names.find((name) => name && !ICON_STYLES.test(name))?.replace(/[-_]+/g, " ");
@@ -59,14 +59,14 @@ function fromLinkTarget(element) {
   const url = address && URL.parse(address, document.baseURI);
   if (!url || !/^(https?|file|mailto):/.test(url.protocol)) return "";
   const last = url.pathname.split("/").findLast(Boolean)?.replace(/\.\w+$/, "");
-  return last && last.length < 30 && !last.includes("%") ? last : url.hostname.replace(/^www\./, "");
+  return last && /^(?!.*\d{3})[^%]{1,30}$/.test(last) ? last : url.hostname.replace(/^www\./, "");
 }
 
 /** @param {Element} element */
 function fromIdentifier(element) {
   const names = ["name", "data-action", "data-testid", "id"].map((name) => element.getAttribute(name) ?? "");
   // Generated ids change with each rendering.
-  return names.filter((name) => !/\d{2}|[:«]|^rc.|^el-/.test(name)).map(words).find(Boolean);
+  return names.filter((name) => !/\d|[:«]|^el-/.test(name)).map(words).find(Boolean);
 }
 
 /** @param {Element} element */

@@ -104,7 +104,8 @@ function visit(element, outer) {
     const flags = !isShownHere ? UNSEEN : overlaps(box, sight.view) ? IN_VIEW : 0;
     addPart(element, aria, { isInline: isInline && !mayBeClickable, isScroller, isShownHere, flags }, inner);
   }
-  if (tree.length > at) inner.depth++;
+  const node = tree.at(at);
+  if (node) inner.depth++;
 
   const shadow = shadowOf(element);
   if (shadow) observe(shadow);
@@ -112,9 +113,11 @@ function visit(element, outer) {
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
 
-  if (mayBeClickable && tree[at]?.[1] !== "alert" && !(tree[at]?.[3] & CONTROL)) promote(tree, at, element, box, inner.hasPointer);
-  if (!control && tree.length > at + 1 && tree[at][0] === outer.depth && inner.depth > outer.depth) tree[at][3] &= ~UNSEEN;
-  if (tree.length === at + 1 && !control && isEmptyPart(tree[at], element)) tree.pop();
+  if (node && !(node[3] & CONTROL)) {
+    if (tree.length > at + 1) node[3] &= ~UNSEEN;
+    if (mayBeClickable && node[1] !== "alert") promote(tree, at, element, box, inner.hasPointer);
+    if (tree.length === at + 1 && isEmptyPart(node, element)) tree.pop();
+  }
   gap |= edge;
 }
 
