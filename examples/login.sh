@@ -1,5 +1,5 @@
 #!/bin/sh
-# Logs in to login.html twice: by the refs of a snapshot, and by legacy refs without one.
+# Logs in to login.html twice: by the refs of a snapshot, and by legacy refs.
 set -eu
 cd "$(dirname "$0")"
 program=${EREF:-eref}
@@ -22,7 +22,7 @@ show check @e3
 show click @e5
 "$program" wait text 欢迎，ada >/dev/null
 
-show refresh --quiet
+show refresh
 show fill input-用户名 lin
 show fill input-密码 secret
 show select combobox-地区 华南

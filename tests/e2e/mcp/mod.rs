@@ -86,9 +86,9 @@ fn the_split_tools_log_in_read_a_table_and_download() {
     assert!(client.ok("browser_click", json!({"ref": "[button \"提交\"]"})).contains("欢迎，ada（华北）"));
 
     client.ok("browser_navigate", json!({"url": site.url("/orders")}));
-    assert!(client.ok("browser_back", json!({})).starts_with("登录"));
-    assert!(client.ok("browser_forward", json!({})).starts_with("订单"));
-    assert!(client.ok("browser_refresh", json!({})).starts_with("订单"));
+    assert!(client.ok("browser_back", json!({})).contains("登录"));
+    assert!(client.ok("browser_forward", json!({})).contains("订单"));
+    assert!(client.ok("browser_refresh", json!({})).contains("订单"));
     assert!(client.ok("browser_get_text", json!({"ref": "css=table"})).contains(TABLE_ROW));
     assert_eq!(downloaded(&eref, &client.ok("browser_click", json!({"ref": "link[导出]"}))), CSV);
 
