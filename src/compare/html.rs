@@ -81,7 +81,10 @@ fn view(comparison: &Comparison, call: usize) -> String {
             STANDARD.encode(jpeg)
         )
     });
-    let columns: String = comparison.arms.iter().map(|arm| column(arm, arm.replies.get(call))).collect();
+    let mut replies = comparison.arms.iter().filter_map(|arm| arm.replies.get(call));
+    let whole = replies.find(|reply| reply.data["elements"].is_array());
+    let columns: String =
+        comparison.arms.iter().map(|arm| column(arm, arm.replies.get(call), whole)).collect();
     let class = if picture.is_some() { "view pictured" } else { "view" };
     format!(
         r#"{}<div class="{class}">{}{columns}</div>"#,
@@ -90,7 +93,7 @@ fn view(comparison: &Comparison, call: usize) -> String {
     )
 }
 
-fn column(arm: &Arm, reply: Option<&Reply>) -> String {
+fn column(arm: &Arm, reply: Option<&Reply>, whole: Option<&Reply>) -> String {
     let format = arm.format;
     let Some(reply) = reply else {
         return format!(r#"<div class="{format}"><h4>{format} <small>not reached</small></h4></div>"#);
@@ -101,7 +104,7 @@ fn column(arm: &Arm, reply: Option<&Reply>) -> String {
         }
         _ => format!("<div>{}</div>", escape(line.text)),
     };
-    let lines: String = lines::of(reply, format).into_iter().map(line).collect();
+    let lines: String = lines::of(reply, format, whole).into_iter().map(line).collect();
     let tokens = table::grouped(tokens::count(&reply.text));
     format!(
         r#"<div class="{format}"><h4>{format} <small>{tokens} tokens</small></h4><div class="lines" tabindex="0">{lines}</div></div>"#

@@ -1,4 +1,4 @@
-//! Which elements each line of a snapshot stands for.
+//! Which elements each line of a reply stands for.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -12,21 +12,32 @@ pub struct Line<'a> {
     pub boxes: Vec<&'a Value>,
 }
 
-pub fn of(reply: &Reply, format: Format) -> Vec<Line<'_>> {
-    let elements = || reply.data["elements"].as_array().into_iter().flatten();
-    let field = |element: &'_ Value, name| element[name].as_str().unwrap_or_default().to_owned();
+/// A reply that tells only of changes lists no elements. `whole`, another format's reply to the same
+/// call, then places those that have no twin.
+pub fn of<'a>(reply: &'a Reply, format: Format, whole: Option<&'a Reply>) -> Vec<Line<'a>> {
+    let is_whole = reply.data["elements"].is_array();
+    let lister = whole.filter(|_| !is_whole).unwrap_or(reply);
+    let elements = || lister.data["elements"].as_array().into_iter().flatten();
+    let field = |element: &Value, name| element[name].as_str().unwrap_or_default().to_owned();
     let by_ref: HashMap<_, _> = elements().map(|element| (field(element, "ref"), element)).collect();
-    // Legacy lines have no numbers, but twins come in the same order in both lists.
     let mut by_name = HashMap::<_, VecDeque<_>>::new();
     for element in elements() {
         by_name.entry((field(element, "role"), field(element, "name"))).or_default().push_back(element);
     }
     let line = |text| {
-        let elements: Vec<_> = match format {
+        let elements: Vec<&Value> = match format {
+            // These lines have no numbers, but twins come in the same order in both lists.
             Format::Legacy => {
-                named(text).and_then(|name| by_name.get_mut(&name)?.pop_front()).into_iter().collect()
+                Vec::from_iter(named(text).and_then(|name| by_name.get_mut(&name)?.pop_front()))
             }
-            _ => refs(text, format).into_iter().filter_map(|name| by_ref.get(name).copied()).collect(),
+            Format::Aria => Vec::from_iter(aria_ref(text).and_then(|name| by_ref.get(name).copied())),
+            Format::Compact if is_whole => {
+                refs(text).filter_map(|(name, _)| by_ref.get(name).copied()).collect()
+            }
+            Format::Compact => {
+                let twins = refs(text).filter_map(|(_, element)| by_name.get(&named(element)?));
+                twins.filter(|twins| twins.len() == 1).map(|only| only[0]).collect()
+            }
         };
         Line {
             text,
@@ -36,19 +47,21 @@ pub fn of(reply: &Reply, format: Format) -> Vec<Line<'_>> {
     reply.text.lines().map(line).collect()
 }
 
-fn refs(line: &str, format: Format) -> Vec<&str> {
-    match format {
-        Format::Aria => {
-            line.split("[ref=").nth(1).and_then(|rest| rest.split(']').next()).into_iter().collect()
-        }
-        _ => line.split(' ').filter_map(|word| Some(word.split_once('=')?.0)).collect(),
-    }
+fn aria_ref(line: &str) -> Option<&str> {
+    line.split("[ref=").nth(1)?.split(']').next()
 }
 
-/// The role and name in a line such as `[button "提交"] disabled`.
-fn named(line: &str) -> Option<(String, String)> {
-    line.match_indices(']').find_map(|(end, _)| match line[..=end].parse() {
-        Ok(Target::Named { role, name, .. }) if !line[..end].ends_with('\\') => Some((role, name)),
+/// Each `e5` of a compact line, with what follows its `=`. Page text has that sign escaped.
+fn refs(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let found =
+        line.match_indices('=').filter_map(|(at, _)| Some((line[..at].rsplit(' ').next()?, &line[at + 1..])));
+    found.filter(|(name, _)| name.strip_prefix('e').is_some_and(|number| number.parse::<u32>().is_ok()))
+}
+
+/// The role and name at the start of `[button "提交"] disabled` or `button[提交] disabled`.
+fn named(text: &str) -> Option<(String, String)> {
+    text.match_indices(']').find_map(|(end, _)| match text[..=end].parse() {
+        Ok(Target::Named { role, name, .. }) if !text[..end].ends_with('\\') => Some((role, name)),
         _ => None,
     })
 }
