@@ -1,0 +1,58 @@
+// eref, through its command line.
+
+import { CHROMIUM, scratch } from "../support/chromium.mjs";
+import { must, run } from "../support/process.mjs";
+import { repository } from "../support/site.mjs";
+import { quote } from "./tool.mjs";
+
+/** @import { Step, Tool } from "./tool.mjs" */
+
+export const EREF = process.env.EREF ?? repository("target/release/eref");
+
+/** @type {Partial<Record<Step["verb"], string[]>>} */
+const SPELLING = { look: ["snapshot"], read: ["text"], accept: ["dialog", "accept"] };
+
+/** @implements {Tool} */
+export class Eref {
+  name = "eref";
+  showsChanges = true;
+  home = scratch();
+
+  /** @param {string[]} args */
+  run(...args) {
+    return run(EREF, args, { ...process.env, EREF_HOME: this.home, EREF_BROWSER: CHROMIUM });
+  }
+
+  /** @param {string[]} args @returns {Promise<{ text: string, data: any }>} */
+  async json(...args) {
+    return JSON.parse((await must(this.run("--json", ...args))).text);
+  }
+
+  /** @param {Step[]} steps */
+  async perform(steps) {
+    const commands = steps
+      .filter(({ verb }) => verb !== "arrive")
+      .map(({ verb, ref, value }) => [...(SPELLING[verb] ?? [verb]), ...(ref ? [`@${ref}`] : []), ...(value ? [value] : [])]);
+    const args = commands.length === 1 ? commands[0] : ["run", commands.map((words) => words.map(quote).join(" ")).join("; ")];
+    return [{ ...(await this.run(...args)), sent: args.map(quote).join(" "), commands: commands.length }];
+  }
+
+  /** @param {string} text */
+  controls(text) {
+    const elements = text.matchAll(/(?<=^| )(e\d+)=(\w+)\[((?:[^\]\\]|\\.)*)\]/gm);
+    return [...elements].map(([, ref, role, name]) => ({ ref, role, name: name.replace(/\\(.)/g, "$1") }));
+  }
+
+  /** @param {string} script */
+  async evaluate(script) {
+    return (await this.json("evaluate", script)).data;
+  }
+
+  reset() {
+    return must(this.run("open", "about:blank", "--renumber"));
+  }
+
+  stop() {
+    return this.run("shutdown");
+  }
+}
