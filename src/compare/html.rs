@@ -32,7 +32,8 @@ pub fn render(comparisons: &[Comparison], totals: &[Arm]) -> String {
 <style nonce="{nonce}">{STYLE}</style>
 <h1>The same work in three formats</h1>
 <p>Tokens in the replies (o200k_base). The bars of each group are to one scale. A compact reply may fold controls
-away, so read its tokens beside the controls that it shows.</p>
+away, so read its tokens beside the controls that it shows. In a workflow, aria and legacy answer a change
+with the whole page, and compact with the change alone.</p>
 <figure class="chart" aria-label="Tokens by format">{chart}</figure>
 {sections}
 <script type="module" nonce="{nonce}">{SCRIPT}</script>
@@ -107,7 +108,7 @@ fn column(arm: &Arm, reply: Option<&Reply>, whole: Option<&Reply>) -> String {
     let lines: String = lines::of(reply, format, whole).into_iter().map(line).collect();
     let tokens = table::grouped(tokens::count(&reply.text));
     format!(
-        r#"<div class="{format}"><h4>{format} <small>{tokens} tokens</small></h4><div class="lines" tabindex="0">{lines}</div></div>"#
+        r#"<div class="{format}"><h4>{format} <small>tokens: {tokens}</small></h4><div class="lines" tabindex="0">{lines}</div></div>"#
     )
 }
 

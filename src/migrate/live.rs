@@ -10,6 +10,7 @@ use eref_adapters::{
     migrate::{Observed, StoredStep},
 };
 use eref_browser::{Action, Code, Error, Result, Target};
+use eref_snapshots::Format;
 use serde_json::Value;
 
 use super::Source;
@@ -62,30 +63,38 @@ pub fn observe(source: &Source, variables: &Variables, globals: &Globals) -> Res
     let own_session = opens_page.then(|| format!("migrate-{}", process::id()));
     let globals = Globals { session: own_session.or(globals.session.clone()), json: true, ..globals.clone() };
     cli::progress(&format!("running {}", source.path.display()));
-    let observed = run(&steps, source.document.is_one_batch(), &globals);
+    let observed = run(&steps, &globals);
     if opens_page {
         globals.send(vec![Action::Close.into()])?;
     }
     observed
 }
 
-/// A batch shows less between its steps than separate calls do, so the two number elements differently.
-fn run(steps: &[StoredStep], as_batch: bool, globals: &Globals) -> Result<Observed> {
+/// Goes call by call, since an element gets its number when a reply shows it.
+fn run(steps: &[StoredStep], globals: &Globals) -> Result<Observed> {
+    // Showing more than the workflow does would change what its bare numbers mean.
+    let mut targets = steps.iter().flat_map(|stored| stored.step.action.targets());
+    let has_bare_refs = targets.any(|target| matches!(target, Target::Ref { .. }));
     let mut observed = Observed::default();
-    for call in steps.chunks(if as_batch { steps.len() } else { 1 }) {
-        let reply = globals.send(call.iter().map(|stored| stored.step.clone()).collect())?;
-        let data =
-            if call.len() > 1 { reply.data["steps"].as_array().cloned() } else { Some(vec![reply.data]) };
-        let data = data.unwrap_or_default();
-        if let Some(error) = reply.error {
-            let line = call[data.len().min(call.len() - 1)].line;
-            return Err(Error { message: format!("line {line}: {}", error.message), ..error });
+    for stored in steps {
+        let mut step = stored.step.clone();
+        if !has_bare_refs {
+            (step.options.quiet, step.options.format) = (false, Some(Format::Compact));
         }
-        for (stored, data) in call.iter().zip(&data) {
-            for (position, element) in data["targets"].as_array().into_iter().flatten().enumerate() {
-                if let Some((number, named)) = identify(element) {
-                    observed.insert(stored, position, number, named);
+        let reply = globals.send(vec![step])?;
+        if let Some(error) = reply.error {
+            return Err(Error { message: format!("line {}: {}", stored.line, error.message), ..error });
+        }
+        for (position, target) in stored.step.action.targets().iter().enumerate() {
+            match identify(&reply.data["targets"][position]) {
+                Some((number, named)) => observed.insert(stored, position, number, named),
+                None if matches!(target, Target::Named { .. }) => {
+                    cli::progress(&format!(
+                        "line {}: the run gave {target} no number, so it gets none",
+                        stored.line
+                    ));
                 }
+                None => {}
             }
         }
     }

@@ -94,11 +94,6 @@ impl Document {
         self.scan.steps.iter().any(|step| step.sites.iter().any(Option::is_some))
     }
 
-    /// Whether its steps are run together, as `eref run --file` does, and not call by call.
-    pub fn is_one_batch(&self) -> bool {
-        matches!(self.kind, Kind::Commands | Kind::Notes)
-    }
-
     /// The steps in the order written. Markdown's inline code counts only if it is the whole workflow,
     /// from opening a page on: it may as well name a step to avoid.
     pub fn steps(&self, variables: &Variables) -> Result<Vec<StoredStep>> {
