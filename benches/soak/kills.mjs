@@ -36,6 +36,8 @@ export async function kills(rig, { kills: count, seed }) {
     const reply = await click;
     const killedAt = Date.now();
     page = await open();
+    // That is a failure already; it need not spoil the rounds after it.
+    if (!page.includes("button[Send]")) page = await open();
     recoveries.push(Date.now() - killedAt);
     const old = await rig.eref(SESSION, "click", button);
     if (!old.text.includes("error REF_")) rig.problem(`${id}: the old ref gave ${old.text}`);

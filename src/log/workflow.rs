@@ -75,6 +75,7 @@ pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
             (Target::Dom { .. }, _) | (Target::Named { number: None, .. }, None) => {}
             (_, None) => is_exact = false,
             (_, Some(Element { role, name, within, nth, .. })) => {
+                is_exact &= !name.ends_with('…');
                 let (role, name) = (role.clone(), name.clone());
                 *target = Target::Named { role, name, nth: *nth, number: None, spelling: Spelling::Named };
                 // `--in` narrows the first target only.

@@ -51,4 +51,15 @@ fn an_approval_is_for_one_action_on_one_element() {
 
     eref.ok(&["navigate", &site.localhost("/")]);
     eref.ok(&birch);
+
+    // A key goes to the element that has the focus.
+    let eref = eref.config("[policy]\nconfirm = ['key', 'screenshot']");
+    eref.eval("document.querySelectorAll('button')[1].focus()");
+    eref.ok(&["approve", &held(&eref, &["key", "Enter"])]);
+    eref.eval("document.querySelectorAll('button')[0].focus()");
+    held(&eref, &["key", "Enter"]);
+
+    let picture = ["screenshot-region", "--selector", "table"];
+    eref.ok(&["approve", &held(&eref, &picture)]);
+    eref.ok(&picture);
 }

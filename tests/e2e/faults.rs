@@ -5,6 +5,8 @@ use std::{
     os::unix::fs::PermissionsExt,
     process::Command,
     sync::{Arc, RwLock},
+    thread,
+    time::Duration,
 };
 
 use crate::support::{Eref, Response, Site, is_alive, ref_of, signal, wait_until};
@@ -135,6 +137,19 @@ fn an_endless_loop_times_out_and_blocks_no_other_session() {
         assert!(stuck.ok(&["open", &site.url("/")]).contains("button[Rest]"));
         stuck.ok(&["click", "button[Rest]"]);
     }
+}
+
+#[test]
+fn an_idle_session_is_closed_and_its_refs_stay_dead() {
+    let site = Site::html("<button>Keep</button>").page("/next", "<button>Delete</button>");
+    let eref = Eref::new().env("EREF_SESSION_IDLE", "1s");
+    let keep = ref_of(&eref.ok(&["open", &site.url("/")]), "button[Keep]");
+    wait_until("the session is reaped", || {
+        thread::sleep(Duration::from_secs(2));
+        eref.run(&["get", "url"]).stderr.contains("NO_PAGE")
+    });
+    let output = eref.run(&["run", &format!("open {}; click {keep}", site.url("/next"))]);
+    assert!(output.stderr.contains("error REF_"), "{output}");
 }
 
 #[test]

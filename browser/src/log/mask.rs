@@ -109,12 +109,10 @@ impl Masker<'_> {
             Action::Select(Select { values, .. }) if subject.is_some_and(|field| field.secret) => {
                 values.iter_mut().for_each(|value| self.entry(value, subject));
             }
-            // Nothing says what a prompt asks for, or which field has the focus.
+            // Nothing says what a prompt asks for.
             Action::Dialog(Dialog { text: Some(text), .. }) => *text = self.hide("prompt", text),
-            Action::Key(Key { key, modifiers })
-                if key.chars().count() == 1 && !has_command_key(modifiers) =>
-            {
-                *key = self.hide("key", key);
+            Action::Key(press) if types_a_character(press) && subject.is_none_or(is_secret) => {
+                press.key = self.hide("key", &press.key);
             }
             Action::Evaluate(Evaluate { script }) => *script = self.script(script),
             Action::Find(Find { words })
@@ -129,7 +127,7 @@ impl Masker<'_> {
     fn entry(&mut self, text: &mut String, field: Option<&Subject>) {
         *text = match field {
             _ if text.is_empty() => return,
-            Some(field) if field.secret || SECRET_FIELD.is_match(&field.name) => self.hide(&field.name, text),
+            Some(field) if is_secret(field) => self.hide(&field.name, text),
             Some(_) => self.known(text),
             None => self.stand_in(|_| "TEXT".into()),
         };
@@ -191,6 +189,10 @@ impl Masker<'_> {
     }
 }
 
-fn has_command_key(modifiers: &[Modifier]) -> bool {
-    modifiers.iter().any(|modifier| *modifier != Modifier::Shift)
+fn is_secret(field: &Subject) -> bool {
+    field.secret || SECRET_FIELD.is_match(&field.name)
+}
+
+fn types_a_character(press: &Key) -> bool {
+    press.key.chars().count() == 1 && press.modifiers.iter().all(|modifier| *modifier == Modifier::Shift)
 }

@@ -15,6 +15,8 @@ use crate::{Action, Error, Home, Origin, Result, Step, action, limits, policy::A
 
 /// The longest value that is logged whole.
 const VALUE_BYTES: usize = 16 << 10;
+/// A part of a page is named by all of its text, which does not belong in the log.
+const NAME_BYTES: usize = 400;
 const LIST_ITEMS: usize = 200;
 const URL_BYTES: usize = 2 << 10;
 const BACKLOG_BYTES: usize = 1 << 20;
@@ -97,7 +99,7 @@ impl Recorder {
         let elements = attempt.subjects.iter().cloned().map(|subject| Element {
             number: subject.number,
             role: subject.role,
-            name: clip(subject.name, VALUE_BYTES),
+            name: clip(subject.name, NAME_BYTES),
             within: subject.within,
             nth: subject.nth,
         });
