@@ -1,0 +1,115 @@
+//! Each kind of identity, each spelling of a target, and what is said when one is refused.
+
+use crate::{
+    pages::{visit, visit_site},
+    support::Site,
+};
+
+const BACKUPS: &str = r#"<h1>Backups</h1><ul id=list></ul><output id=out></output><script>
+    const draw = (...names) => list.innerHTML = names.map(name => `<li><span>${name}</span> <time>${Math.random()}</time> <button onclick="out.value='deleted ${name}'">Delete</button>`).join('').replace(/0\.\d+/g, '12:00:01');
+    draw('Alder', 'Alder copy', 'Birch')</script>"#;
+
+#[test]
+fn every_spelling_reaches_the_same_element() {
+    let page = visit(
+        "<label>用户名 <input></label><button id=go onclick=\"hits++\">Sign in</button><script>hits = 0</script>",
+    );
+    let spellings = [
+        "@e2",
+        "e2",
+        "button[Sign in]",
+        "e2=button[Sign in]",
+        "e1=button[Sign in]",
+        "button-sign-in",
+        "[button \"Sign in\"]",
+        "button[ＳＩＧＮ IN]",
+        "css=#go",
+        "xpath=//button",
+        "text=Sign in",
+    ];
+    for spelling in spellings {
+        assert_eq!(page.eref.ok(&["click", spelling]).trim(), "ok", "{spelling}");
+    }
+    assert_eq!(page.eref.eval("hits"), spellings.len());
+    insta::assert_snapshot!(page.transcript(
+        "fill textbox-用户名 ada\nclick button[Sign] --timeout 0\nclick @e9\nclick f1e2\nclick css=[[ "
+    ));
+}
+
+#[test]
+fn twins_are_refused_until_one_is_chosen() {
+    insta::assert_snapshot!(visit(BACKUPS).transcript(
+        "click button-Delete
+         click button[Delete] --in Alder
+         click button[Delete]#3
+         click button[Delete] --in Cedar --timeout 0
+         evaluate void draw('Birch')
+         click e1=button[Delete]
+         click button[Delete] --in Alder --timeout 0
+         click @e3"
+    ));
+}
+
+#[test]
+fn refs_outlive_a_reload_and_going_back_but_not_another_page() {
+    let page = visit_site(Site::html(BACKUPS).page("/other", BACKUPS));
+    let other = page.site.url("/other");
+    insta::assert_snapshot!(page.transcript(&format!(
+        "refresh\nclick @e2\nnavigate {other}\nclick @e3\nback\nclick @e3\nevaluate history.pushState(0, '', '?team=2')\nclick @e1\nsnapshot --renumber"
+    )));
+}
+
+#[test]
+fn a_pane_that_shows_another_record_is_another_thing() {
+    let page = visit(
+        r#"<section><h2 id=a>Ann</h2><button>Remove</button></section>
+        <div><p>Invoice <b id=b>1001</b></p><p id=clock>Updated 3s ago</p><button>Void</button></div>
+        <form><label>Name <input id=c value=Ann></label><button type=button>Erase</button></form>"#,
+    );
+    insta::assert_snapshot!(page.transcript(
+        r#"evaluate "clock.textContent = 'Updated just now'"
+           click @e2
+           evaluate "a.textContent = 'Bo'; b.textContent = '1002'; c.value = 'Bo'"
+           click @e1
+           click @e2
+           click @e4
+           click @e1 --force"#
+    ));
+}
+
+#[test]
+fn what_an_action_changes_beside_its_element_does_not_end_the_ref() {
+    let page = visit(
+        r#"<div><p id=state>idle here</p><button onclick="state.textContent='first pressed'">A</button><button onclick="state.textContent='second pressed'">B</button></div>
+        <form><h2 id=title>Untitled</h2><input aria-label=Title oninput="document.querySelector('h2').textContent=value"><button type=button>Save</button></form>"#,
+    );
+    insta::assert_snapshot!(page.transcript("click @e1; click @e2; fill @e3 Plan; click @e4"));
+}
+
+#[test]
+fn a_row_that_changes_as_the_pointer_arrives_is_not_clicked() {
+    let page = visit(&format!(
+        "{BACKUPS}<script>list.onmouseover = () => {{ list.onmouseover = null; list.querySelector('span').textContent = 'Oak' }}</script>"
+    ));
+    insta::assert_snapshot!(page.transcript("click @e1\nevaluate out.value"));
+}
+
+#[test]
+fn a_ref_does_not_pass_to_another_tab() {
+    let page = visit(BACKUPS);
+    insta::assert_snapshot!(page.transcript(&format!(
+        "tab new {}\nclick @e1\ntabs\ntab 1\nclick @e1\ntab close\nclick @e1",
+        page.site.url("/")
+    )));
+}
+
+#[test]
+fn a_cover_is_named_with_the_way_to_dismiss_it() {
+    let page = visit(
+        r#"<input aria-label=Note><button>Pay</button><div id=veil hidden style="position:fixed;inset:0;background:#0008"></div>
+        <div id=box hidden role=dialog aria-label=Cookies style="position:fixed;top:200px;background:#fff">We use them. <button onclick="veil.hidden=box.hidden=true">Accept</button></div>"#,
+    );
+    insta::assert_snapshot!(page.transcript(
+        "evaluate veil.hidden = box.hidden = false\nclick @e2\nfill @e1 x\nsnapshot\nclick @e3; click @e2"
+    ));
+}
