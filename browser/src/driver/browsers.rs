@@ -1,6 +1,14 @@
 //! The browsers in use, each started or connected when first needed and again after it has gone.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    fs,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 use tokio::{
@@ -9,7 +17,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Cdp, Link, Scripts, guid, launch};
+use super::{Cdp, Link, Scripts, guid, launch, objects::PageObject};
 use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden};
 
 const CLOSE_TIME: Duration = Duration::from_secs(10);
@@ -36,7 +44,10 @@ pub(crate) struct Instance {
     browser: String,
     /// The context with the stored logins.
     profile: String,
+    /// The contexts that were made for isolated sessions.
+    isolated: parking_lot::Mutex<Vec<String>>,
     switches: Vec<String>,
+    has_first_window: AtomicBool,
     session: OnceCell<Cdp>,
     /// Whether requests are checked for the whole browser, once that has been tried.
     checks_requests: OnceCell<bool>,
@@ -61,7 +72,7 @@ impl Browsers {
             let slot = browsers.slots.lock().entry(choice.endpoint.clone()).or_default().clone();
             let mut slot = slot.lock().await;
             if let Some(running) = slot.clone().filter(|instance| instance.is_alive()) {
-                if browsers.suits(&running, &choice)? {
+                if !running.is_spent() && browsers.suits(&running, &choice)? {
                     return Ok(running);
                 }
                 running.close().await;
@@ -77,15 +88,7 @@ impl Browsers {
             return Ok(true);
         }
         if choice.headed && !running.headed {
-            require_display()?;
-            if running.link.objects().pages.iter().any(|page| page.claimed) {
-                let what = "the browser is running without windows, and other pages are open in it";
-                return Err(Error::new(
-                    Code::Unsupported,
-                    what,
-                    "Close those sessions or run `eref shutdown`, then try again",
-                ));
-            }
+            running.check_may_show(&[])?;
             return Ok(false);
         }
         Ok(running.switches == self.warden.launch_args()?)
@@ -103,6 +106,7 @@ impl Browsers {
                 Endpoint::Own => {
                     choice.headed.then(require_display).transpose()?;
                     let link = self.driver().await?;
+                    let switches = [&switches[..], &[keep_session_cookies(&self.home)?]].concat();
                     (launch::launch(&link, &self.home, choice.headed, &switches).await?, link)
                 }
                 Endpoint::Cdp(address) | Endpoint::Extension(address) => {
@@ -128,7 +132,9 @@ impl Browsers {
             is_guest,
             browser,
             profile,
+            isolated: Default::default(),
             switches,
+            has_first_window: AtomicBool::new(true),
             session: OnceCell::new(),
             checks_requests: OnceCell::new(),
         })
@@ -158,13 +164,31 @@ impl Browsers {
     }
 }
 
+/// Many logins are session cookies, which Chromium drops with its last window unless it is set to restore
+/// the last session. With the record of that session's tabs gone, the cookies are all that it restores.
+/// Returns the switch that asks for this where the preference is guarded, as on macOS.
+fn keep_session_cookies(home: &Home) -> Result<String> {
+    const RESTORE_LAST_SESSION: u8 = 1;
+    let profile = home.folder("profile/Default")?;
+    for tabs in ["Sessions", "Sessions_Encrypted"] {
+        let _ = fs::remove_dir_all(profile.join(tabs));
+    }
+    let file = profile.join("Preferences");
+    let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut preferences = Value::Object(stored.unwrap_or_default());
+    if preferences["session"]["restore_on_startup"] != RESTORE_LAST_SESSION {
+        preferences["session"] = json!({"restore_on_startup": RESTORE_LAST_SESSION});
+        // The offer to translate would cover the page in a window.
+        preferences["translate"] = json!({"enabled": false});
+        fs::write(&file, preferences.to_string()).map_err(|cause| Home::unwritable(&file, &cause))?;
+    }
+    Ok("--restore-last-session".into())
+}
+
 fn require_display() -> Result<()> {
-    let hint = "Leave out --headed, or set DISPLAY (for instance with xvfb-run)";
-    platform::has_display().then_some(()).ok_or(Error::new(
-        Code::NoDisplay,
-        "there is no display to show a window on",
-        hint,
-    ))
+    let hint = "Set DISPLAY, use a desktop's browser with --remote, or go on without a window";
+    let missing = || Error::new(Code::NoDisplay, "there is no display to show a window on", hint);
+    platform::has_display().then_some(()).ok_or_else(missing)
 }
 
 /// Without a listener the driver dismisses every dialog, also in tabs that another client is working.
@@ -180,6 +204,37 @@ impl Instance {
         !self.link.is_closed() && open.contains(&self.browser) && open.contains(&self.profile)
     }
 
+    /// True once: for whoever gets the blank window that the browser starts with.
+    pub fn take_first_window(&self) -> bool {
+        self.has_first_window.swap(false, Ordering::Relaxed)
+    }
+
+    /// A browser with windows quits when the last one closes.
+    pub fn is_spent(&self) -> bool {
+        let has_page = || self.link.objects().pages.iter().any(|page| self.has(page));
+        self.endpoint == Endpoint::Own && self.headed && !has_page()
+    }
+
+    /// Fails unless this headless browser can be launched again with a window, losing only `pages`.
+    pub fn check_may_show(&self, pages: &[&str]) -> Result<()> {
+        require_display()?;
+        let is_others =
+            |page: &PageObject| page.claimed && self.has(page) && !pages.contains(&page.guid.as_str());
+        if self.headed || !self.link.objects().pages.iter().any(is_others) {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::Unsupported,
+            "showing a window restarts the browser, in which other sessions have pages open",
+            "Close them (`windows` lists them) and try again; a browser started with --headed needs no restart",
+        ))
+    }
+
+    /// The driver's pages are those of all its browsers.
+    fn has(&self, page: &PageObject) -> bool {
+        page.context == self.profile || self.isolated.lock().contains(&page.context)
+    }
+
     /// The DevTools session of the browser as a whole.
     pub async fn cdp(&self) -> Result<&Cdp> {
         self.session.get_or_try_init(|| Cdp::for_browser(&self.link, &self.browser)).await
@@ -193,6 +248,12 @@ impl Instance {
         let context = guid(
             &self.link.call(&self.browser, "newContext", launch::viewport(self.headed)).await?["context"],
         );
+        {
+            let objects = self.link.objects();
+            let mut isolated = self.isolated.lock();
+            isolated.retain(|context| objects.open.contains(context));
+            isolated.push(context.clone());
+        }
         hold_dialogs(&self.link, &context).await?;
         Ok(Context { instance: self.clone(), guid: context })
     }
