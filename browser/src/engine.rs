@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
 
 use crate::{
-    Code, Error, Home, Host, Reply, Request, Result,
+    Code, Error, Home, Host, Origin, Reply, Request, Result,
     action::parse_duration,
     driver::Browsers,
     handler::{self, window},
@@ -48,6 +48,9 @@ impl Engine {
     /// Dropping the future cancels what has not happened yet.
     pub async fn handle(&self, request: Request, host: Arc<dyn Host>) -> Reply {
         self.0.started.call_once(|| drop(tokio::spawn(reap_idle_sessions(Arc::downgrade(&self.0)))));
+        if request.origin == Origin::Gateway {
+            self.0.make_room_for(&request.session).await;
+        }
         loop {
             let session = match self.0.warden.admit_request(&request).and_then(|()| self.0.session(&request))
             {
@@ -93,6 +96,18 @@ impl Shared {
         Ok(sessions.entry(request.session.clone()).or_insert_with(new).clone())
     }
 
+    /// A gateway never closes its sessions, so at the limit the one that has rested longest gives way.
+    async fn make_room_for(&self, name: &str) {
+        if self.sessions().len() < limits::SESSIONS || self.sessions.lock().contains_key(name) {
+            return;
+        }
+        let resting = self.sessions().into_iter().filter_map(|session| session.try_lock_owned().ok());
+        if let Some(mut oldest) = resting.min_by_key(|session| session.last_used) {
+            oldest.keep_refs_reserved();
+            self.end(&mut oldest).await;
+        }
+    }
+
     pub fn sessions(&self) -> Vec<Arc<AsyncMutex<Session>>> {
         self.sessions.lock().values().cloned().collect()
     }
@@ -115,6 +130,7 @@ async fn reap_idle_sessions(shared: Weak<Shared>) {
             if let Some(mut session) =
                 session.try_lock().ok().filter(|session| session.last_used.elapsed() > idle)
             {
+                session.keep_refs_reserved();
                 shared.end(&mut session).await;
             }
         }

@@ -87,15 +87,24 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             }
         }
     }
-    let is_numbered = |at: usize| before.contains_key(&at);
+    let numbered: HashSet<usize> = refs.shown(new).into_iter().map(|(at, _)| at).collect();
+    let was_there = |at: usize| !old.named(&new.node(at).role, &new.lasting_name(at)).is_empty();
+    let is_numbered = |at: usize| before.contains_key(&at) || (numbered.contains(&at) && was_there(at));
+    let old_texts: HashSet<(Key, &str)> =
+        old.all().filter(|&at| old.node(at).is_text()).map(|at| (old.key(at), &*old.node(at).name)).collect();
+    let is_old_text =
+        |&at: &usize| !new.node(at).is_text() || old_texts.contains(&(new.key(at), &*new.node(at).name));
     // It reads as it did, but it is another thing, or on another node that no number could pass to.
     let replaces_lost = |at: usize| {
         let is_new_node = lost_nodes.contains(&new.key(at)) || old.index_of(new.key(at)).is_none();
         !is_numbered(at) && is_new_node && lost_names.contains(&(&new.node(at).role, &new.node(at).name))
     };
-    let has_changed = |at: usize, paired: usize| {
-        let was = before.get(&at).copied().or_else(|| old.index_of(new.key(at))).unwrap_or(paired);
-        looks(old, was) != looks(new, at)
+    let earlier = |at: usize| before.get(&at).copied().or_else(|| old.index_of(new.key(at)));
+    let is_new = |at: usize| {
+        let is_renamed = |was: usize| {
+            old.node(was).role != new.node(at).role || old.lasting_name(was) != new.lasting_name(at)
+        };
+        !is_numbered(at) && (replaces_lost(at) || earlier(at).is_none_or(is_renamed))
     };
 
     let (old_lines, new_lines) = (lines::cut(old, old.all(), true), lines::cut(new, new.all(), true));
@@ -109,10 +118,11 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             && line.is_in_view(new)
             && pairs[index].is_some_and(|was| !old_lines[was].is_in_view(old))
             && (line.kind == Kind::Heading || !(controls.is_empty() || all_known));
-        if pairs[index].is_none()
-            || reordered.contains(&index)
-            || controls.iter().any(|&at| replaces_lost(at))
-        {
+        // A line that only gained or lost a control need not be repeated.
+        let is_partly_old =
+            pairs[index].is_none() && !controls.is_empty() && line.nodes.iter().all(is_old_text);
+        let reads_anew = pairs[index].is_none() && !is_partly_old;
+        if reads_anew || reordered.contains(&index) || controls.iter().any(|&at| replaces_lost(at)) {
             let is_known = all_known || (controls.is_empty() && pairs[index].is_some());
             signs.push(if is_known { CHANGED } else { ADDED });
             lines.push(line);
@@ -120,14 +130,18 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             signs.push(ADDED);
             lines.push(if line.kind == Kind::Content { Line { nodes: controls, ..line } } else { line });
         } else {
-            let paired = pairs[index].into_iter().flat_map(|was| old_lines[was].controls(old));
-            for (at, _) in controls.into_iter().zip(paired).filter(|&(at, was)| has_changed(at, was)) {
-                signs.push(CHANGED);
-                lines.push(Line {
-                    kind: Kind::Content,
-                    nodes: vec![at],
-                    row: line.row.filter(|_| !is_numbered(at)),
-                });
+            let mut paired = pairs[index].into_iter().flat_map(|was| old_lines[was].controls(old));
+            for at in controls {
+                let was = paired.next().map(|paired| earlier(at).unwrap_or(paired)).or(earlier(at));
+                let is_added = is_partly_old && is_new(at);
+                if is_added || was.is_some_and(|was| looks(old, was) != looks(new, at)) {
+                    signs.push(if is_added { ADDED } else { CHANGED });
+                    lines.push(Line {
+                        kind: Kind::Content,
+                        nodes: vec![at],
+                        row: line.row.filter(|_| !is_numbered(at)),
+                    });
+                }
             }
         }
     }

@@ -84,7 +84,11 @@ pub(crate) fn cut(page: &Page, range: Range<usize>, text: bool) -> Vec<Line> {
         // A dialog's text is the question that its buttons answer.
         let prose = text || at < dialog_end;
         if node.is_control() {
-            let tie = in_row.unwrap_or(if prose && !node.is_field() { Tie::Prose } else { Tie::None });
+            let tie = in_row.unwrap_or(if prose && !node.is_field() && node.role != "scrollable" {
+                Tie::Prose
+            } else {
+                Tie::None
+            });
             let (tie, kind) = title.unwrap_or((tie, Kind::Content));
             cutter.add(at, tie, kind);
             if let (Some(line), Some(&reach)) = (cutter.lines.last_mut(), needs_row.get(&at)) {

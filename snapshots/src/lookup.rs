@@ -44,6 +44,9 @@ impl Page {
     fn has_name(&self, at: usize, asked: &str, exactly: bool) -> bool {
         let node = &self.nodes[at];
         let asked = if node.is(Flags::GUESSED) { asked.strip_prefix('?').unwrap_or(asked) } else { asked };
+        // The reader takes these marks off a field's label, but a stored target may have them.
+        let unmarked = asked.trim_matches([' ', '*', '＊', ':', '：']);
+        let asked = if node.is_field() && !exactly && !unmarked.is_empty() { unmarked } else { asked };
         let equal = |name: &str| name == asked || (!exactly && text::loosely_equal(asked, name));
         if node.name.is_empty() && !node.is_control() {
             return equal(&self.text_of(self.subtree(at)));

@@ -35,8 +35,10 @@ impl Flags {
     pub const DISABLED: Flags = Flags(1 << 17);
     pub const READONLY: Flags = Flags(1 << 18);
     pub const INVALID: Flags = Flags(1 << 19);
-    /// Neither it nor anything in it can be seen. It is in the tree only because a selector picked it.
+    /// Neither it nor anything in it can be seen.
     pub const UNSEEN: Flags = Flags(1 << 20);
+    /// A selector or the `aria` format picked it, so it can have a ref without being a control.
+    pub const PINNED: Flags = Flags(1 << 21);
 
     pub(crate) const STATES: [(Flags, &str); 8] = [
         (Flags::CHECKED, "checked"),

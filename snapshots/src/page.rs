@@ -5,7 +5,7 @@ use std::{collections::HashMap, iter, ops::Range, sync::Mutex};
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
 
-use crate::{Flags, Node, identity::Leads, sections::Outline, text};
+use crate::{Flags, Node, identity::Leads, rows::Twins, sections::Outline, text};
 
 /// What the reader found in one frame. The first node is the root.
 #[derive(Clone, Debug, Deserialize)]
@@ -52,7 +52,7 @@ pub struct Page {
 #[derive(Debug, Default)]
 pub(crate) struct Derived {
     pub steady: Vec<OnceCell<Option<Box<str>>>>,
-    pub twins: OnceCell<HashMap<(String, String), Vec<usize>>>,
+    pub twins: OnceCell<Twins>,
     pub leads: Mutex<Leads>,
     pub outline: OnceCell<Outline>,
     pub clipped_names: OnceCell<HashMap<String, String>>,
@@ -200,7 +200,11 @@ impl Page {
             let node = &self.nodes[at];
             let follows = |before: usize| (before + 1..at).all(|between| !self.nodes[between].is_text());
             let apart = |before: usize| {
-                (before + 1..=at).any(|n| self.nodes[n].is(Flags::SPACED) || self.nodes[n].is(Flags::BREAK))
+                (before + 1..=at).any(|n| {
+                    self.nodes[n].is(Flags::SPACED)
+                        || self.nodes[n].is(Flags::BREAK)
+                        || self.nodes[n].role == "img"
+                })
             };
             if previous.is_some_and(|before| apart(before) || !follows(before)) {
                 joined.push(' ');

@@ -183,18 +183,19 @@ impl Printer<'_> {
     }
 }
 
-/// Each element on a line of its own, with its row's text or its heading, for an error to offer.
+/// Each element on a line of its own, with the text of its row, pane or section, for an error to offer.
 pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
     let printer = Printer { page, urls: false };
     let describe_one = |&at: &usize| {
         let line =
             Line { kind: lines::Kind::Content, nodes: vec![at], row: page.row(at).map(|reach| (at, reach)) };
-        let heading = || {
-            page.headings_over(at)
-                .next()
-                .map(|over| text::quote(&page.text_of(page.subtree(over)), ROW_WIDTH))
+        let elsewhere = || {
+            Identity::of(page, at)
+                .context()
+                .filter(|_| !page.ancestors(at).any(|up| page.node(up).is_dialog()))
         };
-        let context = printer.row_text(&line).or_else(|| heading().filter(|_| page.twins(at).len() > 1));
+        let context =
+            printer.row_text(&line).or_else(|| elsewhere().map(|context| text::quote(&context, ROW_WIDTH)));
         let element = printer.element(at, refs.number(page, at));
         context.map_or(element.clone(), |context| format!("{context} {element}"))
     };

@@ -20,12 +20,25 @@ pub(crate) enum Reach {
     After(usize),
 }
 
+/// The elements of a page, grouped by role and lasting name.
+#[derive(Debug)]
+pub(crate) struct Twins {
+    groups: Vec<Vec<usize>>,
+    group_of: Vec<usize>,
+    by_name: HashMap<(String, String), usize>,
+}
+
 impl Page {
     /// The name by which a control stays itself. One that is a whole row keeps it while its clock ticks.
     pub(crate) fn lasting_name(&self, at: usize) -> Cow<'_, str> {
         let node = &self.nodes[at];
         let pieces = || self.subtree(at).filter(|&piece| self.nodes[piece].is_text());
         let can_be_row = node.is_item() || node.role == "link";
+        if !node.is_control() && node.name.is_empty() {
+            // What is no control has no name of its own, and goes by its first words.
+            let said = pieces().take(4).map(|piece| self.steady(piece).unwrap_or_default());
+            return said.collect::<Vec<_>>().join(" ").into();
+        }
         if can_be_row && pieces().nth(1).is_some() {
             let is_serial = |piece: usize| {
                 !self.nodes[piece].is(Flags::LIVE) && steady::is_whole_number(self.said(piece))
@@ -39,24 +52,38 @@ impl Page {
         Cow::Borrowed(&node.name)
     }
 
-    /// The elements with this role and lasting name, in document order.
-    pub(crate) fn named(&self, role: &str, name: &str) -> &[usize] {
-        let twins = self.derived.twins.get_or_init(|| {
-            let mut twins: HashMap<_, Vec<usize>> = HashMap::new();
-            for at in self.all().filter(|&at| !self.nodes[at].is_text()) {
-                twins
-                    .entry((self.nodes[at].role.clone(), self.lasting_name(at).into_owned()))
-                    .or_default()
-                    .push(at);
+    fn twin_groups(&self) -> &Twins {
+        self.derived.twins.get_or_init(|| {
+            // The first group is empty: it serves for what no ref can name, and for a name that nothing has.
+            let mut twins = Twins {
+                groups: vec![Vec::new()],
+                group_of: vec![0; self.nodes.len()],
+                by_name: HashMap::new(),
+            };
+            for at in self.all().filter(|&at| self.nodes[at].is_control() || self.nodes[at].is(Flags::PINNED))
+            {
+                let name = (self.nodes[at].role.clone(), self.lasting_name(at).into_owned());
+                let group = *twins.by_name.entry(name).or_insert_with(|| {
+                    twins.groups.push(Vec::new());
+                    twins.groups.len() - 1
+                });
+                twins.groups[group].push(at);
+                twins.group_of[at] = group;
             }
             twins
-        });
-        twins.get(&(role.to_owned(), name.to_owned())).map_or(&[], Vec::as_slice)
+        })
+    }
+
+    /// The elements with this role and lasting name, in document order.
+    pub(crate) fn named(&self, role: &str, name: &str) -> &[usize] {
+        let twins = self.twin_groups();
+        &twins.groups[twins.by_name.get(&(role.to_owned(), name.to_owned())).copied().unwrap_or(0)]
     }
 
     /// An element and its twins.
     pub(crate) fn twins(&self, at: usize) -> &[usize] {
-        self.named(&self.nodes[at].role, &self.lasting_name(at))
+        let twins = self.twin_groups();
+        &twins.groups[twins.group_of[at]]
     }
 
     fn neighbouring_twins(&self, at: usize) -> (Option<usize>, Option<usize>) {

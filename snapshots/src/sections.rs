@@ -43,7 +43,9 @@ impl Page {
     fn keeps_its_headings(&self, at: usize) -> bool {
         let (node, subtree) = (&self.nodes[at], self.subtree(at));
         let is_card = || node.is(Flags::REPEATED) && self.controls(subtree.clone()).next().is_some();
-        node.is_item() || node.is_dialog() || node.is_aside() || subtree.len() > TITLE_BAR_NODES || is_card()
+        let is_part =
+            node.is_dialog() || node.is_aside() || matches!(&*node.role, "region" | "form" | "group");
+        node.is_item() || is_part || subtree.len() > TITLE_BAR_NODES || is_card()
     }
 
     /// The headings over a node, nearest first.

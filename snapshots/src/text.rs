@@ -54,14 +54,30 @@ fn ends_like_ref(text: &str) -> bool {
 
 /// Escapes text that will start a line, so that it cannot pass for a line of eref's own.
 pub fn escape_line_start(escaped: String) -> String {
-    const MARKS: [char; 7] = ['#', '!', '+', '-', '*', '<', '['];
-    const WORDS: [&str; 7] = ["ok", "error ", "dialog ", "tab ", "download ", "note:", "blocked "];
-    let is_word = |word: &str| escaped == word || (word != "ok" && escaped.starts_with(word));
-    if escaped.starts_with(MARKS) || WORDS.into_iter().any(is_word) {
-        format!("\\{escaped}")
-    } else {
-        escaped
-    }
+    const STARTS: [&str; 15] = [
+        "! ",
+        "+ ",
+        "- ",
+        "* ",
+        "<dialog",
+        "<iframe",
+        "</dialog",
+        "</iframe",
+        "error ",
+        "dialog ",
+        "tab ",
+        "download ",
+        "note:",
+        "stopped at ",
+        "scrolled to ",
+    ];
+    let is_heading = escaped.starts_with('#') && escaped.trim_start_matches('#').starts_with(' ');
+    let is_legacy = escaped.starts_with('[')
+        && escaped[1..].starts_with(|c: char| c.is_ascii_lowercase())
+        && escaped.contains(" \"");
+    let is_own =
+        escaped == "ok" || is_heading || is_legacy || STARTS.iter().any(|start| escaped.starts_with(start));
+    if is_own { format!("\\{escaped}") } else { escaped }
 }
 
 /// `text` in double quotes, escaped and clipped to `width`.

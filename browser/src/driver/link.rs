@@ -180,7 +180,7 @@ fn classify(error: playwright_rs::Error) -> Error {
         crashed("the tab crashed")
     } else if has(&["Unknown key"]) {
         Error::usage(
-            first_line.to_lowercase(),
+            first_line.trim().replace("Unknown key:", "there is no key"),
             "Use a character, or a name such as Enter, Tab, Escape or ArrowDown",
         )
     } else {

@@ -143,17 +143,20 @@ impl Run<'_> {
     }
 
     pub(super) async fn press(&mut self, key: &Key) -> Result<Output> {
-        let page = self.page().await?;
-        let focused = self
-            .session
-            .last_element
-            .and_then(|key| page.index_of(key))
-            .map(|at| self.found(&page, at, false))
-            .transpose()?;
+        let focused = self.focused().await?;
+        let focused = self.approve(focused.into_iter().collect()).await?.pop();
         let frame = match &focused {
             Some(found) => found.frame.clone(),
             None => self.session.tab()?.top_frame().await?,
         };
+        // An approval is for the element that had the focus when it was asked for.
+        if focused.as_ref().map(Found::key) != self.focused().await?.as_ref().map(Found::key) {
+            return Err(Error::new(
+                Code::RefStale,
+                "the focus has just moved, so no key was pressed",
+                "Take a `snapshot`",
+            ));
+        }
         self.bring_to_front().await?;
         frame.watch_timers(false).await;
         let keys = chord(&key.key, &key.modifiers);
@@ -178,6 +181,24 @@ impl Run<'_> {
             self.follow_refs(&found, false).await?;
         }
         Ok(Output::default())
+    }
+
+    /// The control that a key would reach, in whichever frame it is.
+    async fn focused(&mut self) -> Result<Option<Found>> {
+        let page = self.page().await?;
+        let (mut document, mut focused) = (Some(page.document()), None);
+        while let Some(token) = document.take() {
+            let around: Vec<u32> = self.session.tab()?.frame_of(token)?.call("focus", ()).await?;
+            let mut nodes = around
+                .into_iter()
+                .filter_map(|element| page.index_of(eref_snapshots::Key { document: token, element }));
+            if let Some(at) =
+                nodes.find(|&at| page.node(at).is(Flags::CONTROL) || page.node(at).role == "iframe")
+            {
+                (document, focused) = (self.session.tab()?.document_in(page.key(at)), Some(at));
+            }
+        }
+        focused.map(|at| self.found(&page, at, false)).transpose()
     }
 
     pub(super) async fn scroll(&mut self, scroll: &Scroll) -> Result<Output> {

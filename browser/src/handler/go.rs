@@ -55,7 +55,7 @@ impl Run<'_> {
         }
     }
 
-    async fn add_tab(&mut self) -> Result<()> {
+    pub(super) async fn add_tab(&mut self) -> Result<()> {
         self.session.check_room_for_tab()?;
         let tab = window::new_tab(self).await?;
         self.session.add_tab(tab);

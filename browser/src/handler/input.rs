@@ -12,7 +12,7 @@ use super::{
     resolve::Found,
 };
 use crate::{
-    Code, Error, Result,
+    Code, Endpoint, Error, Result,
     action::Button,
     tab::{Frame, Mark, Verdict},
 };
@@ -123,7 +123,8 @@ impl Run<'_> {
     /// In a browser that others use, a tab behind another answers input only after seconds.
     pub(super) async fn bring_to_front(&self) -> Result<()> {
         let tab = self.session.tab()?;
-        if tab.context.instance.is_guest {
+        // The extension's tabs answer from the background, and its user may be typing in another.
+        if tab.context.instance.is_guest && !matches!(tab.context.instance.endpoint, Endpoint::Extension(_)) {
             tab.cdp.send("Page.bringToFront", json!({})).await?;
         }
         Ok(())
@@ -198,7 +199,6 @@ impl Run<'_> {
 
     /// Lets the refs around an element live through what acting on it did to their context.
     pub(super) async fn follow_refs(&mut self, before: &Found, edited: bool) -> Result<()> {
-        self.session.last_element = Some(before.key());
         match self.page().await {
             Ok(now) => self.session.refs.follow(
                 &before.page,

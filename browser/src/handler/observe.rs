@@ -83,6 +83,12 @@ impl Run<'_> {
                 self.tell(&page)?;
                 Ok(Output::text(printed.text, Value::Null))
             }
+            Some(told)
+                if snapshots::legacy(&told, told.all(), true)
+                    == snapshots::legacy(&page, page.all(), true) =>
+            {
+                Ok(Output::text("", Value::Null))
+            }
             _ => self.show(&page, view).await,
         }
     }

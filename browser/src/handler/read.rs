@@ -95,6 +95,10 @@ impl Run<'_> {
 
 /// Text with its lines kept, but none able to pass for one of eref's.
 pub(super) fn plain_lines(content: &str) -> String {
+    // As a whole answer it is a value like any other, and a common one.
+    if content == "ok" {
+        return content.into();
+    }
     let lines =
         content.split(['\n', '\r']).map(|line| text::escape_line_start(text::escape_with(line, |_| false)));
     lines.collect::<Vec<_>>().join("\n")

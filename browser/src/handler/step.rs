@@ -5,13 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use eref_snapshots::Cause;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::{Output, Run, window};
 use crate::{
     Action, Browser, Code, Endpoint, Error, Origin, Request, Result, Step, Target,
-    action::{Group, Navigate, Open},
+    action::{Group, Navigate, Open, ScreenshotRegion},
     driver::{Context, crashed},
     host::Performed,
     policy::{Attempt, Subject, Warden},
@@ -35,6 +36,8 @@ struct Stage {
     subjects: Vec<Subject>,
     /// The page may have got the input.
     has_acted: bool,
+    /// That and `Run::unobserved` as they were before the latest input, in case it is stopped.
+    before_input: (bool, Option<Cause>),
     /// `None` while a browser starts or a person is asked.
     deadline: Option<Instant>,
 }
@@ -85,12 +88,27 @@ impl Run<'_> {
             outcome,
         };
         let result = tokio::select! {
-            result = Box::pin(self.attempt(step)) => result,
+            result = Box::pin(self.attempt_past_crash(step)) => result,
             () = progress.overdue() => Err(Error::new(Code::Timeout, "the page did not answer in time", "Try a longer --timeout; if the page hangs, `open URL` replaces it")),
         };
         let result = self.conclude(&step.action, result).await;
         entry.outcome = result.as_ref().map(drop).map_err(Error::clone);
         result
+    }
+
+    /// A browser's death is noticed a moment after it happens, which must not fail the `open` that recovers.
+    async fn attempt_past_crash(&mut self, step: &Step) -> Result<Output> {
+        let result = self.attempt(step).await;
+        let goes_to_page = matches!(step.action, Action::Open(_) | Action::Navigate(_));
+        let has_died = matches!(
+            &result,
+            Err(Error { code: Code::BrowserCrashed | Code::NoPage | Code::BrowserFailed, .. })
+        );
+        if !(goes_to_page && has_died) || self.progress.0.lock().has_acted || self.session.context.is_none() {
+            return result;
+        }
+        self.browser_has_died().await;
+        self.attempt(step).await
     }
 
     async fn attempt(&mut self, written: &Step) -> Result<Output> {
@@ -111,10 +129,25 @@ impl Run<'_> {
         if needs_page(&action) {
             self.check_page(&action, &targets).await?;
         }
-        if targets.is_empty() || is_foreign {
+        // These find their own element, and are confirmed with it.
+        let finds_element = matches!(
+            &action,
+            Action::Key(_) | Action::ScreenshotRegion(ScreenshotRegion { selector: Some(_), .. })
+        );
+        if (targets.is_empty() && !finds_element) || is_foreign {
             self.confirm(Vec::new(), None).await?;
         }
         self.start_clock();
+        if self.request.origin == Origin::Gateway
+            && !action.only_reads()
+            && self.shared.warden.has_domain_rules()
+        {
+            // The rules must hold for the redirects of what the host does too, which takes a tab to watch.
+            if self.session.tab().is_err() && matches!(action, Action::Open(_) | Action::Navigate(_)) {
+                self.add_tab().await?;
+            }
+            self.check_tab_requests().await;
+        }
         let tab = self.session.tab().ok().map(|tab| (tab.target.clone(), tab.mark()));
         if let Some(performed) =
             self.host.perform(&action, tab.as_ref().map(|(target, _)| target.as_str())).await?
@@ -236,12 +269,16 @@ impl Run<'_> {
 
     /// Has the policy and the host see the current tab's requests, where nothing else does.
     pub async fn guard_tab(&self) {
+        self.check_tab_requests().await;
+        if let Some(tab) = self.session.tab().ok().filter(|_| self.host.guards_urls()) {
+            tab.show_documents_to(Some(self.host.clone())).await;
+        }
+    }
+
+    async fn check_tab_requests(&self) {
         let Ok(tab) = self.session.tab() else { return };
         if self.shared.warden.has_domain_rules() && !tab.context.instance.check_requests().await {
             tab.check_requests().await;
-        }
-        if self.host.guards_urls() {
-            tab.show_documents_to(Some(self.host.clone())).await;
         }
     }
 
@@ -278,13 +315,16 @@ impl Run<'_> {
 
     /// Call just before the page gets input.
     pub fn begin_acting(&mut self) {
-        self.progress.0.lock().has_acted = true;
+        let mut stage = self.progress.0.lock();
+        stage.before_input = (stage.has_acted, self.unobserved);
+        stage.has_acted = true;
         self.unobserved.get_or_insert_default();
     }
 
     /// Call when it is certain that the input was stopped.
     pub(super) fn did_not_act(&mut self) {
-        self.progress.0.lock().has_acted = false;
+        let mut stage = self.progress.0.lock();
+        (stage.has_acted, self.unobserved) = stage.before_input;
     }
 
     async fn follow_host(
@@ -344,9 +384,7 @@ impl Run<'_> {
             tab.is_stuck = true;
         }
         self.session.update_downloads(&self.shared.home).await;
-        if self.session.update_tabs().await && has_acted {
-            self.arrived = true;
-        }
+        self.session.update_tabs().await;
         window::after(self).await;
         match result {
             Ok(output) if output.data.is_null() && !subjects.is_empty() && output.text.is_none() => {
@@ -369,7 +407,7 @@ impl Run<'_> {
 
     /// A dying browser's tabs are reported closed a moment before it is.
     async fn browser_has_died(&self) -> bool {
-        let Some(context) = self.session.context.as_ref().filter(|_| !self.session.tabs.is_empty()) else {
+        let Some(context) = &self.session.context else {
             return false;
         };
         let died = context.instance.link.until(|_| (!context.is_alive()).then_some(()));

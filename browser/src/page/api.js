@@ -4,7 +4,7 @@ import { aimAt, aimThrough, frameOrigin } from "./aim.js";
 import { ariaTree } from "./aria.js";
 import { pledge } from "./claim.js";
 import { isDisabled } from "./controls.js";
-import { elementOf, focusedElement, idOf } from "./dom.js";
+import { elementOf, focusedElement, idOf, lineage } from "./dom.js";
 import { beginEntry, chooseOptions, fieldOf, giveFiles, listOptions, readValue, tickBoxOf } from "./fields.js";
 import { arm, disarm, endPress, listenFirst } from "./guard.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
@@ -12,7 +12,7 @@ import { drawRefs, eraseRefs, measure } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
 import { hasScroller, scroll, scrollList, scrollPosition } from "./scroll.js";
-import { nextFrame, parsed, quiet } from "./settle.js";
+import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
 import { hasChanged } from "./watch.js";
 
 /** @type {Refusal} */
@@ -72,11 +72,11 @@ export const api = {
   guardAgainstStrays: (input) => arm(undefined, input, 0),
   disarm,
   endPress,
-  /** The guard's verdict, once the DOM is quiet unless there is nothing to wait for. */
+  /** The guard's verdict and whether a download was asked for, once the DOM is quiet unless there is nothing to wait for. */
   async settle() {
     const verdict = disarm();
     if (verdict !== "blocked") await quiet();
-    return verdict;
+    return { verdict, downloads: takeDownloadRequest() };
   },
   nextFrame,
   parsed,
@@ -117,6 +117,8 @@ export const api = {
   /** For a browser on another machine, which cannot open this one's paths. @param {number} id @param {[string, string, string][]} files name, type and base64 */
   giveFiles: (id, files) => giveFiles(/** @type {HTMLInputElement} */ (inputOrElement(id)), files),
   tickBoxOf: (/** @type {number} */ id) => withElement(id, tickBoxOf),
+  /** The focused element and those around it. */
+  focus: () => lineage(focusedElement() ?? document.documentElement).map(idOf),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
 
   /** @param {number | null} id @param {Parameters<typeof scroll>[1]} direction @param {number | null} pixels */

@@ -58,7 +58,8 @@ function contentOf(nodes, at, end) {
 
 /** @param {TreeNode} node @param {Element} element @param {string} text */
 function makeControl(node, element, text) {
-  const given = element.getAttribute("aria-label") || text || element.getAttribute("alt");
+  // A sortable column's label tells what the next click will do, and so changes with each.
+  const given = (node[1] === "columnheader" && text) || element.getAttribute("aria-label") || text || element.getAttribute("alt");
   const name = given || guessName(element, false);
   if (!KEPT_ROLES.has(node[1])) {
     node[5] = { aria: node[1] };

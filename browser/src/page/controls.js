@@ -113,7 +113,7 @@ export function describeControl(element, role, aria, given) {
   // A bell with a count on it is named only by the count.
   const icon = !isField && element.firstElementChild && /^\d+\+?$/.test(name) && fromIconClass(element);
   if (icon) [name, flags] = [`${icon} ${name}`, flags | GUESSED];
-  name = withoutEcho(name);
+  name = isField ? withoutLabelMarks(name) : withoutEcho(name);
 
   /** @type {Details} */
   const details = {};
@@ -133,6 +133,11 @@ export function describeControl(element, role, aria, given) {
     details.error = /** @type {HTMLInputElement} */ (element).validationMessage.toWellFormed();
   }
   return { flags, name: limit(name), details: isField || role === "link" || details.aria ? details : undefined, secret };
+}
+
+/** The star of a required field and the colon after a label are no part of its name. @param {string} label */
+function withoutLabelMarks(label) {
+  return label.replace(/^[\s*＊]+|[\s:：*＊]+$/g, "") || label;
 }
 
 /** A picture's `alt` often repeats the caption beside it. @param {string} name */

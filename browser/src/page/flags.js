@@ -21,3 +21,4 @@ export const DISABLED = 1 << 17;
 export const READONLY = 1 << 18;
 export const INVALID = 1 << 19;
 export const UNSEEN = 1 << 20;
+export const PINNED = 1 << 21;

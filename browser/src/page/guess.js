@@ -59,7 +59,7 @@ function fromLinkTarget(element) {
   const url = address && URL.parse(address, document.baseURI);
   if (!url || !/^(https?|file|mailto):/.test(url.protocol)) return "";
   const last = url.pathname.split("/").findLast(Boolean)?.replace(/\.\w+$/, "");
-  return last && /^(?!.*\d{3})[^%]{1,30}$/.test(last) ? last : url.hostname.replace(/^www\./, "");
+  return last && /^(?!.*\d{3})[^%]{1,30}$/.test(last) ? last : url.host === location.host ? (last ? "" : "home") : url.hostname.replace(/^www\./, "");
 }
 
 /** @param {Element} element */
@@ -90,7 +90,7 @@ function nearbyLabel(field) {
     // The next cell of a table row is the row's text, which is shown anyway.
     if (isTickBox && box.matches("td,th,li,[role=gridcell],[role=cell]")) break;
     const text = (isTickBox && textBeside(box, "nextSibling")) || textBeside(box, "previousSibling");
-    if (text) return text.replace(/^\*\s*|\s*[:：*]+$/g, "");
+    if (text) return text;
     box = box.parentElement;
     if (!box || box === document.body || box.querySelectorAll(FIELDS).length > 1) break;
   }

@@ -6,7 +6,7 @@
 import { promote } from "./clickable.js";
 import { ariaName, controlRole, describeControl, limit, shells, standIn } from "./controls.js";
 import { classOf, idOf, shadowOf } from "./dom.js";
-import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, REPEATED, SPACED, UNSEEN } from "./flags.js";
+import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, PINNED, REPEATED, SPACED, UNSEEN } from "./flags.js";
 import { fromClass } from "./guess.js";
 import { isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
 import { withoutSecrets } from "./secrets.js";
@@ -74,6 +74,8 @@ function visit(element, outer) {
   const opacity = display === "none" ? 0 : outer.opacity * Number(style.opacity);
   // A transparent field over a styled box is how pages draw their own.
   const isOverlaid = outer.opacity >= FAINTEST && (tag === "input" || tag === "select");
+  const hiddenCombobox = opacity < FAINTEST && display !== "none" && element.querySelector(":scope > input[role=combobox]");
+  if (hiddenCombobox) return visit(hiddenCombobox, outer);
   if ((opacity < FAINTEST && !isOverlaid) || (hasBox && tag !== "input" && !element.checkVisibility())) return;
 
   const { position } = style;
@@ -181,6 +183,7 @@ function addPart(element, aria, { isInline, isScroller, isShownHere, flags }, in
   if (tag === "pre") inner.textFlags |= CODE;
   if (element instanceof HTMLLabelElement && element.control) inner.textFlags |= LABEL;
   if (tag === "form") role = "form";
+  else if (tag === "section" && role === "generic") role = "region";
   else if (tag === "iframe" || tag === "frame") role = isShownHere ? "iframe" : "generic";
   else if (role === "status" || (!inner.inControl && role !== "heading" && looksLikeAlert(element, className))) role = "alert";
   if (isInline && PHRASING_ROLES.has(role) && !pinned.has(element)) return;
@@ -190,7 +193,7 @@ function addPart(element, aria, { isInline, isScroller, isShownHere, flags }, in
   }
 
   /** @type {TreeNode} */
-  const node = [inner.depth, role, idOf(element), flags | (isRepeated(element, className) ? REPEATED : 0)];
+  const node = [inner.depth, role, idOf(element), flags | (isRepeated(element, className) ? REPEATED : 0) | (pinned.has(element) ? PINNED : 0)];
   if (role === "heading") node.push("", { level: Number(element.getAttribute("aria-level") ?? tag[1]) & 15 || 2 });
   else if (role === "iframe") node.push(limit(element.getAttribute("title") ?? element.getAttribute("name") ?? ""));
   else if (role === "img" && isShownHere) node.push(limit(element.getAttribute("alt") ?? ""));

@@ -10,6 +10,18 @@ const LONGEST_ANIMATION_MS = 600;
 const FRAME_MS = 40;
 const REVEALING = /^(opacity|transform|translate|scale|visibility|(max)?([hH]eight|[wW]idth)|left|right|top|bottom|margin.*|clipPath)$/;
 
+/** The browser tells of a download only some time after the page has asked for it. */
+let downloadRequested = false;
+Reflect.get(globalThis, "navigation")?.addEventListener("navigate", (/** @type {{ downloadRequest: string | null }} */ event) => {
+  downloadRequested ||= event.downloadRequest !== null;
+});
+
+export function takeDownloadRequest() {
+  const requested = downloadRequested;
+  downloadRequested = false;
+  return requested;
+}
+
 export function nextFrame() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));

@@ -6,7 +6,7 @@ mod tabs;
 
 use std::time::Instant;
 
-use eref_snapshots::{Key, Refs};
+use eref_snapshots::Refs;
 
 pub(crate) use self::downloads::Downloads;
 use self::reserve::Reserve;
@@ -24,8 +24,6 @@ pub(crate) struct Session {
     /// The id of the tab that commands go to.
     pub current: u64,
     pub refs: Refs,
-    /// The element last acted on, which a key press is likely to reach.
-    pub last_element: Option<Key>,
     pub downloads: Downloads,
     /// Lines that the next reply must carry.
     pub news: Vec<String>,
@@ -50,7 +48,6 @@ impl Session {
             tabs: Vec::new(),
             current: 0,
             refs: Refs::after(reserve.highest()),
-            last_element: None,
             downloads: Downloads::default(),
             news: Vec::new(),
             lost: None,
@@ -64,6 +61,11 @@ impl Session {
     /// Notes the refs given out so far, before a reply shows them.
     pub fn reserve_refs(&mut self) {
         self.reserve.cover(self.refs.issued());
+    }
+
+    /// Call before ending a session that its agent may come back to, whose old refs must stay refused.
+    pub fn keep_refs_reserved(&mut self) {
+        self.reserve.keep();
     }
 
     /// Closes the tabs that eref opened, leaves the others, and forgets the refs.

@@ -1,7 +1,7 @@
 //! The highest ref that a session may have shown, on disk. If eref is killed, the session counts on from
 //! there, so that a ref from before cannot name something new.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,6 +10,7 @@ use crate::Home;
 
 /// Numbers are reserved this many at a time, to keep writes rare.
 const BLOCK: u32 = 100;
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -43,6 +44,18 @@ impl Reserve {
             self.highest = issued.next_multiple_of(BLOCK);
             let _ = serde_json::to_vec(&Record { version: 1, highest: self.highest })
                 .map(|record| fs::write(file, record));
+        }
+    }
+
+    /// Leaves the record on disk whatever happens next, and clears out those that nobody came back for.
+    pub fn keep(&mut self) {
+        let others = self.file.take().and_then(|file| fs::read_dir(file.parent()?).ok());
+        for record in others.into_iter().flatten().flatten() {
+            let age =
+                record.metadata().and_then(|record| record.modified()).ok().and_then(|at| at.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_FOR) {
+                let _ = fs::remove_file(record.path());
+            }
         }
     }
 

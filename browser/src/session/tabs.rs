@@ -60,8 +60,8 @@ impl Session {
         tab
     }
 
-    /// Drops the tabs that have gone and takes up new ones, with news of each. True if another is now current.
-    pub async fn update_tabs(&mut self) -> bool {
+    /// Drops the tabs that have gone and takes up new ones, with news of each.
+    pub async fn update_tabs(&mut self) {
         let was_current = self.current;
         while let Some(index) = self.tabs.iter().position(|tab| !tab.is_alive()) {
             let tab = self.remove_tab(index);
@@ -95,7 +95,6 @@ impl Session {
                 self.tabs.push(tab);
             }
         }
-        self.current != was_current
     }
 
     /// A popup of one of the session's tabs, with its opener; or a tab that the user has shared.
@@ -104,10 +103,13 @@ impl Session {
         let takes_shared =
             matches!(instance.endpoint, Endpoint::Extension(_)) && self.check_room_for_tab().is_ok();
         let mut objects = instance.link.objects();
+        let held: Vec<String> =
+            objects.pages.iter().filter(|page| page.claimed).map(|page| page.guid.clone()).collect();
         objects.pages.iter_mut().filter(|page| !page.claimed && !page.crashed).find_map(|page| {
             let opener =
                 self.tabs.iter().find(|tab| page.opener.as_ref() == Some(&tab.page)).map(|tab| tab.id);
-            page.claimed = opener.is_some() || takes_shared;
+            page.claimed = opener.is_some()
+                || (takes_shared && !page.opener.as_ref().is_some_and(|opener| held.contains(opener)));
             page.claimed.then(|| (page.guid.clone(), opener))
         })
     }

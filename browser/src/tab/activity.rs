@@ -41,7 +41,7 @@ pub(crate) struct Activity {
     /// Asked about each document while an action runs.
     pub(super) host: Option<Arc<dyn Host>>,
     pub(super) intercepts_all: bool,
-    /// Why the host refused the last document of the main frame.
+    /// Why the last document or popup that the page asked for was refused.
     pub(super) refusal: Option<Error>,
 }
 

@@ -142,7 +142,13 @@ impl Tab {
         cdp.listen(move |event, params| {
             match event {
                 "Fetch.requestPaused" => intercept::decide(&events, &session, &instance.warden, params),
-                "Page.windowOpen" => instance.link.objects().expecting_popup = Some(page.clone()),
+                "Page.windowOpen" => {
+                    instance.link.objects().expecting_popup = Some(page.clone());
+                    // The request itself is stopped elsewhere; this is what lets the reply say so.
+                    if let Err(refusal) = instance.warden.admit_url(&string(&params["url"])) {
+                        events.activity.lock().refusal = Some(refusal);
+                    }
+                }
                 _ => {}
             }
             events.activity.lock().apply(&session, &instance.scripts.channel, event, params);

@@ -41,6 +41,12 @@ pub(crate) enum Verdict {
     Done,
 }
 
+#[derive(Deserialize)]
+struct Settled {
+    verdict: Verdict,
+    downloads: bool,
+}
+
 impl Mark {
     fn awaited<'a>(&'a self, activity: &'a Activity) -> impl Iterator<Item = &'a Exchange> {
         let started =
@@ -114,11 +120,17 @@ impl Tab {
                 Some(frame) => frame,
                 None => self.top_frame().await?,
             };
-            let (verdict, had_timers) = tokio::join!(biased; frame.call("settle", ()), frame.await_timers());
-            Ok::<_, Error>((verdict?, had_timers))
+            let (settled, had_timers) =
+                tokio::join!(biased; frame.call::<Settled>("settle", ()), frame.await_timers());
+            Ok::<_, Error>((settled?, had_timers))
         };
         match timeout(QUIET_TIME, wait).await {
-            Ok(Ok(answer)) => Ok(answer),
+            Ok(Ok((settled, had_timers))) => {
+                if settled.downloads {
+                    self.until(REQUESTS_TIME, |activity| !activity.downloads_begun.is_empty()).await?;
+                }
+                Ok((settled.verdict, had_timers))
+            }
             Ok(Err(error)) if error.code != Code::BrowserFailed => Err(error),
             // The document went away, which only input that arrived can have caused.
             _ => Ok((Verdict::Done, true)),
@@ -165,7 +177,9 @@ impl Tab {
     }
 
     async fn await_popup(&self, mark: &Mark) -> Result<()> {
-        if self.activity().popups_asked == mark.popups_asked {
+        let is_due =
+            |activity: &Activity| activity.popups_asked != mark.popups_asked && activity.refusal.is_none();
+        if !is_due(&self.activity()) {
             return Ok(());
         }
         let has_popup = || {

@@ -95,6 +95,13 @@ impl Identity {
         self.rows.iter().flat_map(Anchor::texts).next()
     }
 
+    /// A few words on where the element is: its row, its pane or its section.
+    pub(crate) fn context(&self) -> Option<String> {
+        let pane = || Some(self.panes.first()?.texts().take(2).collect::<Vec<_>>().join(" "));
+        let section = || self.sections.first().cloned();
+        self.row_text().map(Into::into).or_else(pane).or_else(section).filter(|text| !text.is_empty())
+    }
+
     /// The texts that were needed to tell it from its twins.
     pub(crate) fn telling_texts(&self) -> impl Iterator<Item = &str> {
         self.rows.iter().flat_map(Anchor::telling_texts)
@@ -199,9 +206,7 @@ impl Identity {
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]", self.role, text::escape(&text::clip(&self.name, 50)))?;
-        let context = self.row_text().or(self.panes.iter().flat_map(Anchor::texts).next());
-        let context = context.or(self.sections.first().map(String::as_str)).filter(|text| !text.is_empty());
-        context.map_or(Ok(()), |context| write!(f, " in {}", text::quote(context, 40)))
+        self.context().map_or(Ok(()), |context| write!(f, " in {}", text::quote(&context, 40)))
     }
 }
 
