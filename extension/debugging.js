@@ -5,6 +5,9 @@ import * as sharing from "./sharing.js";
 
 /** @import { Call, Params } from "./types.js" */
 
+/** No event tells when Chrome would no longer refuse a tab. */
+const RETRY_MS = 1000;
+
 export class Debugging {
   /**
    * Why Chrome refuses to debug a shared tab, for each tab that it refuses.
@@ -18,6 +21,8 @@ export class Debugging {
   #targets = new Map();
   #isWanted = false;
   #queue = Promise.resolve();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #retry;
   #send;
   #onChange;
 
@@ -70,6 +75,8 @@ export class Debugging {
       }
       await Promise.all(wanted.filter((tab) => !this.#targets.has(tab)).map((tab) => this.#attach(tab)));
       this.#onChange();
+      clearTimeout(this.#retry);
+      if (this.troubles.size > 0) this.#retry = setTimeout(() => void this.reconcile(), RETRY_MS);
     });
     return this.#queue;
   }

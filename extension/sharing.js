@@ -20,12 +20,28 @@ export const has = (tab) => shared.has(tab);
 export function add(tab) {
   shared.add(tab);
   store();
+  void keepLoaded(tab, true);
 }
 
 /** @param {number} tab */
 export function remove(tab) {
-  shared.delete(tab);
+  if (!shared.delete(tab)) return;
   store();
+  void keepLoaded(tab, false);
+}
+
+/**
+ * A tab that Chrome has unloaded to save memory answers nothing.
+ * @param {number} tab
+ * @param {boolean} isKept
+ */
+async function keepLoaded(tab, isKept) {
+  try {
+    const updated = await chrome.tabs.update(tab, { autoDiscardable: !isKept });
+    if (isKept && updated?.discarded) await chrome.tabs.reload(tab);
+  } catch {
+    // The tab has closed.
+  }
 }
 
 function store() {

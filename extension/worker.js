@@ -122,9 +122,8 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId
 
 chrome.tabs.onRemoved.addListener((tab) => void grant({ kind: "unshare", tab }));
 
-chrome.tabs.onUpdated.addListener((tab) => {
-  if (debugging.troubles.has(tab)) void debugging.reconcile();
-  else if (popups.size > 0) void showPopups();
+chrome.tabs.onUpdated.addListener(() => {
+  if (popups.size > 0) void showPopups();
 });
 
 chrome.runtime.onStartup.addListener(() => void wake());

@@ -6,11 +6,15 @@ use eref_adapters::remote::{
     pairing::{Kind, Pairing},
     relay::{Approvals, Question, Relay, State},
 };
-use eref_browser::{Browser, Code, Endpoint, Engine, Error, Home, Host, Reply, Request, Result, Step};
+use eref_browser::{
+    Browser, Code, Endpoint, Engine, Error, Home, Host, Reply, Request, Result, Step, action::Group,
+};
 use tokio::sync::OnceCell;
 
+use super::explain::{SHARE, explain};
+
 /// An extension that shares a tab tries every second, and Chrome holds a try back by up to five.
-const RECONNECTION: Duration = Duration::from_secs(8);
+const RECONNECTION: Duration = Duration::from_secs(10);
 const LONGEST_SUMMARY: usize = 200;
 
 pub struct Extension {
@@ -52,15 +56,9 @@ impl Extension {
         };
         request.browser = Browser { endpoint: Endpoint::Extension(relay.endpoint()), ..Browser::default() };
         let summary = summarize(&request.steps);
-        let mut reply = engine.handle(request, host).await;
+        let acts = request.steps.iter().any(|step| step.action.group() == Group::Act);
+        let reply = explain(engine.handle(request, host).await, acts, &before, &relay.state());
         relay.record(summary, reply.is_ok());
-        if let Some(error) = &reply.error
-            && let Some(cause) = interruption(error, &before, &relay.state())
-        {
-            // The rest of the text says which steps ran.
-            reply.text = reply.text.replace(&error.to_string(), &cause.to_string());
-            reply.error = Some(cause);
-        }
         reply
     }
 
@@ -78,39 +76,6 @@ impl Extension {
             Some(status) if status.shared == 0 => unable("no tab is shared", SHARE),
             Some(_) => Ok((relay, state)),
         }
-    }
-}
-
-const SHARE: &str = "Ask the user to share one in the eref popup in Chrome";
-
-/// What lies behind an error that the engine could only put down to the browser.
-fn interruption(error: &Error, before: &State, after: &State) -> Option<Error> {
-    use Code::*;
-    if !matches!(
-        error.code,
-        BrowserCrashed | BrowserFailed | ConnectionFailed | NoPage | NavigationFailed | Timeout
-    ) {
-        return None;
-    }
-    let unsure = "during the command, which may have happened and was not repeated";
-    match &after.status {
-        Some(status) if after.losses == before.losses => match &status.trouble {
-            _ if status.shared == 0 && error.code != NoPage => {
-                Some(Error::new(BrowserNoCapableClient, format!("sharing was stopped {unsure}"), SHARE))
-            }
-            Some(trouble) if error.code != Timeout && error.code != NavigationFailed => Some(Error {
-                message: format!("{}; Chrome refuses access to a shared tab: {trouble}", error.message),
-                hint: "Ask the user to load a web page there, or to turn the other extension off for it"
-                    .into(),
-                ..error.clone()
-            }),
-            _ => None,
-        },
-        _ => Some(Error::new(
-            ConnectionFailed,
-            format!("the extension disconnected {unsure}"),
-            "When it is back, take a snapshot to see",
-        )),
     }
 }
 

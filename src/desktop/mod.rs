@@ -2,6 +2,7 @@
 
 mod connect;
 mod devices;
+mod explain;
 mod extension;
 mod remote;
 mod routes;
@@ -90,9 +91,11 @@ impl Desktop {
             Route::Extension => self.extension.handle(&self.engine, request, host).await,
             Route::Remote => remote::handle(self.engine.home(), request).await,
         };
+        let code = reply.error.as_ref().map(|error| error.code);
+        let has_arrived = route != Route::Direct && code != Some(Code::BrowserNoCapableClient);
         if only_closes || (ends_closed && reply.is_ok()) {
             self.routes.forget(&session);
-        } else if reply.tab.is_some() {
+        } else if has_arrived || reply.tab.is_some() {
             self.routes.keep(session, route);
         }
         reply

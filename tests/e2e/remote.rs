@@ -79,9 +79,14 @@ fn a_dropped_connection_fails_the_command_and_repeats_nothing() {
     assert!(told.contains("error CONNECTION_FAILED") && told.contains("may have happened"), "{told}");
     agent.fails(&["snapshot"], "BROWSER_NO_CAPABLE_CLIENT");
 
-    let _link = connect(&desktop, &server, &[&url]);
-    assert!(agent.ok(&["snapshot"]).contains("button[Order]"));
+    let link = connect(&desktop, &server, &[&url]);
+    let order = ref_of(&agent.ok(&["snapshot"]), "button[Order]");
     assert_eq!(site.hits("/order"), 1);
+
+    let _other = connect(&desktop, &server, &[&url, "--code", &code(&agent)]);
+    assert!(link.finish().stderr.contains("another desktop has connected"));
+    agent.fails(&["click", &order], "REF_STALE");
+    agent.ok(&["hover", &ref_of(&agent.ok(&["snapshot"]), "button[Order]")]);
     agent.ok(&["close"]);
 }
 

@@ -56,6 +56,11 @@ impl Hands {
         tab
     }
 
+    /// Uses the address bar.
+    pub fn go(&mut self, tab: &Tab, url: &str) {
+        self.call(Some(tab), "Page.navigate", json!({"url": url}));
+    }
+
     pub fn eval(&mut self, tab: &Tab, script: &str) -> Value {
         let params = json!({"expression": script, "awaitPromise": true, "returnByValue": true});
         self.call(Some(tab), "Runtime.evaluate", params)["result"]["value"].take()

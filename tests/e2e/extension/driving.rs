@@ -1,6 +1,9 @@
 //! Work in shared tabs.
 
-use std::fs;
+use std::{
+    fs,
+    sync::{Arc, Mutex},
+};
 
 use super::chrome::Chrome;
 use crate::support::{Eref, Response, Site, ref_of, repository, wait_until};
@@ -41,6 +44,9 @@ fn an_agent_logs_in_and_works_in_shared_tabs_only() {
     let urls = chrome.hands.urls();
     assert!(urls.contains(&site.url("/shop")) && !urls.contains(&site.url("/frame")), "{urls:?}");
     assert!(eref.ok(&["--extension", "tabs"]).contains("/shop"));
+    assert!(
+        eref.session("late").fails(&["--extension", "snapshot"], "NO_PAGE").contains("other sessions hold")
+    );
     chrome.in_popup("document.querySelector('#stop').click()");
     chrome.wait_until_shown("#others", "/shop");
     eref.fails(&["--extension", "snapshot"], "BROWSER_NO_CAPABLE_CLIENT");
@@ -48,8 +54,15 @@ fn an_agent_logs_in_and_works_in_shared_tabs_only() {
 
 #[test]
 fn the_popup_approves_and_a_dropped_connection_repeats_nothing() {
-    let page = "<button onclick=\"fetch('/order')\">Order</button><input type=checkbox aria-label=Gift>";
-    let site = Site::html(page).route("/order", |_| Response::html(""));
+    // The click lasts until the server answers, which it does once the connection is gone.
+    let page = "<input type=checkbox aria-label=Gift><button onclick=\"const call = new XMLHttpRequest();
+                call.open('GET', '/order', false); call.send()\">Order</button>";
+    let gate = Arc::new(Mutex::new(()));
+    let (held, waited_for) = (gate.lock().unwrap(), gate.clone());
+    let site = Site::html(page).route("/order", move |_| {
+        drop(waited_for.lock());
+        Response::html("")
+    });
     let eref = Eref::new().config("[policy]\nconfirm = ['check']");
     let mut chrome = Chrome::paired(&eref);
     let tab = chrome.share(&site.url("/"));
@@ -61,11 +74,11 @@ fn the_popup_approves_and_a_dropped_connection_repeats_nothing() {
     assert_eq!(chrome.hands.eval(&tab, "document.querySelector('input').checked"), true);
 
     let order = ref_of(&eref.ok(&["snapshot"]), "button[Order]");
-    let batch =
-        eref.spawn(&["run", &format!("click {order}; wait text Never --timeout 100s; click {order}")]);
+    let click = eref.spawn(&["click", &order, "--timeout", "100s"]);
     wait_until("the order is placed", || site.hits("/order") == 1);
     chrome.stop_worker();
-    let told = batch.finish().stderr;
+    let told = click.finish().stderr;
+    drop(held);
     assert!(
         told.contains("CONNECTION_FAILED: the extension disconnected") && told.contains("may have happened"),
         "{told}"
@@ -74,4 +87,20 @@ fn the_popup_approves_and_a_dropped_connection_repeats_nothing() {
     chrome.wait_until_shown("#state", "Connected");
     assert!(eref.ok(&["--extension", "snapshot"]).contains("button[Order]"));
     assert_eq!(site.hits("/order"), 1);
+}
+
+#[test]
+fn a_tab_that_chrome_takes_away_is_explained_and_comes_back() {
+    let site = Site::html("<button>Order</button>");
+    let eref = Eref::new();
+    let mut chrome = Chrome::paired(&eref);
+    let tab = chrome.share(&site.url("/"));
+    let order = ref_of(&eref.ok(&["--extension", "snapshot"]), "button[Order]");
+
+    chrome.hands.go(&tab, "chrome://version");
+    wait_until("the cause is named", || eref.run(&["snapshot"]).stderr.contains("Chrome refuses access"));
+    chrome.hands.go(&tab, &site.url("/"));
+    wait_until("the tab is back", || eref.ok(&["tabs"]).contains(&site.url("/")));
+    eref.fails(&["click", &order], "REF_STALE");
+    eref.ok(&["click", "button[Order]"]);
 }

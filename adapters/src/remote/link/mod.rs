@@ -1,6 +1,7 @@
 //! The link between an agent's machine, which listens, and the user's desktop, which dials out.
 
 mod client;
+mod numbering;
 mod server;
 mod tls;
 

@@ -3,10 +3,14 @@
 use std::{
     collections::HashMap,
     net::SocketAddr,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use eref_browser::{Code, Error, Reply, Request, Result};
+use parking_lot::Mutex;
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -15,7 +19,7 @@ use tokio::{
 };
 use tokio_rustls::TlsAcceptor;
 
-use super::{FromDesktop, Identity, ToDesktop};
+use super::{FromDesktop, Identity, ToDesktop, numbering::Numbering};
 use crate::remote::{
     if_any,
     pairing::{self, Channel, Device, Kind, Pairing, Upkeep},
@@ -32,6 +36,7 @@ pub struct Server {
     address: SocketAddr,
     work: mpsc::UnboundedSender<Work>,
     serial: AtomicU64,
+    numbering: Arc<Mutex<Numbering>>,
 }
 
 impl Server {
@@ -51,7 +56,12 @@ impl Server {
             Error::new(Code::ConnectionFailed, message, "Give --listen another address or port")
         })?;
         let (work, queue) = mpsc::unbounded_channel();
-        tokio::spawn(dispatch(queue, report));
+        let numbering = Arc::new(Mutex::new(Numbering::default()));
+        let told = numbering.clone();
+        tokio::spawn(dispatch(queue, move |device, came| {
+            told.lock().connect(&device.id);
+            report(device, came);
+        }));
         let arrivals = work.clone();
         tokio::spawn(async move {
             loop {
@@ -63,7 +73,7 @@ impl Server {
                 ));
             }
         });
-        Ok(Self { address, work, serial: AtomicU64::new(0) })
+        Ok(Self { address, work, serial: AtomicU64::new(0), numbering })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -72,6 +82,15 @@ impl Server {
 
     /// Runs `request` on the desktop, once at most. Dropping the future cancels it there.
     pub async fn run(&self, request: &Request) -> Reply {
+        if let Err(error) = self.numbering.lock().admit(request) {
+            return error.into();
+        }
+        let reply = self.send(request).await;
+        self.numbering.lock().note(request, &reply);
+        reply
+    }
+
+    async fn send(&self, request: &Request) -> Reply {
         struct CancelOnDrop<'a>(&'a mpsc::UnboundedSender<Work>, u64);
         impl Drop for CancelOnDrop<'_> {
             fn drop(&mut self) {
