@@ -81,6 +81,11 @@ impl GatewayBrowser {
         {
             return Ok(id.to_owned());
         }
+        self.find_tab(alias).await
+    }
+
+    /// Like [`Self::resolve_tab`], and makes sure that the tab is there and may be used.
+    pub async fn find_tab(&self, alias: Option<&str>) -> Result<String> {
         let done = self.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": alias})).await?;
         tab_of(&done).ok_or_else(|| failure("it named no tab"))
     }

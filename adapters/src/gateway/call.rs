@@ -173,13 +173,20 @@ impl Attached<'_> {
         let tab = self.call.session().tab.clone();
         let alias = match (&self.binding, tab) {
             (Some(binding), _) => return self.browser.resolve_tab(Some(&binding.target_id)).await.map(Some),
+            // The built-in tool may have closed its tab, which must not stop a page from being opened.
+            (_, Tab::Known(id)) if opens_own && self.call.session().engine_tab.as_ref() != Some(&id) => {
+                return Ok(self.browser.find_tab(Some(&id)).await.ok());
+            }
             (_, Tab::Known(id)) => return Ok(Some(id)),
+            (_, Tab::Builtin(alias)) if opens_own => {
+                return Ok(self.browser.find_tab(alias.as_deref()).await.ok());
+            }
             (_, Tab::Unset) if opens_own => return Ok(None),
             (_, Tab::Unset) => None,
             (_, Tab::Builtin(alias)) => alias,
         };
         match self.browser.resolve_tab(alias.as_deref()).await {
-            Err(error) if opens_own || error.code == Code::NoPage => Ok(None),
+            Err(error) if error.code == Code::NoPage => Ok(None),
             found => found.map(Some),
         }
     }
@@ -191,8 +198,8 @@ impl Attached<'_> {
             let message = "eref has restarted, so its earlier refs mean nothing";
             return Err(Error::new(Code::RefStale, message, "Take a snapshot, and use a ref from it"));
         }
+        uploads::vet(&call.link, &mut steps).await?;
         if purpose == Purpose::Answer {
-            uploads::vet(&call.link, &mut steps).await?;
             forward::mark_for_reading(&self.browser, &mut steps, tab.as_deref()).await?;
         }
         let loads = steps.iter().any(|step| matches!(step.action, Action::Open(_) | Action::Navigate(_)));

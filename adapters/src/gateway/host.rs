@@ -78,6 +78,9 @@ impl Host for GatewayHost {
     }
 
     async fn admit_url(&self, url: &str) -> Result<()> {
+        if self.only_vets {
+            return Ok(());
+        }
         let Some(host) = navigation::host_to_check(url, &self.config)? else { return Ok(()) };
         if !self.admitted.lock().contains(&host) {
             let question = json!({"host": host, "policy": self.config.ssrf_policy});

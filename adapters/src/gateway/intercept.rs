@@ -172,6 +172,12 @@ async fn vet(call: &Call, params: &Value) -> Result<()> {
     let tab = if params["action"] == "open" { None } else { tab_for(&attached, params).await.ok().flatten() };
     for mut step in steps.into_iter().filter(|step| !step.action.only_reads()) {
         step.options.quiet = true;
+        // The engine is not to look for an element that the gateway will find in its own way.
+        for target in step.action.targets_mut() {
+            if let Target::Dom { .. } = target {
+                *target = Target::Gateway(target.to_string());
+            }
+        }
         let refusal =
             attached.run(vec![step], tab.clone(), Purpose::Vet).await.ok().and_then(|reply| reply.error);
         let refuses = [Code::PolicyBlocked, Code::ApprovalRequired, Code::ApprovalDenied];
