@@ -191,7 +191,7 @@ impl Run<'_> {
             self.session.update_tabs().await;
         }
         match &self.request.tab {
-            Some(target) if self.unobserved.is_none() => self.adopt(target, Duration::from_secs(1)).await,
+            Some(target) if self.unobserved.is_none() => self.adopt(target, Duration::from_secs(5)).await,
             _ => Ok(()),
         }
     }
