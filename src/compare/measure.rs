@@ -3,18 +3,20 @@
 use std::{fs, process, time::Instant};
 
 use eref_browser::{
-    Action, Code, Error, Reply, Result, Step,
+    Action, Code, Error, Reply, Result,
     action::{Open, Screenshot},
 };
-use eref_snapshots::{Format, tokens};
+use eref_snapshots::{Format, text, tokens};
 use serde::Serialize;
 
-use super::work::Work;
+use super::work::{Call, Work};
 use crate::cli::Globals;
 
 /// These say nothing about a format, and every later run would meet them too.
 const FATAL: [Code; 4] =
     [Code::SetupIncomplete, Code::ConfigInvalid, Code::ConnectionFailed, Code::NoDisplay];
+
+const NOT_SHOWN: [&str; 2] = ["note: the page is too busy", "note: the result cannot be shown"];
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -93,16 +95,18 @@ fn run(
         let mut step = call.step.clone();
         step.options.format = Some(format);
         let started = Instant::now();
-        let reply = send_for_data(step, globals)?;
+        let mut globals = Globals { json: true, ..globals.clone() };
+        globals.options.quiet &= call.label.is_some();
+        let reply = globals.send(vec![step])?;
         arm.milliseconds += started.elapsed().as_millis() as u64;
         if let Some(picture) = pictures.as_mut().map(|pictures| &mut pictures[index])
             && picture.is_none()
             && reply.data["elements"].is_array()
         {
-            *picture = take_picture(globals);
+            *picture = take_picture(&globals);
         }
         arm.count(&reply);
-        arm.error = reply.error.clone().map(|error| match &call.label {
+        arm.error = reply.error.clone().or_else(|| unmeasured(call, &reply)).map(|error| match &call.label {
             Some(label) => Error { message: format!("{label}: {}", error.message), ..error },
             None => error,
         });
@@ -118,8 +122,18 @@ fn run(
     Ok(arm)
 }
 
-fn send_for_data(step: Step, globals: &Globals) -> Result<Reply> {
-    Globals { json: true, ..globals.clone() }.send(vec![step])
+/// A step can succeed without its result being shown. So short a reply is no measure of the format.
+fn unmeasured(call: &Call, reply: &Reply) -> Option<Error> {
+    let lacks_page = call.label.is_none() && !reply.data["elements"].is_array();
+    let says_so = reply.text.lines().any(|line| NOT_SHOWN.iter().any(|note| line.starts_with(note)));
+    (lacks_page || says_so).then(|| {
+        let message = format!("the reply did not show the page: {}", text::quote(&reply.text, 200));
+        Error::new(
+            Code::CheckFailed,
+            message,
+            "Measure a workflow that waits for the page, or answers its dialog",
+        )
+    })
 }
 
 /// The whole page, or else its viewport: a page can be too tall for a picture.

@@ -66,6 +66,14 @@ fn a_failure_is_an_outcome_and_never_a_saving() {
 }
 
 #[test]
+fn a_page_that_is_not_shown_is_not_measured() {
+    let (eref, site) = (Eref::shared(), Site::html("<button>Save</button><script>confirm('Sure?')</script>"));
+    let reply = eref.json(&["compare", &site.url("/")]);
+    assert_eq!(arms(&reply, 0, "/ok"), [false; 3], "{reply}");
+    assert_eq!(reply["data"]["totals"][0]["calls"], 0);
+}
+
+#[test]
 fn mistakes_are_refused_before_anything_runs() {
     let (eref, site) = (Eref::shared(), Site::html(""));
     fs::write(eref.cwd().join("a.html"), "<p>Mine").unwrap();

@@ -108,12 +108,14 @@ impl Document {
             let line = lines.number(found.at);
             let parsed = found.words.clone().and_then(|words| command::read_stored(&words, variables));
             let locate = |error: Error| Error { message: format!("line {line}: {}", error.message), ..error };
+            // When a variable picks the row, the next run may mean another element than this one's.
+            let sites = if found.words.as_ref().is_ok_and(|words| has_variable_row(words)) {
+                &[]
+            } else {
+                &found.sites[..]
+            };
             if let Parsed::Steps(read) = parsed.map_err(locate)? {
-                steps.extend(read.into_iter().map(|step| StoredStep {
-                    line,
-                    step,
-                    sites: found.sites.clone(),
-                }));
+                steps.extend(read.into_iter().map(|step| StoredStep { line, step, sites: sites.to_vec() }));
             }
         }
         Ok(steps)
@@ -181,6 +183,11 @@ impl Document {
         let has_same_shape = again.sites.len() == plan.len() && again.steps.len() == self.scan.steps.len();
         has_same_shape.then(|| (text, again.sites.into_iter().map(|site| site.target).collect()))
     }
+}
+
+fn has_variable_row(words: &[Word]) -> bool {
+    let rows = Call::sort_loosely(words).flags.into_iter().filter(|flag| flag.name() == "--in");
+    rows.map(|flag| flag.value.unwrap_or(flag.word)).any(|row| row.text.contains("${"))
 }
 
 /// The difference between two texts of the file `name`, in unified form.

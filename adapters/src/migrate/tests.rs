@@ -71,7 +71,7 @@ fn stored_calls_and_scripts_are_read_as_steps() {
 
 #[test]
 fn a_run_turns_targets_into_checked_refs() {
-    let text = "drag @e1 list-Done-list#2\nclick css=a\nclick button-${URL}\nclick link-unseen\n";
+    let text = "drag @e1 list-Done-list#2\nclick css=a\nclick button-${URL}\nclick link-a --in ${URL}\nclick link-unseen\n";
     let document = read("a.eref", text).unwrap();
     let steps = document.steps(&Variables::from_assignments(&["URL=x".into()]).unwrap()).unwrap();
     let mut observed = Observed::default();
@@ -79,9 +79,10 @@ fn a_run_turns_targets_into_checked_refs() {
     observed.insert(&steps[0], 1, 7, Target::named("list", "Done list"));
     observed.insert(&steps[1], 0, 8, Target::named("link", "a"));
     observed.insert(&steps[2], 0, 9, Target::named("button", "x"));
+    observed.insert(&steps[3], 0, 10, Target::named("link", "a"));
     assert_eq!(
         document.migrate(&To::Numeric(observed)).text,
-        "drag e1=listitem[甲] e7=list[Done list]#2\nclick css=a\nclick button[${URL}]\nclick link[unseen]\n"
+        "drag e1=listitem[甲] e7=list[Done list]#2\nclick css=a\nclick button[${URL}]\nclick link[a] --in ${URL}\nclick link[unseen]\n"
     );
 }
 

@@ -2,8 +2,9 @@
 set -eu
 product=$1
 quantity=$2
+url=${STOCK_URL:-stock.html}
 
-eref open "${STOCK_URL:-stock.html}" --quiet
+eref open "$url" --quiet
 eref click button-Reorder --in "$product" --quiet
 eref fill input-Quantity "$quantity" --quiet
 eref click "button-Place order" --quiet
