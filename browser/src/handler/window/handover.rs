@@ -48,7 +48,6 @@ pub(super) fn admit(session: &mut Session, action: &Action) -> Result<()> {
 /// A person may change anything, so nothing that the agent was told still counts.
 fn forget_page(session: &mut Session) {
     session.refs.forget();
-    session.last_element = None;
     session.tabs.iter_mut().for_each(|tab| tab.told = None);
 }
 
