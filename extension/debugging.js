@@ -7,6 +7,7 @@ import * as sharing from "./sharing.js";
 
 /** No event tells when Chrome would no longer refuse a tab. */
 const RETRY_MS = 1000;
+const FOREIGN_FRAME = "another extension, often a password manager, has put a frame in the page";
 
 export class Debugging {
   /**
@@ -68,7 +69,7 @@ export class Debugging {
    */
   reconcile(first) {
     this.#queue = this.#queue.then(async () => {
-      first?.();
+      await first?.();
       const wanted = this.#isWanted ? sharing.tabs() : [];
       for (const tab of [...this.#targets.keys(), ...this.troubles.keys()]) {
         if (!wanted.includes(tab)) await this.#detach(tab);
@@ -163,7 +164,17 @@ export class Debugging {
     if (method === "Page.bringToFront") {
       await chrome.windows.update((await chrome.tabs.get(tab)).windowId, { focused: true });
     }
-    return chrome.debugger.sendCommand(session ? { tabId: tab, sessionId: session } : { tabId: tab }, method, params);
+    try {
+      return await chrome.debugger.sendCommand({ tabId: tab, sessionId: session ?? undefined }, method, params);
+    } catch (error) {
+      // Chrome may leave such a tab attached, yet refuse every command for it.
+      if (describe(error) === FOREIGN_FRAME) {
+        this.troubles.set(tab, FOREIGN_FRAME);
+        this.#onChange();
+        void this.reconcile(() => this.#detach(tab));
+      }
+      throw error;
+    }
   }
 }
 
@@ -178,9 +189,7 @@ function requireShared(tab) {
  */
 export function describe(error) {
   const text = (error instanceof Error ? error.message : String(error)).toWellFormed();
-  if (text.includes("URL of different extension")) {
-    return "another extension, often a password manager, has put a frame in the page";
-  }
+  if (text.includes("URL of different extension")) return FOREIGN_FRAME;
   try {
     /** @type {unknown} */
     const wrapped = JSON.parse(text);
