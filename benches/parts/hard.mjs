@@ -25,7 +25,7 @@ function refOf(tool, view, words, nth = 0) {
   return tool.controls(view).filter(({ role, name }) => role !== "heading" && name.includes(words))[nth]?.ref;
 }
 
-/** A model whose `select` fails on a custom list opens the list and clicks the option. @param {Tool} tool @param {string} ref @param {string} value */
+/** A model whose `select` does nothing to a custom list opens the list and clicks the option. @param {Tool} tool @param {string} ref @param {string} value */
 async function selectByClicks(tool, ref, value) {
   const calls = await tool.perform(andLook(tool, [{ verb: "click", ref }]));
   const option = refOf(tool, calls.map((call) => call.text).join("\n"), value);
@@ -46,11 +46,10 @@ async function play(tool, { steps, expect }) {
       await sleep(PAUSE_MS);
     } else {
       const ref = step.find && refOf(tool, views.at(step.stale ? 0 : -1) ?? "", step.find, step.nth);
-      if (step.find && !ref) break;
       const verb = /** @type {Step["verb"]} */ (step.do === "dialog" ? "accept" : step.do);
       const value = step.value ?? step.key ?? step.text;
-      const calls = await tool.perform([{ verb, ref, value }]);
-      if (verb === "select" && ref && value && calls.some((call) => !call.ok)) await selectByClicks(tool, ref, value);
+      await tool.perform([{ verb, ref, text: ref ? undefined : step.find, value }]);
+      if (verb === "select" && ref && value && (await tool.evaluate("window.outcome")) === "none") await selectByClicks(tool, ref, value);
     }
   }
   return views.join("\n");

@@ -4,7 +4,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { ENTRANCE_MS, Reference } from "../support/reference.mjs";
-import { list, sum, table } from "../support/report.mjs";
+import { list, progress, sum, table } from "../support/report.mjs";
 import { Eref } from "../tools/eref.mjs";
 import { using } from "../tools/tool.mjs";
 
@@ -46,6 +46,7 @@ function identify(printed, hits, names) {
 
 /** @param {Eref} eref @param {Reference} reference @param {import("../support/site.mjs").Page} page */
 async function check(eref, reference, { name, url }) {
+  progress(name);
   await Promise.all([reference.open(url), eref.json("open", url).then(() => sleep(ENTRANCE_MS))]);
   const names = await reference.names();
   if ((await eref.evaluate(`(${watchPointer})()`)) !== names.length) throw new Error(`${name} differs between two loads`);

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { ENTRANCE_MS } from "../support/reference.mjs";
-import { inTurn, median, ratio, table, targets } from "../support/report.mjs";
+import { inTurn, median, progress, ratio, table, targets } from "../support/report.mjs";
 import { addCounter, timeLoop } from "../support/loop.mjs";
 import { AgentBrowser } from "../tools/agent-browser.mjs";
 import { Eref } from "../tools/eref.mjs";
@@ -22,6 +22,7 @@ const MEASURES = /** @type {(keyof typeof LABELS)[]} */ (Object.keys(LABELS));
 
 /** For each measure, each tool's median. @param {Tool[]} tools @param {string} url @param {number} rounds @param {number} turn */
 async function timePage(tools, url, rounds, turn) {
+  progress(url);
   const samples = new Map(tools.map((tool) => [tool, /** @type {Partial<Record<keyof typeof LABELS, number>>[]} */ ([])]));
   for (const tool of tools) await tool.reset();
   for (const tool of inTurn(tools, turn)) {

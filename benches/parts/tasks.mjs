@@ -1,6 +1,6 @@
 // Whole tasks, played by a scripted model that acts only on refs it was shown, and reads no more than it needs.
 
-import { inTurn, median, ratio, sum, table, targets, tokens } from "../support/report.mjs";
+import { inTurn, median, progress, ratio, sum, table, targets, tokens } from "../support/report.mjs";
 import { TASKS } from "../support/tasks.mjs";
 import { AgentBrowser } from "../tools/agent-browser.mjs";
 import { Eref } from "../tools/eref.mjs";
@@ -19,11 +19,10 @@ const ROLES = {
 const MEASURES = /** @type {const} */ (["tokens", "calls", "commands", "ms"]);
 
 /** @param {Control[][]} views what was shown of this page, the latest first @param {Intent} intent */
-function refOf(views, { verb, name: wanted }) {
-  const [start, place = "1"] = wanted.split("#");
+function refOf(views, { verb, name: start }) {
   // Names may start with an icon's glyph, or with eref's mark of a guess.
   const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && name.replace(/^[^\p{L}\p{N}]+/u, "").startsWith(start);
-  return views.map((controls) => controls.filter(matches)[Number(place) - 1]).find(Boolean)?.ref;
+  return views.flat().find(matches)?.ref;
 }
 
 /**
@@ -78,16 +77,23 @@ async function play(tool, url, task) {
 export default async function ({ site, rounds }) {
   const tools = [new Eref(), new AgentBrowser(), new AgentBrowser({ batches: false }), new PlaywrightMcp()];
   await using(tools, async () => {
-    /** @type {({ tool: Tool, task: Task } & Awaited<ReturnType<typeof play>>)[]} */
+    /** @type {({ tool: Tool, task: Task, round: number } & Awaited<ReturnType<typeof play>>)[]} */
     const runs = [];
-    for (let round = 0; round < rounds; round++) {
+    // Round 0 counts, each task in a new session because refs grow longer with use. The other rounds time.
+    for (let round = 0; round <= rounds; round++) {
       for (const task of TASKS) {
-        for (const tool of inTurn(tools, round)) runs.push({ tool, task, ...(await play(tool, site.url(task.path), task)) });
+        progress(`round ${round}: ${task.name}`);
+        for (const tool of inTurn(tools, round)) {
+          if (round === 0) await tool.stop();
+          runs.push({ tool, task, round, ...(await play(tool, site.url(task.path), task)) });
+        }
       }
     }
     /** For each tool, the sum of its medians. @param {(typeof MEASURES)[number]} measure */
-    const totals = (measure, tasks = TASKS) =>
-      tools.map((tool) => sum(tasks.map((task) => median(runs.filter((run) => run.tool === tool && run.task === task).map((run) => run[measure])))));
+    const totals = (measure, tasks = TASKS) => {
+      const taken = runs.filter(({ round }) => (measure === "ms" ? round > 0 : round === 0));
+      return tools.map((tool) => sum(tasks.map((task) => median(taken.filter((run) => run.tool === tool && run.task === task).map((run) => run[measure])))));
+    };
     const row = (/** @type {string} */ label, /** @type {number[]} */ [own, ...peers]) => [
       label,
       own,

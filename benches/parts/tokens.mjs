@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { ENTRANCE_MS, Reference } from "../support/reference.mjs";
-import { list, median, ratio, share, sum, table, targets, tokens } from "../support/report.mjs";
+import { list, median, progress, ratio, share, sum, table, targets, tokens } from "../support/report.mjs";
 import { AgentBrowser } from "../tools/agent-browser.mjs";
 import { Eref } from "../tools/eref.mjs";
 import { performAll, using } from "../tools/tool.mjs";
@@ -59,6 +59,7 @@ async function measureEref(eref, url, visible) {
 
 /** @param {Eref} eref @param {AgentBrowser} peer @param {Reference} reference @param {import("../support/site.mjs").Page} page */
 async function measure(eref, peer, reference, { name, url }) {
+  progress(name);
   await Promise.all([reference.open(url), peer.reset().then(() => performAll(peer, [{ verb: "open", value: url }]).then(() => sleep(ENTRANCE_MS)))]);
   const playwright = tokens(await reference.aiSnapshot());
   const agentBrowser = tokens((await performAll(peer, [{ verb: "look" }])).text);

@@ -38,6 +38,9 @@ export function targets(rows) {
   );
 }
 
+/** Says on standard error where a long run is. @param {string} what */
+export const progress = (what) => console.error(`… ${what}`);
+
 /** @param {string} title @param {string[]} lines */
 export function list(title, lines) {
   if (lines.length > 0) console.log(`${title}:\n\n${lines.map((line) => `- ${line}`).join("\n")}\n`);

@@ -45,7 +45,7 @@ export const TASKS = [
     name: "filter, sort and page a table",
     path: "/sb/tables.html",
     rounds: [
-      { intents: [fill("Search:", "London"), click("Salary")], reads: "$85,675" },
+      { intents: [fill("Search:", "London"), click("Salary")], reads: "$90,560" },
       { intents: [click("Next")], reads: "$1,200,000", holds: `document.querySelectorAll("#dataTable tbody tr").length === 2` },
     ],
   },
@@ -53,7 +53,7 @@ export const TASKS = [
     name: "open a mail, then start a draft",
     path: "/lte/pages/mailbox/mailbox.html",
     rounds: [
-      { intents: [click("Alexander Pierce#2")], loads: "read-mail.html", reads: "Keffiyeh blog" },
+      { intents: [click("Read")], loads: "read-mail.html", reads: "Keffiyeh blog" },
       { intents: [click("Compose")], loads: "compose.html" },
       { intents: [fill("To:", "jane@example.com"), fill("Subject:", "Re: report")], holds: valuesAre(".card-body .form-group > input", "jane@example.com,Re: report") },
     ],

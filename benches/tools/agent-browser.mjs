@@ -5,7 +5,7 @@ import { chmodSync } from "node:fs";
 import { CHROMIUM, scratch, VIEWPORT } from "../support/chromium.mjs";
 import { must, run } from "../support/process.mjs";
 import { repository } from "../support/site.mjs";
-import { controlsOfTree, quote } from "./tool.mjs";
+import { controlsOfTree, quote, words } from "./tool.mjs";
 
 /** @import { Step, Tool } from "./tool.mjs" */
 
@@ -41,10 +41,10 @@ export class AgentBrowser {
 
   /** @param {Step[]} steps */
   async perform(steps) {
-    const commands = steps.map(({ verb, ref, value }) => [...(SPELLING[verb] ?? [verb]), ...(ref ? [`@${ref}`] : []), ...(value ? [value] : [])]);
+    const commands = steps.map(({ verb, ref, text, value }) => words(text && ["find", "text", text], SPELLING[verb] ?? verb, ref && `@${ref}`, value));
     const calls = [];
     for (const group of this.#batches ? [commands] : commands.map((command) => [command])) {
-      const args = group.length === 1 ? group[0] : ["batch", ...group.map((words) => words.map(quote).join(" "))];
+      const args = group.length === 1 ? group[0] : ["batch", ...group.map((command) => command.map(quote).join(" "))];
       calls.push({ ...(await this.run(...args)), sent: args.map(quote).join(" "), commands: group.length });
     }
     return calls;

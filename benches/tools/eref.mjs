@@ -3,11 +3,14 @@
 import { CHROMIUM, scratch } from "../support/chromium.mjs";
 import { must, run } from "../support/process.mjs";
 import { repository } from "../support/site.mjs";
-import { quote } from "./tool.mjs";
+import { quote, words } from "./tool.mjs";
 
 /** @import { Step, Tool } from "./tool.mjs" */
 
 export const EREF = process.env.EREF ?? repository("target/release/eref");
+
+/** For what is counted and not timed, so that a busy machine can count it too. */
+const PATIENCE = "120s";
 
 /** @type {Partial<Record<Step["verb"], string[]>>} */
 const SPELLING = { look: ["snapshot"], read: ["text"], accept: ["dialog", "accept"] };
@@ -25,15 +28,15 @@ export class Eref {
 
   /** @param {string[]} args @returns {Promise<{ text: string, data: any }>} */
   async json(...args) {
-    return JSON.parse((await must(this.run("--json", ...args))).text);
+    return JSON.parse((await must(this.run("--json", "--timeout", PATIENCE, ...args))).text);
   }
 
   /** @param {Step[]} steps */
   async perform(steps) {
     const commands = steps
       .filter(({ verb }) => verb !== "arrive")
-      .map(({ verb, ref, value }) => [...(SPELLING[verb] ?? [verb]), ...(ref ? [`@${ref}`] : []), ...(value ? [value] : [])]);
-    const args = commands.length === 1 ? commands[0] : ["run", commands.map((words) => words.map(quote).join(" ")).join("; ")];
+      .map(({ verb, ref, text, value }) => words(SPELLING[verb] ?? verb, ref && `@${ref}`, text && `text=${text}`, value));
+    const args = commands.length === 1 ? commands[0] : ["run", commands.map((command) => command.map(quote).join(" ")).join("; ")];
     return [{ ...(await this.run(...args)), sent: args.map(quote).join(" "), commands: commands.length }];
   }
 

@@ -23,7 +23,7 @@ const FIELD_TYPES = { fill: "textbox", select: "combobox", check: "checkbox" };
 
 /** @param {Step[]} steps a run of fields, or one other step @returns {[string, object]} */
 function toolCall(steps) {
-  const [{ verb, ref: target, value }] = steps;
+  const [{ verb, ref, text, value }] = steps;
   switch (verb) {
     case "open":
       return ["browser_navigate", { url: value }];
@@ -31,7 +31,7 @@ function toolCall(steps) {
     case "read":
       return ["browser_snapshot", {}];
     case "click":
-      return ["browser_click", { target }];
+      return ["browser_click", { target: ref ?? `text=${text}` }];
     case "press":
       return ["browser_press_key", { key: value }];
     case "accept":

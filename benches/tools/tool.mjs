@@ -12,6 +12,7 @@
  * @typedef {object} Step
  * @property {"open" | "look" | "read" | "arrive" | "click" | "fill" | "select" | "check" | "press" | "accept"} verb
  * @property {string} [ref]
+ * @property {string} [text] Names the target by its text, where it has no ref.
  * @property {string} [value]
  */
 
@@ -30,6 +31,9 @@
 
 /** A word as a model would write it for a shell. @param {string} word */
 export const quote = (word) => (/^[\w@:/.,=-]+$/.test(word) ? word : word.includes('"') ? `'${word}'` : `"${word}"`);
+
+/** A command's words, less those that it lacks. @param {(string | string[] | undefined)[]} parts */
+export const words = (...parts) => parts.flatMap((part) => part ?? []);
 
 /** The controls in the YAML-like trees of both peers. @param {string} text @returns {Control[]} */
 export function controlsOfTree(text) {
