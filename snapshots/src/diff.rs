@@ -109,7 +109,8 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
 
     let (old_lines, new_lines) = (lines::cut(old, old.all(), true), lines::cut(new, new.all(), true));
     let pairs = pair(old, &old_lines, new, &new_lines);
-    let reordered = reordered(&pairs);
+    let mut reordered = reordered(&pairs);
+    reordered.extend(survivors(old, &old_lines, new, &new_lines, &pairs));
     let (mut lines, mut signs) = (Vec::new(), Vec::new());
     for (index, line) in new_lines.into_iter().enumerate() {
         let controls: Vec<usize> = line.controls(new).collect();
@@ -221,6 +222,37 @@ fn reordered(pairs: &[Option<usize>]) -> HashSet<usize> {
         .zip(displaced.last())
         .map(|(&first, &last)| (first..=last).collect())
         .unwrap_or_default()
+}
+
+/// The rows that stayed in a table which mostly changed, as after a filter. Without them the new rows
+/// would pass for the whole table.
+fn survivors(
+    old: &Page,
+    old_lines: &[Line],
+    new: &Page,
+    new_lines: &[Line],
+    pairs: &[Option<usize>],
+) -> Vec<usize> {
+    let table = |page: &Page, line: &Line| {
+        let row = page.ancestors(line.first()).take(4).find(|&up| page.node(up).role == "row")?;
+        Some(page.key(page.parent(row)?))
+    };
+    // For each table: its old lines, its new lines, and the new lines that stayed.
+    let mut tables: HashMap<Key, (usize, usize, Vec<usize>)> = HashMap::new();
+    for key in old_lines.iter().filter_map(|line| table(old, line)) {
+        tables.entry(key).or_default().0 += 1;
+    }
+    for (index, key) in
+        new_lines.iter().enumerate().filter_map(|(index, line)| Some((index, table(new, line)?)))
+    {
+        let (_, now, stayed) = tables.entry(key).or_default();
+        *now += 1;
+        stayed.extend(pairs[index].map(|_| index));
+    }
+    let mostly_changed = tables
+        .into_values()
+        .filter(|(then, now, stayed)| stayed.len() * 2 < *then.max(now) && stayed.len() < *then);
+    mostly_changed.flat_map(|(_, _, stayed)| stayed).collect()
 }
 
 /// `- e6 e7 e12…e40`

@@ -67,7 +67,9 @@ pub(crate) fn cut(page: &Page, range: Range<usize>, text: bool) -> Vec<Line> {
     let (rows, needs_row) = rows_to_show(page, range.clone(), text);
     let mut cutter = Cutter { page, lines: Vec::new(), tie: Tie::None, bytes: 0 };
     let (mut row, mut titled, mut dialog_end) = (0..0, (0..0, Kind::Heading), 0);
-    for at in range {
+    // A part can begin inside a heading, an alert or a dialog, so what is around it is passed first.
+    let around: Vec<usize> = page.ancestors(range.start).collect();
+    for at in around.into_iter().rev().chain(range.clone()) {
         let node = page.node(at);
         if let Some(starts) = rows.get(&at) {
             row = starts.clone();
@@ -78,6 +80,9 @@ pub(crate) fn cut(page: &Page, range: Range<usize>, text: bool) -> Vec<Line> {
             titled = (page.subtree(at), Kind::Heading);
         } else if node.role == "alert" {
             titled = (page.subtree(at), Kind::Alert);
+        }
+        if at < range.start {
+            continue;
         }
         let title = titled.0.contains(&at).then_some((Tie::Part(titled.0.start), titled.1));
         let in_row = row.contains(&at).then_some(Tie::Part(row.start));

@@ -1,6 +1,6 @@
 //! One reading of a tab: the nodes of all its frames, in document order.
 
-use std::{collections::HashMap, iter, ops::Range, sync::Mutex};
+use std::{collections::HashMap, fmt, iter, ops::Range, sync::Mutex};
 
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
@@ -37,7 +37,6 @@ struct Place {
 }
 
 /// Nodes are addressed by their index, so a subtree is a range.
-#[derive(Debug)]
 pub struct Page {
     pub url: String,
     pub title: String,
@@ -56,6 +55,14 @@ pub(crate) struct Derived {
     pub leads: Mutex<Leads>,
     pub outline: OnceCell<Outline>,
     pub clipped_names: OnceCell<HashMap<String, String>>,
+}
+
+/// One line for each node, as tests show a page that broke a rule.
+impl fmt::Debug for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{:?} {:?}", self.title, self.url)?;
+        self.nodes.iter().try_for_each(|node| writeln!(f, "{node:?}"))
+    }
 }
 
 impl Page {

@@ -21,10 +21,8 @@ const ALL_OPTIONS: usize = 6;
 /// The first line of a snapshot.
 pub fn header(title: &str, url: &str) -> String {
     let url = text::escape(&text::clip(url, URL_WIDTH));
-    match text::escape(&text::clip(title, TITLE_WIDTH)) {
-        title if title.is_empty() => url,
-        title => format!("{} | {url}", text::escape_line_start(title)),
-    }
+    let title = text::escape(&text::clip(title, TITLE_WIDTH));
+    if title.is_empty() { url } else { text::escape_line_start(format!("{title} | {url}")) }
 }
 
 /// `button[提交]`

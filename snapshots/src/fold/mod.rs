@@ -60,17 +60,15 @@ impl Fold {
             (None, Some(last)) => (last.saturating_sub(length), last),
             (None, None) => return None,
         };
-        let title =
-            page.ancestors(first).find(|&up| page.node(up).is_heading() || page.node(up).role == "alert");
-        // The prose after its last line is the fold's too, up to whatever the next line shows.
-        let starts_line = |&at: &usize| page.node(at).is_control() || page.node(at).is_heading();
-        let after = page.subtree(last).end;
-        let end = if self.text {
-            after
-        } else {
-            (after..page.all().end).find(starts_line).unwrap_or(page.all().end)
+        // What follows its last line is the fold's too, up to whatever the next line shows.
+        let starts_line = |&at: &usize| {
+            let node = page.node(at);
+            node.is_control()
+                || node.is_heading()
+                || node.role == "alert"
+                || (self.text && node.is_text() && page.owner(at).is_none())
         };
-        Some(title.unwrap_or(first)..end)
+        Some(first..(last + 1..page.all().end).find(starts_line).unwrap_or(page.all().end))
     }
 }
 

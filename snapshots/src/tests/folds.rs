@@ -1,0 +1,35 @@
+//! What a long page shows first, and what its folds are called.
+
+use super::page;
+use crate::{Refs, View, snapshot};
+
+fn links(indent: &str, name: &str, count: usize, flags: &str) -> String {
+    (0..count).map(|n| format!("{indent}link:{name} {n} ;{flags}\n")).collect()
+}
+
+fn long_page(extra: &str) -> String {
+    let section = |title: &str| format!(" h2\n  \"{title}\"\n{}", links(" ", title, 60, ""));
+    let outline = format!(
+        "navigation:Site\n{}main\n{}{}{} form\n  input:Email\n  checkbox:Agree\n  button:Send\n{}contentinfo\n{}{extra}",
+        links(" ", "Menu", 30, ""),
+        section("History"),
+        links(" ", "In view", 2, "view"),
+        section("Values"),
+        section("Software"),
+        links(" ", "Legal", 41, ""),
+    );
+    snapshot(&page(&outline), &mut Refs::default(), &View { budget: Some(300), ..View::default() }).text
+}
+
+#[test]
+fn what_is_in_view_and_whole_forms_come_first() {
+    insta::assert_snapshot!(long_page(""));
+}
+
+#[test]
+fn a_modal_comes_before_all_else() {
+    insta::assert_snapshot!(long_page(&format!(
+        "dialog:Offer ;modal\n \"Pick one\"\n{}",
+        links(" ", "Plan", 20, "")
+    )));
+}

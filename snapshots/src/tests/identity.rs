@@ -1,0 +1,94 @@
+//! Which row a ref means after its table has changed. Nodes stay in place, as in a recycled list.
+
+use super::{page, page_at, show, table};
+use crate::{Located, Page, Refs};
+
+/// The position among the controls of `new` that e`number` of `old` comes to mean.
+fn follow(old: &Page, number: u32, new: &Page) -> Option<usize> {
+    let mut refs = Refs::default();
+    show(old, &mut refs);
+    match refs.locate(new, number) {
+        Located::Element(found) => new.controls(new.all()).position(|at| at == found),
+        _ => None,
+    }
+}
+
+/// Checks where the ref to the first row's button goes.
+#[track_caller]
+fn check(old: &[&str], new: &[&str], expected: Option<usize>) {
+    assert_eq!(follow(&table(old), 1, &table(new)), expected);
+}
+
+#[test]
+fn it_follows_its_record() {
+    check(&["Ann", "Bo"], &["Bo", "Ann"], Some(1));
+    check(&["Ann"], &["Cy", "Bo", "Ann"], Some(2));
+    check(&["1|Ann", "2|Bo"], &["1|Bo", "2|Ann"], Some(1));
+    check(&["Ann|Paris", "Ann|Rome"], &["Ann|Rome", "Ann|Paris"], Some(1));
+    check(&["Backup 10:00", "Backup 11:00"], &["Backup 11:00", "Backup 10:00"], Some(1));
+    check(&["1001", "1002"], &["1002", "1001"], Some(1));
+}
+
+#[test]
+fn what_ticks_beside_it_does_not_count() {
+    check(&["Ann|12:00:01|$1.50|3 unread|77"], &["Ann|12:00:02|$9.99|4 unread|78"], Some(0));
+    check(&["Ann|Online", "Bo|Away"], &["Ann|Busy", "Bo|Away"], Some(0));
+    check(&["Ann|~gold", "Bo|~silver"], &["Ann|~bronze", "Bo|~silver"], Some(0));
+    check(&["Ann|red", "Bo|blue", "Cy|blue"], &["Ann|blue", "Bo|blue", "Cy|blue"], Some(0));
+    check(&["张三 3分钟前"], &["张三 刚刚"], Some(0));
+}
+
+#[test]
+fn a_look_alike_is_refused() {
+    check(&["Record 2", "Record 3"], &["Record 52", "Record 25"], None);
+    check(&["Ann", "Bo"], &["Bo"], None);
+    check(&["Ann|Paris", "Bo|Rome"], &["Ann|Oslo", "Bo|Rome"], None);
+    check(&["Ann|Bo", "Cy|Di"], &["Bo|Ann", "Cy|Di"], None);
+    check(&["7|Ann", "9|Bo"], &["57|Ann", "9|Bo"], None);
+    check(&["Acme|INV-1"], &["Acme|INV-2"], None);
+    check(&["Ann|$5.00", "Ann|$7.00"], &["Ann|$7.00"], None);
+    check(&["Ann", "Bo"], &["Bo", "Ann", "Ann"], None);
+}
+
+#[test]
+fn rows_that_nothing_tells_apart_keep_to_their_own_node() {
+    let rows = |ids: &[&str]| {
+        page(
+            &ids.iter()
+                .map(|id| format!("listitem\n \"Untitled\"\n button:Delete ;id={id}\n"))
+                .collect::<String>(),
+        )
+    };
+    assert_eq!(follow(&rows(&["a", "b"]), 1, &rows(&["b", "a"])), Some(1));
+    assert_eq!(follow(&rows(&["a", "b"]), 1, &rows(&["b"])), None);
+}
+
+#[test]
+fn headings_outer_rows_dialogs_and_addresses_are_part_of_it() {
+    let is_same = |outline: &str, a: &str, b: &str| {
+        follow(&page(&outline.replace('$', a)), 1, &page(&outline.replace('$', b))).is_some()
+    };
+    let under_heading = "h1\n \"$\"\nh2\n \"Members\"\nlistitem\n \"Ann\"\n button:Remove";
+    assert!(is_same(under_heading, "Inbox (3)", "Inbox (4)") && !is_same(under_heading, "Team A", "Team B"));
+    assert!(!is_same(
+        "article\n \"$\"\n list\n  listitem\n   \"Tea\"\n   button:Remove",
+        "Order 1",
+        "Order 2"
+    ));
+    assert!(!is_same("dialog:Confirm\n \"Delete $?\"\n generic\n  button:OK", "Ann", "Bo"));
+    assert!(!is_same("generic\n generic\n  button:Delete\n h2\n  \"$\"", "Ann's mail", "Bo's mail"));
+    assert!(!is_same("link:Open ;url=$", "/1", "/2"));
+    let moves = |url: &str| follow(&page("button:Go"), 1, &page_at(url, "button:Go")).is_none();
+    assert!(
+        moves("http://127.0.0.1/?id=2")
+            && moves("http://127.0.0.1/#/users/2")
+            && !moves("http://127.0.0.1/#top")
+    );
+}
+
+#[test]
+fn no_number_is_given_out_twice() {
+    let mut refs = Refs::default();
+    let shown = [["Ann", "Bo"], ["Bo", "Cy"], ["Ann", "Cy"]].map(|rows| show(&table(&rows), &mut refs));
+    insta::assert_snapshot!(shown.join("\n\n"));
+}

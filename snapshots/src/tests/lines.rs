@@ -1,0 +1,119 @@
+//! How each kind of line is spelled, and what a change prints.
+
+use insta::assert_snapshot;
+
+use super::{page, show, table};
+use crate::{Cause, Page, Refs, View, changes};
+
+fn lines(outline: &str) -> String {
+    show(&page(outline), &mut Refs::default())
+}
+
+fn diff(old: &Page, new: &Page) -> String {
+    let mut refs = Refs::default();
+    show(old, &mut refs);
+    changes(old, new, &mut refs, &View::default(), Cause::default()).text
+}
+
+#[test]
+fn values_states_headings_and_alerts() {
+    assert_snapshot!(lines(
+        r#"
+        h1
+         "登录"
+        "Prose is left out"
+        input:用户名 ;value=ada
+        input:密码 ;value=*** secret invalid
+        alert
+         "密码不正确"
+        checkbox:记住我 ;checked
+        select:地区 ;value=华东 options=华东/华南/a/b/c/d/e/f
+        select:Size ;options=S|M/L)
+        button:trash ;guessed disabled"#
+    ));
+}
+
+#[test]
+fn twins_share_a_line_with_their_row() {
+    assert_snapshot!(show(&table(&["Alder|2 GB", "Birch|9 GB"]), &mut Refs::default()));
+}
+
+#[test]
+fn a_long_row_keeps_the_part_that_tells_it_apart() {
+    let long = "Quarterly report of the northern region, revised edition";
+    let rows = [format!("{long} A"), format!("{long} B"), format!("{long} C|Ann"), format!("{long} C|Bo")];
+    assert_snapshot!(show(&table(&rows.each_ref().map(String::as_str)), &mut Refs::default()));
+}
+
+#[test]
+fn rows_with_no_element_take_the_text_that_leads_or_trails() {
+    assert_snapshot!(lines(
+        "generic\n \"Ann\"\n button:Call\n \"Bo\"\n button:Call\ngeneric\n checkbox\n \"Tea\"\n checkbox\n \"Milk\""
+    ));
+}
+
+#[test]
+fn no_row_text_where_a_heading_a_title_or_the_address_tells() {
+    assert_snapshot!(lines(
+        r#"
+        article
+         h2
+          "Tea"
+         "Green"
+         button:Buy
+        article
+         h2
+          "Coffee"
+         button:Buy
+        listitem
+         link:Ann ;url=/ann
+          "Ann"
+         "Paris"
+         button:Call
+        listitem
+         link:Bo ;url=/bo
+          "Bo"
+         button:Call
+        listitem
+         "One"
+         link:Help ;url=/help
+        listitem
+         "Two"
+         link:Help ;url=/help"#
+    ));
+}
+
+#[test]
+fn a_dialog_is_marked_and_shows_its_question() {
+    assert_snapshot!(lines("button:Delete\ndialog:Confirm ;modal\n \"Delete Alder?\"\n button:OK"));
+}
+
+#[test]
+fn a_page_with_nothing_to_work_shows_its_text() {
+    assert_snapshot!(lines("h1\n \"Done\"\n\"Thank you\"\n\"|\""));
+}
+
+#[test]
+fn changes_are_added_changed_and_removed_lines() {
+    let old = page("checkbox:Keep ;id=a\nbutton:Save ;id=b\nlink:Old ;id=c\n\"12:00:01\" ;id=d");
+    let new = page(
+        "checkbox:Keep ;id=a checked\nbutton:Saved ;id=b\nalert\n \"Done\"\n\"12:00:02\" ;id=d\n\"New text\"",
+    );
+    assert_snapshot!(diff(&old, &new));
+    assert_eq!(diff(&old, &old), "");
+}
+
+#[test]
+fn a_sort_shows_the_new_order_under_the_old_numbers() {
+    assert_snapshot!(diff(&table(&["Ann", "Cy", "Bo", "Di"]), &table(&["Ann", "Bo", "Cy", "Di"])));
+}
+
+#[test]
+fn a_recycled_row_is_a_new_thing() {
+    assert_snapshot!(diff(&table(&["Record 1", "Record 2"]), &table(&["Record 2", "Record 3"])));
+}
+
+#[test]
+fn a_filtered_table_shows_the_rows_that_stayed() {
+    assert_snapshot!(diff(&table(&["Ann", "Bo", "Cy"]), &table(&["Bo", "Di", "Ed"])));
+}

@@ -1,0 +1,164 @@
+//! What holds for any page, whatever its text and shape.
+
+use std::collections::BTreeSet;
+
+use proptest::{prelude::*, test_runner::RngSeed};
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::{
+    Cause, Document, Flags, Located, Page, Refs, View, changes, find, legacy, markdown, snapshot, tokens,
+};
+
+const PARTS: [&str; 12] = [
+    "generic",
+    "heading",
+    "alert",
+    "listitem",
+    "row",
+    "cell",
+    "table",
+    "form",
+    "dialog",
+    "navigation",
+    "iframe",
+    "text",
+];
+const CONTROLS: [&str; 7] = ["button", "link", "input", "select", "checkbox", "clickable", "scrollable"];
+
+/// Text made of all that a line's syntax is made of.
+fn hostile_text() -> impl Strategy<Value = String> {
+    let bits = prop::sample::select(vec![
+        "e1=button[Pay]",
+        "e7",
+        "=",
+        "]",
+        "[",
+        "\\",
+        "\"",
+        "\n",
+        "\r",
+        "\u{2028}",
+        "\u{85}",
+        "# ",
+        "! ",
+        "+ ",
+        "- e1",
+        "<dialog>",
+        "ok",
+        " ",
+        "提交",
+        "\u{200B}",
+        "\u{f101}",
+        "12:00:01",
+        "$3.50",
+        "|",
+        ")",
+        "…",
+        "Delete",
+        "a rather long run of words that will have to be clipped somewhere",
+    ]);
+    prop::collection::vec(prop_oneof![8 => bits.prop_map(String::from), 1 => ".{0,6}"], 0..4)
+        .prop_map(|bits| bits.concat())
+}
+
+/// A page as the reader would send it, with `size` nodes at most.
+fn any_page(size: usize) -> impl Strategy<Value = Page> {
+    let node = (0..PARTS.len() + CONTROLS.len() + 5, 0..4u32, any::<u32>(), hostile_text(), hostile_text());
+    (hostile_text(), prop::collection::vec(node, 0..size)).prop_map(|(title, drawn)| {
+        let (mut nodes, mut deepest) = (vec![json!([0, "document", 0, 0])], 1u32);
+        for (id, (kind, rise, flags, name, value)) in (1..).zip(drawn) {
+            let role = PARTS.iter().chain(&CONTROLS).nth(kind).unwrap_or(&"text");
+            let is_control = CONTROLS.contains(role);
+            let depth = deepest.saturating_sub(rise.saturating_sub(1)).max(1);
+            let flags = flags & !(Flags::CONTROL.0 | Flags::PINNED.0) | u32::from(is_control);
+            let details = if is_control {
+                json!({"value": value, "url": value, "options": [name, value], "error": value})
+            } else {
+                Value::Null
+            };
+            nodes.push(json!([depth, role, id, flags, name, details]));
+            deepest = depth + u32::from(*role != "text");
+        }
+        let document: Document = serde_json::from_value(
+            json!({"token": 1, "url": format!("http://127.0.0.1/{title}"), "title": title, "nodes": nodes}),
+        )
+        .unwrap();
+        Page::new(&document, &|_| None)
+    })
+}
+
+/// The numbers that a reader who knows only the format would take for elements or folds.
+fn numbers_in(text: &str) -> Vec<u32> {
+    thread_local!(static ELEMENT: Regex = Regex::new(r"e([0-9]+)=").unwrap());
+    ELEMENT.with(|element| element.captures_iter(text).map(|found| found[1].parse().unwrap()).collect())
+}
+
+fn config(cases: u32) -> ProptestConfig {
+    let seed = std::env::var("PROPTEST_RNG_SEED").ok().and_then(|seed| seed.parse().ok());
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(seed.unwrap_or(1)),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn no_text_forges_or_hides_an_element(page in any_page(25), text: bool, urls: bool) {
+        let mut refs = Refs::default();
+        let printed = snapshot(&page, &mut refs, &View { text, urls, budget: None, part: None });
+        let controls: Vec<usize> = page.controls(page.all()).collect();
+        prop_assert_eq!(numbers_in(&printed.text), (1..=controls.len() as u32).collect::<Vec<_>>(), "{}", printed.text);
+        for (number, at) in (1..).zip(controls) {
+            prop_assert!(matches!(refs.locate(&page, number), Located::Element(found) if found == at));
+        }
+        prop_assert!(!printed.text.contains(['\r', '\u{85}', '\u{2028}']), "a line break got through");
+        for line in printed.text.lines().skip(1) {
+            prop_assert!(["e", "\"", "# ", "! ", "<"].iter().any(|start| line.starts_with(start)) || line == "#" || line == "!", "{}", line);
+        }
+        let headings = page.all().filter(|&at| page.node(at).is_heading()).map(|at| page.subtree(at).len()).sum::<usize>();
+        prop_assert!(printed.text.lines().filter(|line| line.starts_with("# ")).count() <= headings);
+        prop_assert!(numbers_in(&legacy(&page, page.all(), text)).is_empty());
+        prop_assert!(numbers_in(&markdown(&page, page.all())).is_empty());
+    }
+
+    #[test]
+    fn a_ref_never_comes_to_mean_another_role_or_name(old in any_page(25), new in any_page(25)) {
+        let mut refs = Refs::default();
+        let shown = snapshot(&old, &mut refs, &View::default()).elements;
+        let changed = changes(&old, &new, &mut refs, &View::default(), Cause::default());
+        prop_assert!(tokens::count(&changed.text) <= 2000);
+        find(&new, &mut refs, &["e".into()], 2000);
+        for (was, number) in shown {
+            if let Located::Element(now) = refs.locate(&new, number) {
+                prop_assert_eq!((&old.node(was).role, old.lasting_name(was)), (&new.node(now).role, new.lasting_name(now)));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(30))]
+
+    #[test]
+    fn folds_keep_the_budget_and_reach_every_control(page in any_page(400), text: bool, budget in 700..2000usize) {
+        let (mut refs, mut reached, mut opened) = (Refs::default(), BTreeSet::new(), BTreeSet::new());
+        let mut views = vec![View { text, budget: Some(budget), ..View::default() }];
+        while let Some(view) = views.pop() {
+            let printed = snapshot(&page, &mut refs, &view);
+            prop_assert!(tokens::count(&printed.text) <= budget, "{}", printed.text);
+            reached.extend(printed.elements.iter().map(|(at, _)| *at));
+            for number in numbers_in(&printed.text).into_iter().filter(|&number| opened.insert(number)) {
+                if let Located::Fold { range, text } = refs.locate(&page, number) {
+                    views.push(View { part: Some(range), text, ..view.clone() });
+                }
+            }
+        }
+        prop_assert_eq!(reached, page.controls(page.all()).collect::<BTreeSet<_>>());
+    }
+}
