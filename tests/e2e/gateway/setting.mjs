@@ -29,6 +29,7 @@ export async function stage(prepare) {
 export const AGENTS = {
   agents: {
     ownership: "explicit",
+    defaults: { systemAgent: { agentId: "main" } },
     entries: {
       main: {},
       shadow: {},

@@ -90,12 +90,12 @@ export function testGuards({ gateway, site, pages }) {
     const decisions = ["deny", "allow-once"];
     const questions = [];
     await gateway.turn("beside", async (model) => {
-      const box = refOf(await model.eref(`open ${site.url("/login")}`), "提交");
-      assert.match(await model.eref(`dblclick @${box}`), /error APPROVAL_REQUIRED: .*eref approve/);
+      const submit = refOf(await model.eref(`open ${site.url("/login")}`), "提交");
+      assert.match(await model.eref("dblclick input[用户名]"), /error APPROVAL_REQUIRED: .*eref approve/);
       const approver = await gateway.approver((request) => decisions[questions.push(request.description) - 1]);
       t.after(() => approver.stop());
-      assert.match(await model.eref(`dblclick @${box}`), /error APPROVAL_DENIED/);
-      assert.match(await model.eref(`dblclick @${box}`), /请输入用户名/);
+      assert.match(await model.eref(`dblclick @${submit}`), /error APPROVAL_DENIED/);
+      assert.match(await model.eref(`dblclick @${submit}`), /请输入用户名/);
     });
     assert.match(questions[0], /dblclick.*提交/);
   });

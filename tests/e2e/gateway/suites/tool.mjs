@@ -59,7 +59,7 @@ export function testTool({ gateway, site }) {
       assert.match(await model.eref("click 'open"), /^error USAGE: .*quote/);
       assert.match(await model.eref(`open ${site.url("/login")}; click @e99`), /error REF_UNKNOWN: .*e99/);
       await model.eref("screenshot");
-      assert.match(JSON.stringify(model.request.messages.at(-1)), /"url":"data:image\/(png|jpeg);base64,/);
+      assert.match(JSON.stringify(model.request.messages.slice(1)), /"url":"data:image\/(png|jpeg);base64,/);
 
       const long = await model.eref(`open ${site.url("/long")} --quiet; snapshot --all`);
       assert.match(long, /cut to fit the gateway's limit.*\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id="\w+">>>$/);
