@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before } from "node:test";
+import { after, afterEach, before } from "node:test";
 
 import { Gateway, repository } from "./rig/gateway.mjs";
 import { serveSite } from "./rig/http.mjs";
@@ -21,6 +21,7 @@ export async function stage(prepare) {
     gateway.configure(AGENTS);
     await gateway.start();
   }, SET_UP);
+  afterEach((t) => t.passed || t.diagnostic(`The gateway's latest output:\n${gateway.output.slice(-2000)}`));
   after(() => Promise.all([gateway.stop(), site.close()]), SET_UP);
   return { gateway, site, pages };
 }

@@ -18,6 +18,11 @@ const setting = await stage(async (gateway) => {
 });
 const { gateway, site } = setting;
 
+// On a loaded machine the built-in tool gives up on a first start sooner than eref does.
+test("eref starts the gateway's browser", async () => {
+  assert.match(await gateway.eref("main:first", `open ${site.url("/login")}`), /button\[提交\]/);
+});
+
 testModes(setting, { toolSearch: false });
 
 test("with scripts turned off, neither tool runs one", async () => {

@@ -11,7 +11,8 @@ const WRAPPED = /<<<EXTERNAL_UNTRUSTED_CONTENT id="(\w+)">>>[^]*<<<END_EXTERNAL_
 
 /** Logs in as the built-in tool's description teaches, knowing nothing of eref. Returns the snapshot. */
 async function builtinWorkflow(model, site) {
-  await model.browser({ action: "open", targetUrl: site.url("/login"), label: `login${Date.now()}` });
+  await model.browser({ action: "open", targetUrl: site.url("/login") });
+  await model.browser({ action: "act", kind: "wait", text: "记住我" });
   const page = await model.browser({ action: "snapshot" });
   const fields = [
     { ref: refOf(page, "用户名"), type: "textbox", value: "ada" },

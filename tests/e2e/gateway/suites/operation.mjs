@@ -51,8 +51,9 @@ export function testOperation({ gateway, site, pages }) {
     // The next test needs an executable that it can take away, and a reload is slow.
     symlinkSync(EREF, binary);
     gateway.configure({ plugins: { entries: { eref: { config: { binary, agents: { rollout: { percent: 0 } } } } } } });
-    const session = sessions[picked.indexOf(true)];
-    await until("the session loses the tool", async () => (await hasTool("main")) && !(await hasTool(session)));
+    await until("the gateway has read the setting", () => gateway.output.includes("hot reload applied"));
+    assert.ok(await hasTool("main"));
+    assert.ok(!(await hasTool(sessions[picked.indexOf(true)])));
   });
 
   test("when eref fails in upgrade, the built-in result goes through and eref's refs are refused", async () => {
