@@ -124,7 +124,7 @@ fn pictures_have_the_size_asked_for_and_leave_the_page_alone() {
 
 const FILES: &str = r#"<input type=file aria-label=Plain onchange=show(this)><input type=file hidden id=tucked onchange=show(this)>
     <button onclick="const input = Object.assign(document.createElement('input'), {type: 'file', multiple: true, onchange: () => show(input)}); input.click()">Choose</button>
-    <button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['a,b'])), download: '../报表 1.csv'}).click()">Export</button>
+    <button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: '../报表 1.csv'}).click()">Export</button>
     <output id=out></output><script>const show = input => out.value = [...input.files].map(file => `${file.name} ${file.type} ${file.size}`)</script>"#;
 
 fn moves_files(eref: &Eref) {

@@ -200,11 +200,14 @@ impl Run<'_> {
     /// Lets the refs around an element live through what acting on it did to their context.
     pub(super) async fn follow_refs(&mut self, before: &Found, edited: bool) -> Result<()> {
         match self.page().await {
-            Ok(now) => self.session.refs.follow(
-                &before.page,
-                &now,
-                Cause { element: Some(before.key()), edited, scrolled: false },
-            ),
+            Ok(now) => {
+                self.session.refs.follow(
+                    &before.page,
+                    &now,
+                    Cause { element: Some(before.key()), edited, scrolled: false },
+                );
+                self.closing_reading = Some(now);
+            }
             Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PolicyBlocked) => {
                 return Err(error);
             }

@@ -1,16 +1,21 @@
 //! The one handler: policy, then the target, the action and the observation, for each step of a request.
 
-mod act;
+mod attach;
+mod combobox;
+mod dialog;
 mod evaluate;
 mod fields;
 mod go;
 mod input;
 mod inspect;
+mod keys;
 mod look;
 mod observe;
+mod pointer;
 mod read;
 mod refusals;
 mod resolve;
+mod scroll;
 mod select;
 mod step;
 mod upload;
@@ -19,7 +24,7 @@ pub(crate) mod window;
 
 use std::sync::Arc;
 
-use eref_snapshots::{Cause, text};
+use eref_snapshots::{Cause, Page, text};
 use serde_json::{Value, json};
 
 use self::step::Progress;
@@ -41,6 +46,8 @@ pub(crate) struct Run<'a> {
     unobserved: Option<Cause>,
     /// They went to a page, which is then shown whole.
     arrived: bool,
+    /// A reading that the last step ended with, which spares the reply another.
+    closing_reading: Option<Arc<Page>>,
 }
 
 /// What a step has to say for itself.
@@ -65,7 +72,17 @@ pub(crate) async fn run(
     session: &mut Session,
 ) -> Reply {
     let (options, progress) = Default::default();
-    let mut run = Run { shared, request, host, session, options, progress, unobserved: None, arrived: false };
+    let mut run = Run {
+        shared,
+        request,
+        host,
+        session,
+        options,
+        progress,
+        unobserved: None,
+        arrived: false,
+        closing_reading: None,
+    };
     let mut outputs = Vec::new();
     let mut failure = None;
     for step in &request.steps {

@@ -72,7 +72,11 @@ impl Run<'_> {
             tab.ready().await?;
             tab.await_parsed().await?;
         }
-        let page = self.page().await?;
+        let is_of_tab = |page: &Arc<Page>| tab.frame_of(page.document()).is_ok();
+        let page = match self.closing_reading.take().filter(is_of_tab) {
+            Some(page) => page,
+            None => self.page().await?,
+        };
         let path = |page: &Page| page.url.split(['?', '#']).next().map(str::to_owned);
         let is_same_page = |told: &Arc<Page>| told.document() == page.document() && path(told) == path(&page);
         let told = self.session.tab()?.told.clone().filter(|told| !self.arrived && is_same_page(told));

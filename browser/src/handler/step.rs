@@ -11,12 +11,11 @@ use serde_json::{Value, json};
 
 use super::{Output, Run, window};
 use crate::{
-    Action, Browser, Code, Endpoint, Error, Origin, Request, Result, Step, Target,
-    action::{Group, Navigate, Open, ScreenshotRegion},
-    driver::{Context, crashed},
-    host::Performed,
+    Action, Code, Error, Request, Result, Step, Target,
+    action::{Group, ScreenshotRegion},
+    driver::crashed,
     policy::{Attempt, Subject, Warden},
-    tab::{Mark, Tab},
+    tab::Tab,
 };
 
 const STEP_TIME: Duration = Duration::from_secs(15);
@@ -76,7 +75,7 @@ impl Progress {
 
 impl Run<'_> {
     pub(super) async fn step(&mut self, step: &Step) -> Result<Output> {
-        (self.options, self.progress) = (step.options.clone(), Arc::default());
+        (self.options, self.progress, self.closing_reading) = (step.options.clone(), Arc::default(), None);
         let progress = self.progress.clone();
         let outcome = Err(Error::new(Code::Cancelled, "the request was cancelled", "Take a `snapshot`"));
         let mut entry = Entry {
@@ -126,9 +125,7 @@ impl Run<'_> {
         self.take_up_browser(&action).await?;
         let targets = action.targets();
         let is_foreign = targets.iter().any(|target| matches!(target, Target::Gateway(_)));
-        if needs_page(&action) {
-            self.check_page(&action, &targets).await?;
-        }
+        self.check_page(&action, &targets).await?;
         // These find their own element, and are confirmed with it.
         let finds_element = matches!(
             &action,
@@ -138,148 +135,13 @@ impl Run<'_> {
             self.confirm(Vec::new(), None).await?;
         }
         self.start_clock();
-        if self.request.origin == Origin::Gateway
-            && !action.only_reads()
-            && self.shared.warden.has_domain_rules()
-        {
-            // The rules must hold for the redirects of what the host does too, which takes a tab to watch.
-            if self.session.tab().is_err() && matches!(action, Action::Open(_) | Action::Navigate(_)) {
-                self.add_tab().await?;
-            }
-            self.check_tab_requests().await;
-        }
-        let tab = self.session.tab().ok().map(|tab| (tab.target.clone(), tab.mark()));
-        if let Some(performed) =
-            self.host.perform(&action, tab.as_ref().map(|(target, _)| target.as_str())).await?
-        {
-            return self.follow_host(&action, performed, tab.map(|(_, mark)| mark)).await;
+        if let Some(output) = self.offer_to_host(&action).await? {
+            return Ok(output);
         }
         if !action.only_reads() {
             self.guard_tab().await;
         }
         self.dispatch(&action).await
-    }
-
-    /// Gives the session its browser, and the tab that the request names.
-    async fn take_up_browser(&mut self, action: &Action) -> Result<()> {
-        let asked = &self.request.browser;
-        let has = &self.session.choice;
-        if *asked != Browser::default()
-            && (asked.endpoint != has.endpoint || asked.isolated > has.isolated || asked.headed > has.headed)
-        {
-            // A host's browser gets a new address when it restarts.
-            if !self.session.tabs.is_empty() && self.request.origin != Origin::Gateway {
-                return Err(Error::usage(
-                    "this session already has a browser, chosen with other flags",
-                    "Run `close` first, or use another --session",
-                ));
-            }
-            (self.session.tabs, self.session.context, self.session.choice) =
-                (Vec::new(), None, asked.clone());
-        }
-        if let Some(context) = self.session.context.clone() {
-            if !self.shared.browsers.suits(&context.instance, &Browser::default())? {
-                self.session.lost = self.session.tab().ok().map(Tab::url);
-                (self.session.tabs, self.session.context) = (Vec::new(), None);
-                self.session.news.push("note: the browser restarts for the new domain rules".into());
-            }
-        }
-        let has_shared_tabs = matches!(self.session.choice.endpoint, Endpoint::Extension(_))
-            && !matches!(action, Action::Close);
-        if has_shared_tabs || self.session.context.is_some() {
-            self.context().await?;
-            self.session.update_tabs().await;
-        }
-        match &self.request.tab {
-            Some(target) if self.unobserved.is_none() => self.adopt(target, Duration::from_secs(5)).await,
-            _ => Ok(()),
-        }
-    }
-
-    /// Where the session's tabs go. Starts the browser if it must.
-    pub async fn context(&mut self) -> Result<Context> {
-        let is_new = self.session.context.is_none();
-        let context = match self.session.context.clone() {
-            Some(context) => context,
-            None => {
-                let deadline = self.progress.0.lock().deadline.take();
-                let instance = self
-                    .shared
-                    .browsers
-                    .instance(&self.session.choice, self.request.origin == Origin::Gateway)
-                    .await?;
-                let context = instance.context(self.session.choice.isolated).await?;
-                // The first long page will need the vocabulary. Loading it earlier would slow the launch.
-                tokio::task::spawn_blocking(eref_snapshots::tokens::preload);
-                deadline.inspect(|_| self.start_clock());
-                self.session.context.insert(context).clone()
-            }
-        };
-        if self.shared.warden.has_domain_rules() {
-            let unchecked = if context.instance.check_requests().await {
-                "WebSockets"
-            } else {
-                "WebSockets, workers or a popup's first request"
-            };
-            if is_new && context.instance.endpoint != Endpoint::Own {
-                self.session.news.push(format!(
-                    "note: in a browser that eref did not launch, the domain rules do not cover {unchecked}"
-                ));
-            }
-        }
-        Ok(context)
-    }
-
-    /// Makes the tab that the browser knows as `target` current.
-    async fn adopt(&mut self, target: &str, patience: Duration) -> Result<()> {
-        if let Some(id) = self.session.tabs.iter().find(|tab| tab.target == target).map(|tab| tab.id) {
-            self.session.make_current(id);
-            return Ok(());
-        }
-        self.session.check_room_for_tab()?;
-        let tab = Tab::find(&self.context().await?, target, patience).await?;
-        self.session.add_tab(tab.ok_or(Error::new(
-            Code::NoPage,
-            "the browser has no such tab",
-            "Run `open URL`",
-        ))?);
-        Ok(())
-    }
-
-    async fn check_page(&mut self, action: &Action, targets: &[Target]) -> Result<()> {
-        let tab = self.session.tab().map_err(|error| match targets.first() {
-            Some(Target::Ref { number, .. }) if *number <= self.session.refs.issued() => Error {
-                code: Code::RefStale,
-                message: format!("e{number} is gone: {}", error.message),
-                ..error
-            },
-            _ => error,
-        })?;
-        if !matches!(action, Action::Dialog(_) | Action::Network(_) | Action::Console) {
-            tab.link().obstacle(&tab.page).map_or(Ok(()), Err)?;
-        }
-        let is_leaving = action.group() == Group::Go;
-        if is_leaving { Ok(()) } else { self.admit_page(&tab.url()).await }
-    }
-
-    pub async fn admit_page(&self, url: &str) -> Result<()> {
-        self.shared.warden.admit_page(&self.request.origin, url)?;
-        self.host.admit_url(url).await
-    }
-
-    /// Has the policy and the host see the current tab's requests, where nothing else does.
-    pub async fn guard_tab(&self) {
-        self.check_tab_requests().await;
-        if let Some(tab) = self.session.tab().ok().filter(|_| self.host.guards_urls()) {
-            tab.show_documents_to(Some(self.host.clone())).await;
-        }
-    }
-
-    async fn check_tab_requests(&self) {
-        let Ok(tab) = self.session.tab() else { return };
-        if self.shared.warden.has_domain_rules() && !tab.context.instance.check_requests().await {
-            tab.check_requests().await;
-        }
     }
 
     /// Asks a person if the policy wants that. True if it did, and the page may have changed meanwhile.
@@ -298,7 +160,12 @@ impl Run<'_> {
         waited
     }
 
-    fn start_clock(&self) {
+    /// Whether it was running.
+    pub(super) fn stop_clock(&self) -> bool {
+        self.progress.0.lock().deadline.take().is_some()
+    }
+
+    pub(super) fn start_clock(&self) {
         let mut stage = self.progress.0.lock();
         let limit = match (stage.step.as_ref().map(|step| &step.action), self.options.timeout) {
             (Some(Action::Wait(wait)), asked) => {
@@ -318,6 +185,7 @@ impl Run<'_> {
         let mut stage = self.progress.0.lock();
         stage.before_input = (stage.has_acted, self.unobserved);
         stage.has_acted = true;
+        self.closing_reading = None;
         self.unobserved.get_or_insert_default();
     }
 
@@ -325,35 +193,6 @@ impl Run<'_> {
     pub(super) fn did_not_act(&mut self) {
         let mut stage = self.progress.0.lock();
         (stage.has_acted, self.unobserved) = stage.before_input;
-    }
-
-    async fn follow_host(
-        &mut self,
-        action: &Action,
-        performed: Performed,
-        mut mark: Option<Mark>,
-    ) -> Result<Output> {
-        if let Some(target) = &performed.tab {
-            let before = self.session.current;
-            self.adopt(target, Duration::from_secs(10)).await?;
-            mark.take_if(|_| self.session.current != before);
-        }
-        if let Action::Evaluate(_) = action {
-            return Ok(super::evaluate::answer(performed.value, false));
-        }
-        self.begin_acting();
-        self.arrived |= action.group() == Group::Go;
-        if let Action::Open(Open { renumber: true, .. }) | Action::Navigate(Navigate { renumber: true, .. }) =
-            action
-        {
-            self.session.refs.renumber();
-        }
-        self.session.update_tabs().await;
-        if let Ok(tab) = self.session.tab() {
-            tab.ready().await?;
-            tab.settle(&mark.unwrap_or_else(|| tab.mark()), None).await?;
-        }
-        Ok(Output::default())
     }
 
     /// Tidies up after a step, and says what its failure means for the action.
@@ -413,22 +252,6 @@ impl Run<'_> {
         let died = context.instance.link.until(|_| (!context.is_alive()).then_some(()));
         tokio::time::timeout(Duration::from_millis(150), died).await.is_ok()
     }
-}
-
-fn needs_page(action: &Action) -> bool {
-    !matches!(
-        action,
-        Action::Open(_)
-            | Action::Navigate(_)
-            | Action::Tabs
-            | Action::Downloads
-            | Action::Windows
-            | Action::Close
-            | Action::Focus
-            | Action::Release
-            | Action::Hide
-            | Action::Tab(_)
-    ) && !matches!(action, Action::Wait(wait) if wait.until.is_none())
 }
 
 fn target_data(subject: &Subject) -> Value {

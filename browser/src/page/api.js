@@ -127,7 +127,7 @@ export const api = {
   hasScroller,
   /** @param {number} id @param {boolean} toStart */
   scrollList: (id, toStart) => withElement(id, (option) => scrollList(option, toStart)) ?? false,
-  reveal: (/** @type {number} */ id) => withElement(id, (element) => element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" })),
+  reveal: (/** @type {number} */ id) => withElement(id, (element) => void element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" })),
   measure,
   frameOrigin: (/** @type {number} */ id) => withElement(id, frameOrigin),
   scrollOffset: () => ({ x: scrollX, y: scrollY }),

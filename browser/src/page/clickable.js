@@ -1,7 +1,7 @@
 // Elements that are controls only by a listener or a pointer cursor.
 
 import { limit, states } from "./controls.js";
-import { elementOf } from "./dom.js";
+import { FIELDS, elementOf, lineage } from "./dom.js";
 import { BREAK, CONTROL, GUESSED, REPEATED, SPACED } from "./flags.js";
 import { guessName } from "./guess.js";
 
@@ -61,6 +61,7 @@ function makeControl(node, element, text) {
   // A sortable column's label tells what the next click will do, and so changes with each.
   const given = (node[1] === "columnheader" && text) || element.getAttribute("aria-label") || text || element.getAttribute("alt");
   const name = given || guessName(element, false);
+  if (!given && isPartOfField(element, name)) return;
   if (!KEPT_ROLES.has(node[1])) {
     node[5] = { aria: node[1] };
     node[1] = "clickable";
@@ -69,4 +70,10 @@ function makeControl(node, element, text) {
   }
   node[3] |= CONTROL | states(element, "clickable") | (name && !given ? GUESSED : 0);
   node[4] = limit(name);
+}
+
+/** The arrow of a select or the knob of a switch does what its field does. @param {Element} element @param {string} name */
+function isPartOfField(element, name) {
+  const isWidget = (/** @type {Element} */ box) => box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
+  return /^$|select|input|switch|picker|checkbox|radio|suffix|prefix|caret/.test(name) && lineage(element).slice(1, 5).some(isWidget);
 }

@@ -126,13 +126,17 @@ export function describeControl(element, role, aria, given) {
     if (flags & SECRET) secret = value;
     details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed();
   }
+  // A calendar's "Choose a month" button shows which month it is now.
+  const caption = role === "button" && element.hasAttribute("aria-label") ? shownText(element) : "";
+  const saysMore = /^(?=.*[\p{L}\p{N}]).{1,30}$/u.test(caption) && !name.toLowerCase().includes(caption.toLowerCase());
+  if (saysMore && caption.toLowerCase() !== "x") details.value = caption.toWellFormed();
   if (element instanceof HTMLSelectElement) details.options = [...element.options].map((option) => option.label.toWellFormed());
   if (element instanceof HTMLInputElement && SET_TYPES.has(element.type) && role !== "slider") details.kind = element.type;
   if (isField && element.matches(":user-invalid")) {
     flags |= INVALID;
     details.error = /** @type {HTMLInputElement} */ (element).validationMessage.toWellFormed();
   }
-  return { flags, name: limit(name), details: isField || role === "link" || details.aria ? details : undefined, secret };
+  return { flags, name: limit(name), details: Object.keys(details).length ? details : undefined, secret };
 }
 
 /** The star of a required field and the colon after a label are no part of its name. @param {string} label */
