@@ -302,3 +302,25 @@ fn requests_past_a_limit_are_refused() {
     assert!(output.stdout.len() <= REPLY_BYTES, "{}", output.stderr);
     assert_eq!((site.hits("/"), eref.eval("document.querySelector('input').value")), (1, json!("")));
 }
+
+#[test]
+fn tabs_and_sessions_are_limited() {
+    use eref_browser::limits::{SESSIONS, TABS_PER_SESSION};
+    let eref = Eref::new();
+    // Pages that one script opens share a process, which keeps this cheap.
+    eref.ok(&["open", &Site::html("").url("/")]);
+    eref.ok(&[
+        "--timeout",
+        "2m",
+        "evaluate",
+        &format!("for (let n = 0; n < {TABS_PER_SESSION}; n++) open()"),
+    ]);
+    wait_until("the tabs are full", || eref.ok(&["tabs"]).contains(&format!("tab {TABS_PER_SESSION} ")));
+    eref.fails(&["tab", "new"], "LIMIT_REACHED");
+
+    let _busy: Vec<_> =
+        (0..SESSIONS).map(|n| eref.spawn(&["--session", &n.to_string(), "wait", "10m"])).collect();
+    wait_until("the sessions are full", || {
+        eref.run(&["--session", "late", "tabs"]).stderr.contains("LIMIT_REACHED")
+    });
+}
