@@ -41,7 +41,7 @@ impl Tripwire {
     }
 }
 
-/// A script that asks `host` for something in every way that a page can, and ends when all have ended.
+/// A script that asks `host` for something in every way that a page can, and waits for the answers.
 fn page_requests(host: &str) -> String {
     format!(
         r#"async () => {{
@@ -58,6 +58,8 @@ fn page_requests(host: &str) -> String {
         }});
         navigator.sendBeacon(url('beacon'));
         add('link', {{rel: 'preconnect', href: url('')}});
+        // A refused frame fires no event.
+        add('iframe', {{src: url('frame')}});
         await navigator.serviceWorker.register('/worker.js');
         await Promise.allSettled([
             fetch(url('fetch'), {{mode: 'no-cors'}}),
@@ -65,7 +67,6 @@ fn page_requests(host: &str) -> String {
             add('img', {{src: url('image')}}),
             add('script', {{src: url('script')}}),
             add('link', {{rel: 'prefetch', href: url('prefetch')}}),
-            add('iframe', {{src: url('frame')}}),
             eval(socket('socket')),
             inWorker(`fetch('${{url('worker')}}').catch(() => {{}})`),
             inWorker(socket('worker-socket')),
