@@ -46,7 +46,8 @@ export const playBuiltin = (options) =>
     let view = await model.browser({ action: "open", targetUrl: url });
     for (const { steps, sees } of rounds) {
       // A full snapshot of a long page is cut off, and then the controls alone are the way on.
-      view = await readUntil(view, hasRefs(steps), [snapshot(), snapshot({ interactive: true })]);
+      // The last try is for a page that was still loading, as `open` does not wait.
+      view = await readUntil(view, hasRefs(steps), [snapshot(), snapshot({ interactive: true }), snapshot({ interactive: true })]);
       const actions = steps.map((step) => {
         const [verb, , , value] = step;
         const ref = findRef(view, step);

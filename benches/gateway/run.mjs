@@ -1,12 +1,12 @@
 // What five tasks cost a model in a real gateway, with eref and with the built-in tool.
 //
-// Usage: node benches/gateway/run.mjs [ROUNDS]   (Node 24; see docs/gateway.md)
+// Usage: node benches/gateway/run.mjs [ROUNDS [on|off]], where on or off is the one Tool Search setting to run.
 
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
 import { EREF, Gateway } from "../../tests/e2e/gateway/rig/gateway.mjs";
 import { textOf } from "../../tests/e2e/gateway/rig/model.mjs";
-import { servePages } from "./pages.mjs";
+import { repository, Site } from "../support/site.mjs";
 import { playBuiltin, playEref } from "./players.mjs";
 import { TASKS } from "./tasks.mjs";
 
@@ -37,21 +37,23 @@ function measure({ exchanges }, tool) {
   };
 }
 
-async function runTask(gateway, port, arm, task) {
+async function runTask(gateway, site, arm, task) {
   let seconds;
   const turn = await gateway.turn(arm.agent, async (model) => {
     const started = performance.now();
-    await arm.play(model, `http://127.0.0.1:${port}${task.page}`, task);
+    await arm.play(model, site.url(task.page), task);
     seconds = (performance.now() - started) / 1000;
   });
   const { details } = await gateway.browser("plain", { action: "act", kind: "evaluate", fn: task.holds });
   if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}"`);
   await gateway.browser("plain", { action: "close", targetId: details.targetId });
-  return { ...measure(turn, arm.tool), seconds };
+  const result = { ...measure(turn, arm.tool), seconds };
+  console.error(`${task.name}, ${arm.name}: ${JSON.stringify(result)}`);
+  return result;
 }
 
 /** For each arm and task, the median of each measure. The arms take turns. */
-async function runAll(toolSearch, port) {
+async function runAll(toolSearch, site) {
   const gateway = await Gateway.create();
   try {
     await gateway.run(EREF, "openclaw", "install");
@@ -61,11 +63,13 @@ async function runAll(toolSearch, port) {
       plugins: { entries: { eref: { config: { agents: { upgrade: { mode: "upgrade" } } } } } },
     });
     await gateway.start();
-    for (const arm of ARMS) await runTask(gateway, port, arm, TASKS[0]); // Starts the browser and each agent.
+    await gateway.eref("main", "open");
+    // An agent's first turn is slow.
+    for (const arm of ARMS.slice(1)) await runTask(gateway, site, arm, TASKS[0]);
     const runs = ARMS.map(() => TASKS.map(() => []));
     for (let round = 0; round < ROUNDS; round++) {
       for (const [t, task] of TASKS.entries()) {
-        for (const [a, arm] of ARMS.entries()) runs[a][t].push(await runTask(gateway, port, arm, task));
+        for (const [a, arm] of ARMS.entries()) runs[a][t].push(await runTask(gateway, site, arm, task));
       }
     }
     const medians = (samples) => Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((run) => run[key]))]));
@@ -88,10 +92,8 @@ function report(title, results) {
   console.log();
 }
 
-const pages = await servePages();
-try {
-  report("Tool Search on", await runAll(true, pages.port));
-  report("Tool Search off", await runAll(false, pages.port));
-} finally {
-  await pages.close();
+const site = await Site.start([]);
+site.mount("eref", repository("examples"));
+for (const setting of process.argv[3] ? [process.argv[3]] : ["on", "off"]) {
+  report(`Tool Search ${setting}`, await runAll(setting === "on", site));
 }

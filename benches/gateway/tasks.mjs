@@ -18,7 +18,7 @@ export const TASKS = [
   },
   {
     name: "register, log in, read a figure",
-    page: "/startbootstrap-sb-admin-2/register.html",
+    page: "/sb/register.html",
     rounds: [
       {
         steps: [
@@ -36,7 +36,7 @@ export const TASKS = [
   },
   {
     name: "look up two rows of a table",
-    page: "/startbootstrap-sb-admin-2/tables.html",
+    page: "/sb/tables.html",
     rounds: [
       { steps: [fill("Search:", "Tiger", "searchbox")], sees: "$320,800" },
       { steps: [fill("Search:", "Yuri", "searchbox")], sees: "$675,000" },
@@ -45,13 +45,13 @@ export const TASKS = [
   },
   {
     name: "go from an inbox to a draft",
-    page: "/admin-lte/pages/mailbox/mailbox.html",
+    page: "/lte/pages/mailbox/mailbox.html",
     rounds: [{ steps: [click("link", "Compose")] }, { steps: [fill("To:", "ada@example.com"), fill("Subject:", "Minutes")] }],
     holds: "document.querySelector('[placeholder^=Subject]').value === 'Minutes'",
   },
   {
     name: "open a form from a menu and fill it",
-    page: "/admin-lte/pages/examples/projects.html",
+    page: "/lte/pages/examples/projects.html",
     rounds: [
       { steps: [click("link", "Project Add")] },
       {

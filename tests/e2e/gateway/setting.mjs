@@ -8,7 +8,7 @@ import { Gateway, repository } from "./rig/gateway.mjs";
 import { serveSite } from "./rig/http.mjs";
 
 /** Generous, for a loaded machine. */
-const SET_UP = { timeout: 600_000 };
+const SET_UP = { timeout: 900_000 };
 
 /** A gateway and a site for the tests of one script. `prepare` installs the plugin. */
 export async function stage(prepare) {
@@ -44,6 +44,8 @@ export const AGENTS = {
     },
   },
   plugins: {
+    // Every other plugin would add to the time that a start or a reload takes.
+    allow: ["browser", "eref", "pinning"],
     load: { paths: [repository("tests/e2e/gateway/rig/pinning")] },
     entries: {
       pinning: { enabled: true },

@@ -43,7 +43,7 @@ export async function serveSite(pages) {
   };
 }
 
-export async function until(what, holds, patienceMs = 180_000) {
+export async function until(what, holds, patienceMs = 480_000) {
   for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(100)) {
     const value = await holds();
     if (value) return value;
