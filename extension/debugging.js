@@ -113,7 +113,9 @@ export class Debugging {
       );
       // Otherwise a tab in the background draws no frames, and clicks and screenshots wait for one.
       // It is not awaited, since a page that hangs would never answer.
-      chrome.debugger.sendCommand(debuggee, "Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
+      chrome.debugger
+        .sendCommand(debuggee, "Emulation.setFocusEmulationEnabled", { enabled: true })
+        .catch(() => undefined);
       this.#targets.set(tab, String(targetInfo.targetId));
       this.troubles.delete(tab);
       this.#send({ attached: { tab, info: { ...targetInfo, title: String(targetInfo.title).toWellFormed() } } });

@@ -1,6 +1,8 @@
 //! An agent's machine and a desktop: two homes, joined by `serve` and `connect`.
 
-use std::fs;
+use std::{fs, io::Write};
+
+use serde_json::{Value, json};
 
 use crate::support::{Eref, Response, Running, Site, ref_of, repository, wait_until};
 
@@ -61,6 +63,22 @@ fn an_agent_works_in_the_desktops_browser_under_its_policy() {
     assert!(agent.ok(&["get", "url"]).ends_with("/upload"));
     assert_eq!((agent.ok(&["windows"]).lines().count(), desktop.ok(&["windows"]).lines().count()), (1, 2));
     desktop.fails(&["--remote", "snapshot"], "USAGE");
+
+    let mut mcp = agent.spawn(&["mcp", "--remote"]);
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let command = format!("open {}; screenshot", site.url("/"));
+    let call = json!({"name": "browser_tool", "arguments": {"command": command}});
+    for mut message in [
+        json!({"id": 1, "method": "initialize", "params": hello}),
+        json!({"method": "notifications/initialized"}),
+        json!({"id": 2, "method": "tools/call", "params": call}),
+    ] {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(mcp.stdin(), "{message}").unwrap();
+    }
+    let [_, answer] = [mcp.line(), mcp.line()].map(|line| serde_json::from_str::<Value>(&line).unwrap());
+    assert!(answer["result"]["content"].as_array().unwrap().iter().any(|part| part["type"] == "image"));
 }
 
 #[test]

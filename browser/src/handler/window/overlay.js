@@ -6,11 +6,12 @@ if (window === top) {
   overlay.ariaHidden = "true";
   overlay.style.cssText = "all:initial;position:fixed;inset:0;z-index:2147483647;pointer-events:none";
 
+  const label = navigator.language.startsWith("zh") ? "智能体正在操作此窗口" : "An agent is controlling this window";
   const look = new CSSStyleSheet();
   look.replaceSync(`
     div { position: absolute; inset: 0; border: 3px solid #7c3aed; }
     div::after {
-      content: "${navigator.language.startsWith("zh") ? "智能体正在操作此窗口" : "An agent is controlling this window"}";
+      content: "${label}";
       position: absolute; bottom: 0; left: 50%; translate: -50%; padding: 6px 16px 3px; white-space: nowrap;
       border-radius: 8px 8px 0 0; background: #7c3aed; color: white; font: 600 13px system-ui, sans-serif;
     }

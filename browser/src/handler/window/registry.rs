@@ -116,8 +116,9 @@ pub(in crate::handler) async fn list(run: &mut Run<'_>) -> Result<Output> {
     for mut window in run.shared.windows.all() {
         let is_own = window.session.as_ref() == Some(&run.session.name);
         if !matches!(origin, Origin::Shell { .. }) {
-            let is_near = window.workspace.take().as_ref() == Some(&run.session.workspace);
-            if !is_own && !(is_near && *origin == Origin::Mcp) {
+            let workspace = window.workspace.take();
+            let is_shared = *origin == Origin::Mcp && workspace.as_ref() == Some(&run.session.workspace);
+            if !is_own && !is_shared {
                 continue;
             }
         }
