@@ -7,6 +7,7 @@ import * as sharing from "./sharing.js";
 
 /** No event tells when Chrome would no longer refuse a tab. */
 const RETRY_MS = 1000;
+const STALLED_MS = 1500;
 const FOREIGN_FRAME = "another extension, often a password manager, has put a frame in the page";
 
 export class Debugging {
@@ -167,7 +168,9 @@ export class Debugging {
       await chrome.windows.update((await chrome.tabs.get(tab)).windowId, { focused: true });
     }
     try {
-      return await chrome.debugger.sendCommand({ tabId: tab, sessionId: session ?? undefined }, method, params);
+      const answer = chrome.debugger.sendCommand({ tabId: tab, sessionId: session ?? undefined }, method, params);
+      if (method === "Page.captureScreenshot") await showIfStalled(tab, answer);
+      return await answer;
     } catch (error) {
       // Chrome may leave such a tab attached, yet refuse every command for it.
       if (describe(error) === FOREIGN_FRAME) {
@@ -178,6 +181,22 @@ export class Debugging {
       throw error;
     }
   }
+}
+
+/**
+ * Chrome may never draw a tab that is behind another. It is then shown for as long as the picture takes.
+ * @param {number} tab
+ * @param {Promise<unknown>} picture
+ */
+async function showIfStalled(tab, picture) {
+  const isLate = new Promise((resolve) => setTimeout(resolve, STALLED_MS, true));
+  if (!(await Promise.race([picture.then(() => false), isLate]))) return;
+  const { windowId } = await chrome.tabs.get(tab);
+  const [front] = await chrome.tabs.query({ windowId, active: true });
+  if (front?.id === undefined || front.id === tab) return;
+  await chrome.tabs.update(tab, { active: true });
+  await picture.catch(() => undefined);
+  if ((await chrome.tabs.get(tab)).active) await chrome.tabs.update(front.id, { active: true }).catch(() => undefined);
 }
 
 /** @param {number} tab */
