@@ -16,8 +16,20 @@ pub(crate) enum Reach {
     Around(usize),
     /// Rows with no element of their own: within that ancestor, back to the twin before.
     Before(usize),
-    /// Likewise, on to the next twin.
+    /// Like `Before`, but only back to the last button that text follows: rows need not share a caption.
+    JustBefore(usize),
+    /// Like `Before`, but on to the next twin.
     After(usize),
+}
+
+impl Reach {
+    pub fn levels(self) -> usize {
+        let (Reach::Around(levels)
+        | Reach::Before(levels)
+        | Reach::JustBefore(levels)
+        | Reach::After(levels)) = self;
+        levels
+    }
 }
 
 /// The elements of a page, grouped by role and lasting name.
@@ -98,8 +110,7 @@ impl Page {
 
     /// The element that holds the text within `reach` of a control, and the range of that text.
     pub(crate) fn within_reach(&self, at: usize, reach: Reach) -> Option<(usize, Range<usize>)> {
-        let (Reach::Around(levels) | Reach::Before(levels) | Reach::After(levels)) = reach;
-        let holder = self.ancestor(at, levels)?;
+        let holder = self.ancestor(at, reach.levels())?;
         let all = self.subtree(holder);
         let range = match reach {
             Reach::Around(_) => all,
@@ -108,6 +119,14 @@ impl Page {
                 let start = after_twin.max(all.start).min(at);
                 let heading = (start..at).rfind(|&node| self.nodes[node].is_heading());
                 heading.unwrap_or(start)..at
+            }
+            Reach::JustBefore(levels) => {
+                let (_, before) = self.within_reach(at, Reach::Before(levels))?;
+                let last_text =
+                    before.clone().rfind(|&node| self.nodes[node].is_text() && self.owner(node).is_none());
+                let button =
+                    (before.start..last_text.unwrap_or(0)).rfind(|&node| self.nodes[node].role == "button");
+                button.map_or(before.start, |button| self.subtree(button).end.min(at))..at
             }
             Reach::After(_) => at..self.neighbouring_twins(at).1.unwrap_or(all.end).min(all.end),
         };
@@ -147,7 +166,7 @@ impl Page {
             if subtree.len() > ROW_NODES {
                 break;
             }
-            if self.nodes[up].is_item() && self.has_row_text(at, subtree) {
+            if (self.nodes[up].is_item() || self.is_card(up, at)) && self.has_row_text(at, subtree) {
                 return Some(Reach::Around(levels));
             }
         }
@@ -177,8 +196,34 @@ impl Page {
         let first = self.twins(at)[self.twins(at).partition_point(|&twin| twin < list)];
         let start = self.within_reach(first, Reach::Before(levels))?.1;
         let leads = self.pieces(first, start).any(|piece| !self.is_in_heading(piece));
-        Some(if leads { Reach::Before(levels) } else { Reach::After(levels) })
-            .filter(|&reach| has_own_text(at, reach))
+        let names_row = |reach| {
+            self.within_reach(at, reach)
+                .is_some_and(|(_, range)| self.pieces(at, range).any(|piece| self.steady(piece).is_some()))
+        };
+        let reach = match leads {
+            true if names_row(Reach::JustBefore(levels)) => Reach::JustBefore(levels),
+            true => Reach::Before(levels),
+            false => Reach::After(levels),
+        };
+        has_own_text(at, reach).then_some(reach)
+    }
+
+    /// Whether `up` is one of several like boxes that each have a button where `at` is, whatever it says.
+    fn is_card(&self, up: usize, at: usize) -> bool {
+        let (own, button) = (self.subtree(up), &self.nodes[at]);
+        let is_like = |other: &usize| {
+            let mut controls = self.controls(self.subtree(*other));
+            *other != up
+                && self.nodes[*other].is(Flags::REPEATED)
+                && self.subtree(*other).len().abs_diff(own.len()) <= 4
+                && controls.any(|control| {
+                    self.nodes[control].role == button.role && self.nodes[control].depth == button.depth
+                })
+        };
+        let siblings = self.parent(up).into_iter().flat_map(|list| self.children(list));
+        button.role == "button"
+            && self.nodes[up].is(Flags::REPEATED)
+            && siblings.take(4).any(|other| is_like(&other))
     }
 
     /// The captions of other links are no text for this purpose: a list of them is a row's toolbar.

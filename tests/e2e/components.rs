@@ -21,7 +21,8 @@ fn button_beside(snapshot: &str, name: &str, button: &str) -> String {
 #[test]
 fn element_plus() {
     let (eref, _site, snapshot) = open("element-plus.html");
-    let reply = eref.ok(&["run", "fill input[名称] 绿茶🍵; select combobox[地区] 华南; select combobox[标签] 红 蓝; fill input[日期] 2026-03-14; key Enter
+    let reply = eref.ok(&["run", "--timeout=1m",
+        "fill input[名称] 绿茶🍵; select combobox[地区] 华南; select combobox[标签] 红 蓝; fill input[日期] 2026-03-14; key Enter
         check switch[加急]; check checkbox[同意]; click button[保存]"]);
     assert!(reply.contains("combobox[地区]=\"华南\"") && reply.contains("! 已保存"), "{reply}");
     assert_eq!(
@@ -46,7 +47,7 @@ fn element_plus() {
 fn ant_design() {
     let (eref, _site, snapshot) = open("ant-design.html");
     assert!(eref.ok(&["run", "click button[Save]; wait text missing"]).contains("! Name is missing"));
-    let reply = eref.ok(&["run", "fill input[Name] Tea; select combobox[City] 'City 42'; select combobox[Tags] Red Blue; fill input[Day] 2026-03-14; key Enter
+    let reply = eref.ok(&["run", "--timeout=1m", "fill input[Name] Tea; select combobox[City] 'City 42'; select combobox[Tags] Red Blue; fill input[Day] 2026-03-14; key Enter
         check checkbox[Agreed]; click button[Save]; wait text Saved"]);
     assert!(reply.contains("=\"City 42\"") && reply.contains("! Saved"), "{reply}");
     assert_eq!(

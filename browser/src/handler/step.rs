@@ -172,7 +172,10 @@ impl Run<'_> {
                 wait.seconds.or(asked).unwrap_or_default() + LOADING_STEP_TIME
             }
             (_, Some(asked)) => asked + GRACE,
-            (Some(action), None) if action.group() == Group::Go || action.group() == Group::Look => {
+            (Some(action), None)
+                if matches!(action.group(), Group::Go | Group::Look)
+                    || matches!(action, Action::Select(_)) =>
+            {
                 LOADING_STEP_TIME
             }
             _ => STEP_TIME,

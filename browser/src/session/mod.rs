@@ -24,7 +24,6 @@ pub(crate) struct Session {
     /// The id of the tab that commands go to.
     pub current: u64,
     pub refs: Refs,
-    pub last_element: Option<eref_snapshots::Key>,
     pub downloads: Downloads,
     /// Lines that the next reply must carry.
     pub news: Vec<String>,
@@ -49,7 +48,6 @@ impl Session {
             tabs: Vec::new(),
             current: 0,
             refs: Refs::after(reserve.highest()),
-            last_element: None,
             downloads: Downloads::default(),
             news: Vec::new(),
             lost: None,

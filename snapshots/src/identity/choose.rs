@@ -1,6 +1,6 @@
 //! Choosing the texts that identify a control: enough to tell records apart, and none that tick.
 
-use std::{collections::HashSet, iter};
+use std::{collections::HashSet, iter, ops::Range};
 
 use super::anchor::{self, Anchor, Mark, Test};
 use crate::{Flags, Page, rows::Reach, steady};
@@ -16,8 +16,7 @@ const TELLING_TRIES: usize = 200;
 /// The control's row, then each item around that row: a comment's post, an order line's order.
 pub(super) fn rows(page: &Page, at: usize) -> Vec<Anchor> {
     let Some(reach) = page.row(at) else { return Vec::new() };
-    let (Reach::Around(inner) | Reach::Before(inner) | Reach::After(inner)) = reach;
-    let outer = (1..).zip(page.ancestors(at)).skip(inner).filter(|&(_, up)| page.node(up).is_item());
+    let outer = (1..).zip(page.ancestors(at)).skip(reach.levels()).filter(|&(_, up)| page.node(up).is_item());
     let outer = outer.filter_map(|(levels, item)| {
         // An item that starts with the inner list has no text of its own to go by.
         let lead = anchor::lead(page, at, item..at)?;
@@ -98,18 +97,27 @@ fn heads_distinct_column(page: &Page, at: usize, row: usize, piece: usize) -> bo
 
 /// The text that leads up to a control in the two nearest boxes that have any.
 pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
-    let mut anchors = Vec::new();
+    let (mut anchors, mut boxes) = (Vec::new(), 0);
     let mut searched = at..at;
     for (levels, pane) in (1..).zip(page.ancestors(at)) {
         let (node, all) = (page.node(pane), page.subtree(pane));
-        if page.is_top(pane) || all.len() > PANE_NODES || anchors.len() == 2 {
+        if page.is_top(pane) || all.len() > PANE_NODES || boxes == 2 {
             break;
         }
-        let mut marks = leading_marks(page, at, pane, searched.start);
+        let mut marks = leading_marks(page, at, pane, pane..searched.start);
         if marks.is_empty() && anchors.is_empty() && page.node(at).role == "button" {
             marks.extend(heading_below_toolbar(page, at, pane, searched.end));
         }
         if !marks.is_empty() {
+            // Should the box grow into a list, its text must still be that which leads up to this control.
+            let reach = Reach::JustBefore(levels);
+            let nearest = page
+                .within_reach(at, reach)
+                .map(|(_, range)| leading_marks(page, at, pane, range.start..searched.start));
+            anchors.extend(
+                nearest.filter(|marks| boxes == 0 && !marks.is_empty()).map(|marks| Anchor { reach, marks }),
+            );
+            boxes += 1;
             anchors.push(Anchor { reach: Reach::Around(levels), marks });
         }
         if node.is_dialog() || node.is_aside() || matches!(&*node.role, "region" | "tabpanel") {
@@ -120,7 +128,7 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
     anchors
 }
 
-fn leading_marks(page: &Page, at: usize, pane: usize, end: usize) -> Vec<Mark> {
+fn leading_marks(page: &Page, at: usize, pane: usize, range: Range<usize>) -> Vec<Mark> {
     let describes_pane = |&piece: &usize| {
         let is_passing = |up: usize| page.node(up).is_item() || page.node(up).role == "alert";
         // A field's own neighbours are filled in one after another; a button acts on what they hold.
@@ -134,7 +142,7 @@ fn leading_marks(page: &Page, at: usize, pane: usize, end: usize) -> Vec<Mark> {
         Some(_) => Some(Mark::new(page, pane, piece, Test::Steady)),
         None => completes_label(page, piece).then(|| Mark::new(page, pane, piece, Test::Exact)),
     };
-    page.pieces(at, pane..end).filter(describes_pane).filter_map(mark).take(MARKS_PER_ANCHOR).collect()
+    page.pieces(at, range).filter(describes_pane).filter_map(mark).take(MARKS_PER_ANCHOR).collect()
 }
 
 /// A toolbar often stands above the title of the record that it acts on.
@@ -149,7 +157,9 @@ pub(super) fn tell_apart(page: &Page, at: usize, rivals: &mut Vec<usize>, anchor
     let own_row = page.row(at).filter(|_| !rivals.is_empty());
     let wider = (0..=page.ancestors(at).count()).map(Reach::Around);
     let mut tries = 0..TELLING_TRIES;
-    for reach in own_row.into_iter().chain(wider) {
+    let whole_row =
+        own_row.filter(|row| matches!(row, Reach::JustBefore(_))).map(|row| Reach::Before(row.levels()));
+    for reach in own_row.into_iter().chain(whole_row).chain(wider) {
         let Some((holder, range)) = page.within_reach(at, reach) else { continue };
         // Text around a control and all its rivals cannot tell them apart.
         if rivals.iter().all(|rival| range.contains(rival)) {

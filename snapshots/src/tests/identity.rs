@@ -64,6 +64,22 @@ fn rows_that_nothing_tells_apart_keep_to_their_own_node() {
 }
 
 #[test]
+fn rows_with_no_element_go_by_the_text_just_before_the_button() {
+    let list = |rows: &[(&str, &str)]| {
+        page(&rows.iter().fold("generic".to_owned(), |list, (name, caption)| {
+            format!("{list}\n \"{name}\"\n button:{caption}")
+        }))
+    };
+    assert_eq!(
+        follow(&list(&[("Ann", "Delete")]), 1, &list(&[("Bo", "Delete"), ("Ann", "Delete")])),
+        Some(1)
+    );
+    let mixed = |second: &'static str| list(&[("Ann", "Publish"), (second, "Delete"), ("Di", "Delete")]);
+    assert_eq!(follow(&mixed("Bo"), 2, &mixed("Cy")), None);
+    assert_eq!(follow(&mixed("Bo"), 2, &list(&[("Di", "Delete"), ("Bo", "Delete")])), Some(1));
+}
+
+#[test]
 fn headings_outer_rows_dialogs_and_addresses_are_part_of_it() {
     let is_same = |outline: &str, a: &str, b: &str| {
         follow(&page(&outline.replace('$', a)), 1, &page(&outline.replace('$', b))).is_some()
