@@ -8,7 +8,7 @@ import { list, progress, sum, table } from "../support/report.mjs";
 import { Eref } from "../tools/eref.mjs";
 import { using } from "../tools/tool.mjs";
 
-/** An element under the pointer: its place in document order, and its text. @typedef {[index: number, text: string]} Hit */
+/** An element under the pointer: its place in document order, and its texts. @typedef {[index: number, ...texts: string[]]} Hit */
 
 /** Runs in the page. Makes `landed()` return what the pointer last moved to, innermost first. */
 function watchPointer() {
@@ -16,9 +16,13 @@ function watchPointer() {
   /** @type {HTMLElement[]} */
   let path = [];
   addEventListener("pointermove", (event) => (path = /** @type {HTMLElement[]} */ (event.composedPath())), true);
+  /** @param {Node} node @returns {string} */
+  const withTitles = (node) =>
+    node instanceof Element ? [...node.childNodes].map(withTitles).join("").trim() || (node.getAttribute("alt") ?? node.getAttribute("title") ?? "") : node instanceof Text ? node.data : "";
+  const textsOf = (/** @type {HTMLElement} */ element) => [element.innerText ?? "", withTitles(element)].map((text) => text.replace(/\s+/g, " ").slice(0, 200));
   const landed = () => {
     const elements = path.splice(0).flatMap((element) => (element instanceof HTMLLabelElement && element.control ? [element.control] : [element]));
-    return elements.filter((element) => order.has(element)).map((element) => [order.get(element), element.innerText?.slice(0, 200) ?? ""]);
+    return elements.filter((element) => order.has(element)).map((element) => [order.get(element), ...textsOf(element)]);
   };
   Object.assign(window, { landed });
   return order.size;
@@ -40,7 +44,7 @@ function identify(printed, hits, names) {
   if (hits.length > 0 && (printed === "" || printed.startsWith("?"))) return { index: hits[0][0], by: "order" };
   const named = hits.find(([index]) => spells(printed, names[index]));
   if (named) return { index: named[0], by: "name" };
-  const worded = hits.find(([, text]) => spells(printed, text));
+  const worded = hits.find(([, ...texts]) => texts.some((text) => spells(printed, text)));
   return worded && { index: worded[0], by: "text" };
 }
 
@@ -51,7 +55,7 @@ async function check(eref, reference, { name, url }) {
   const names = await reference.names();
   if ((await eref.evaluate(`(${watchPointer})()`)) !== names.length) throw new Error(`${name} differs between two loads`);
   const shown = eref.controls((await eref.json("snapshot", "--renumber")).text);
-  const found = { refs: shown.length, folds: 0, name: 0, text: 0, order: 0, refused: 0, wrong: 0 };
+  const found = { refs: shown.length, folds: 0, name: 0, text: 0, order: 0, refused: 0, unconfirmed: 0 };
   const notes = [];
   let previous = -1;
   for (const { ref, role, name: printed } of shown) {
@@ -63,12 +67,14 @@ async function check(eref, reference, { name, url }) {
     } else if (role === "fold") {
       found.folds++;
     } else {
-      const element = identify(printed, reply.data, names);
+      /** @type {Hit[]} */
+      const hits = reply.data.steps[1];
+      const element = identify(printed, hits, names);
       // Refs are numbered in document order, so this tells twins apart too.
       if (element && element.index > previous) found[element.by]++;
       else {
-        found.wrong++;
-        const there = reply.data.slice(0, 3).map((/** @type {Hit} */ [index]) => `${index} "${names[index].slice(0, 60)}"`);
+        found.unconfirmed++;
+        const there = hits.slice(0, 3).map(([index]) => `${index} "${names[index].slice(0, 60)}"`);
         notes.push(`${name}: ${ref}=${role}[${printed}] led to ${there.join(" in ") || "nothing"}, after ${previous}`);
       }
       previous = element?.index ?? previous;
@@ -86,9 +92,9 @@ export default async function ({ pages }) {
     for (const page of pages) checked.push(await check(eref, reference, page));
     const totals = checked[0].counts.map((_, column) => sum(checked.map(({ counts }) => counts[column])));
     table(
-      ["Page", "Refs", "Folds that open", "Right by name", "by text", "by order alone", "Refused", "Wrong"],
+      ["Page", "Refs", "Folds that open", "Right by name", "by text", "by order alone", "Refused", "Not confirmed"],
       [...checked.map(({ name, counts }) => [name, ...counts]), ["total", ...totals]],
     );
-    list("Refused or wrong", checked.flatMap(({ notes }) => notes));
+    list("Refused or not confirmed", checked.flatMap(({ notes }) => notes));
   });
 }

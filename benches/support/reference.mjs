@@ -39,8 +39,13 @@ export class Reference {
     return this.#page.ariaSnapshot({ mode: "ai", timeout: 120_000 });
   }
 
-  visibleControls() {
-    return this.#page.evaluate(visibleControls);
+  /** On a busy machine a splash screen may still cover them all. */
+  async visibleControls() {
+    for (let tries = 1; ; tries++) {
+      const visible = await this.#page.evaluate(visibleControls);
+      if (visible.length > 0 || tries === 10) return visible;
+      await sleep(ENTRANCE_MS);
+    }
   }
 
   /** The name that Chromium's own accessibility tree gives each element, in document order. */
