@@ -19,10 +19,10 @@ const ROLES = {
 const MEASURES = /** @type {const} */ (["tokens", "calls", "commands", "ms"]);
 
 /** @param {Control[][]} views what was shown of this page, the latest first @param {Intent} intent */
-function refOf(views, { verb, name: start }) {
+function refOf(views, { verb, name: start, skip = 0 }) {
   // Names may start with an icon's glyph, or with eref's mark of a guess.
   const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && name.replace(/^[^\p{L}\p{N}]+/u, "").startsWith(start);
-  return views.flat().find(matches)?.ref;
+  return views.flat().filter(matches)[skip]?.ref;
 }
 
 /**

@@ -5,6 +5,7 @@
  * @property {"click" | "fill" | "select" | "check"} verb
  * @property {string} name The control's name, or its start.
  * @property {string} [value]
+ * @property {number} [skip] How many controls so named come before it.
  *
  * @typedef {object} Round
  * @property {Intent[]} intents
@@ -45,7 +46,7 @@ export const TASKS = [
     name: "filter, sort and page a table",
     path: "/sb/tables.html",
     rounds: [
-      { intents: [fill("Search:", "London"), click("Salary")], reads: "$90,560" },
+      { intents: [{ ...fill("Search", "London"), skip: 1 }, click("Salary")], reads: "$90,560" },
       { intents: [click("Next")], reads: "$1,200,000", holds: `document.querySelectorAll("#dataTable tbody tr").length === 2` },
     ],
   },
@@ -55,7 +56,7 @@ export const TASKS = [
     rounds: [
       { intents: [click("Read")], loads: "read-mail.html", reads: "Keffiyeh blog" },
       { intents: [click("Compose")], loads: "compose.html" },
-      { intents: [fill("To:", "jane@example.com"), fill("Subject:", "Re: report")], holds: valuesAre(".card-body .form-group > input", "jane@example.com,Re: report") },
+      { intents: [fill("To", "jane@example.com"), fill("Subject", "Re: report")], holds: valuesAre(".card-body .form-group > input", "jane@example.com,Re: report") },
     ],
   },
   {
