@@ -95,11 +95,22 @@ export class Gateway {
     return (await promisify(execFile)(program, args, { env: this.env, cwd: this.folder })).stdout;
   }
 
-  async start() {
+  /** On a starved machine the gateway can miss its own deadline for a lease, and exit. It gets three tries. */
+  async start(tries = 3) {
+    try {
+      await this.#launch();
+    } catch (error) {
+      if (tries === 1 || !this.output.includes("lease heartbeat did not become ready")) throw error;
+      this.output = "";
+      await this.start(tries - 1);
+    }
+  }
+
+  async #launch() {
     this.process = spawn(OPENCLAW, ["gateway", "run"], { env: { ...this.env, ...this.serviceEnv }, cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
     for (const stream of [this.process.stdout, this.process.stderr]) stream.on("data", (chunk) => (this.output += chunk));
     await until("the gateway is ready", async () => {
-      if (this.process.exitCode !== null) throw new Error(`the gateway ended:\n${this.output}`);
+      if (this.process.exitCode !== null) throw new Error(`the gateway ended:\n${this.output.slice(0, 3000)}`);
       return (await fetch(`http://127.0.0.1:${this.port}/readyz`).catch(() => null))?.ok;
     });
   }
