@@ -14,14 +14,12 @@ const ROLES = {
   click: ["button", "link", "columnheader"],
   fill: ["input", "textbox", "searchbox", "spinbutton"],
   select: ["select", "combobox"],
-  check: ["checkbox"],
 };
 const MEASURES = /** @type {const} */ (["tokens", "calls", "commands", "ms"]);
 
 /** @param {Control[][]} views what was shown of this page, the latest first @param {Intent} intent */
-function refOf(views, { verb, name: start, skip = 0 }) {
-  // Names may start with an icon's glyph, or with eref's mark of a guess.
-  const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && name.replace(/^[^\p{L}\p{N}]+/u, "").startsWith(start);
+function refOf(views, { verb, name: wanted, skip = 0 }) {
+  const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && name.includes(wanted);
   return views.flat().filter(matches)[skip]?.ref;
 }
 

@@ -9,7 +9,7 @@ import { CHROMIUM, VIEWPORT } from "./chromium.mjs";
 /** @typedef {[x: number, y: number, width: number, height: number]} Box */
 /** A visible control, and the boxes that may stand for it: its own, its labels' and its first child's. @typedef {{ html: string, boxes: Box[] }} Visible */
 
-/** The templates slide their sidebars and fade a splash screen for this long after loading. */
+/** Time for a page's scripts and animations to finish after it has loaded. */
 export const ENTRANCE_MS = 1500;
 
 export class Reference {
@@ -39,13 +39,8 @@ export class Reference {
     return this.#page.ariaSnapshot({ mode: "ai", timeout: 120_000 });
   }
 
-  /** On a busy machine a splash screen may still cover them all. */
-  async visibleControls() {
-    for (let tries = 1; ; tries++) {
-      const visible = await this.#page.evaluate(visibleControls);
-      if (visible.length > 0 || tries === 10) return visible;
-      await sleep(ENTRANCE_MS);
-    }
+  visibleControls() {
+    return this.#page.evaluate(visibleControls);
   }
 
   /** The name that Chromium's own accessibility tree gives each element, in document order. */

@@ -2,8 +2,8 @@
 
 /**
  * @typedef {object} Intent
- * @property {"click" | "fill" | "select" | "check"} verb
- * @property {string} name The control's name, or its start.
+ * @property {"click" | "fill" | "select"} verb
+ * @property {string} name The control's name, or a part of it.
  * @property {string} [value]
  * @property {number} [skip] How many controls so named come before it.
  *
@@ -18,7 +18,7 @@
 
 /** @type {(verb: Intent["verb"]) => (name: string, value?: string) => Intent} */
 const intent = (verb) => (name, value) => ({ verb, name, value });
-const [click, fill, select, check] = [intent("click"), intent("fill"), intent("select"), intent("check")];
+const [click, fill, select] = [intent("click"), intent("fill"), intent("select")];
 const valuesAre = (/** @type {string} */ selector, /** @type {string} */ values) =>
   `[...document.querySelectorAll("${selector}")].map((field) => field.value).join() === "${values}"`;
 
@@ -71,11 +71,11 @@ export const TASKS = [
     ],
   },
   {
-    name: "mend a form that is refused",
-    path: "/lte/pages/forms/validation.html",
+    name: "read the alerts and the messages",
+    path: "/sb/index.html",
     rounds: [
-      { intents: [fill("Email address", "lin@example.com"), fill("Password", "abc"), click("Submit")], reads: "at least 5 characters" },
-      { intents: [fill("Password", "plum-42"), check("I agree")], holds: `$("#quickForm").valid()` },
+      { intents: [click("3+")], reads: "Spending Alert" },
+      { intents: [click("7")], reads: "Emily Fowler", holds: `messagesDropdown.ariaExpanded === "true"` },
     ],
   },
 ];

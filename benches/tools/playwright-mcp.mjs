@@ -19,7 +19,7 @@ const ARGUMENTS = [
   "--snapshot-mode=none",
 ];
 /** @type {Partial<Record<Step["verb"], string>>} */
-const FIELD_TYPES = { fill: "textbox", select: "combobox", check: "checkbox" };
+const FIELD_TYPES = { fill: "textbox", select: "combobox" };
 
 /** @param {Step[]} steps a run of fields, or one other step @returns {[string, object]} */
 function toolCall(steps) {
@@ -37,7 +37,7 @@ function toolCall(steps) {
     case "accept":
       return ["browser_handle_dialog", { accept: true, promptText: value }];
     default: {
-      const fields = steps.map((step) => ({ name: step.ref, type: FIELD_TYPES[step.verb], target: step.ref, value: step.value ?? "true" }));
+      const fields = steps.map((step) => ({ name: step.ref, type: FIELD_TYPES[step.verb], target: step.ref, value: step.value }));
       return ["browser_fill_form", { fields }];
     }
   }

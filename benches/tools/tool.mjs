@@ -10,7 +10,7 @@
 /**
  * A command in no tool's spelling. `look` shows the controls, `read` the text, and `arrive` waits for a new page.
  * @typedef {object} Step
- * @property {"open" | "look" | "read" | "arrive" | "click" | "fill" | "select" | "check" | "press" | "accept"} verb
+ * @property {"open" | "look" | "read" | "arrive" | "click" | "fill" | "select" | "press" | "accept"} verb
  * @property {string} [ref]
  * @property {string} [text] Names the target by its text, where it has no ref.
  * @property {string} [value]
