@@ -19,7 +19,7 @@ const MEASURES = /** @type {const} */ (["tokens", "calls", "commands", "ms"]);
 
 /** @param {Control[][]} views what was shown of this page, the latest first @param {Intent} intent */
 function refOf(views, { verb, name: wanted, skip = 0 }) {
-  const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && name.includes(wanted);
+  const matches = (/** @type {Control} */ { role, name }) => ROLES[verb].includes(role) && new RegExp(wanted).test(name);
   return views.flat().filter(matches)[skip]?.ref;
 }
 

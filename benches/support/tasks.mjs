@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Intent
  * @property {"click" | "fill" | "select"} verb
- * @property {string} name The control's name, or a part of it.
+ * @property {string} name A pattern for the control's name.
  * @property {string} [value]
  * @property {number} [skip] How many controls so named come before it.
  *
@@ -74,8 +74,8 @@ export const TASKS = [
     name: "read the alerts and the messages",
     path: "/sb/index.html",
     rounds: [
-      { intents: [click("3+")], reads: "Spending Alert" },
-      { intents: [click("7")], reads: "Emily Fowler", holds: `messagesDropdown.ariaExpanded === "true"` },
+      { intents: [click("3[+]$")], reads: "Spending Alert" },
+      { intents: [click("7$")], reads: "Emily Fowler", holds: `messagesDropdown.ariaExpanded === "true"` },
     ],
   },
 ];
