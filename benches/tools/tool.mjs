@@ -37,8 +37,9 @@ export const words = (...parts) => parts.flatMap((part) => part ?? []);
 
 /** The controls in the YAML-like trees of both peers. @param {string} text @returns {Control[]} */
 export function controlsOfTree(text) {
-  const lines = text.matchAll(/- '?(\w+)(?: "((?:[^"\\\n]|\\.)*)")?[^\n]*?\bref=(\w+)[^\]\n]*\](?: \[[^\]\n]*\])*(?:: (.*))?/g);
-  return [...lines].map(([, role, name, ref, content]) => ({ ref, role, name: name ?? content ?? "" }));
+  const lines = text.matchAll(/^( *)- '?(\w+)(?: "((?:[^"\\\n]|\\.)*)")?[^\n]*?\bref=(\w+)[^\]\n]*\](?: \[[^\]\n]*\])*(?:: (.*))?(?=.*((?:\n\1 .*)*))/gm);
+  // Playwright leaves out a name that the lines below it spell.
+  return [...lines].map(([, , role, name, ref, content, below]) => ({ ref, role, name: name ?? content ?? (/^(link|button)$/.test(role) ? below : "") }));
 }
 
 /** Takes `steps`, and fails if the tool does. @param {Tool} tool @param {Step[]} steps */
