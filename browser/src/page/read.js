@@ -245,14 +245,15 @@ function addText(run, element, style, box, inner) {
   const { reach, view } = inner.sight;
   // The element's box serves for its text, unless that may have been pushed or clipped out of it.
   if (!overlaps(box, reach) || !encloses(reach, box) || box.height > 400 || style.textIndent !== "0px") {
-    textRange.setStartBefore(run[0]);
-    textRange.setEndAfter(run[run.length - 1]);
+    // Offsets within the text, since one before a node takes counting all its siblings.
+    textRange.setStart(run[0], 0);
+    textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
     box = textRange.getBoundingClientRect();
     if (!overlaps(box, reach)) return;
   }
   const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0);
   const owner = run[0].parentElement ?? element;
-  seen.texts.set(owner, owner.firstChild === owner.lastChild && owner.firstChild === run[0] ? raw : ownText(owner));
+  if (!seen.texts.has(owner)) seen.texts.set(owner, ownText(owner));
   for (const [index, line] of (keepsLines ? raw.split("\n") : [raw]).entries()) {
     if (index) gap |= BREAK;
     for (const part of sentences(line)) {
