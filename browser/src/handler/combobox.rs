@@ -186,7 +186,10 @@ impl Run<'_> {
                 && self.scroll_list(popup, page.key(options[0]), screens == 0).await?
             {
                 screens += 1;
-            } else if start.elapsed() < OPTIONS_TIME && (options.is_empty() || typed_over.is_some()) {
+            } else if start.elapsed()
+                < self.options.timeout.filter(|_| seen.is_empty()).unwrap_or(OPTIONS_TIME)
+                && (options.is_empty() || typed_over.is_some())
+            {
                 tokio::time::sleep(POLL).await;
             } else {
                 if let Some(field) =

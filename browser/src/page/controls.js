@@ -62,7 +62,9 @@ export function standIn(element) {
   const label = [...(element.labels ?? [])].find(isShown);
   const parent = element.parentElement;
   const isWidget = parent && element.checkVisibility() && parent.offsetHeight < 64 && parent.querySelectorAll(FIELDS).length === 1;
-  return label ?? (isWidget && isShown(parent) ? parent : undefined);
+  // A form's label for the whole line is further from what a person would click than the widget is.
+  const isOwnLabel = label && (label.contains(element) || label.parentElement === parent);
+  return !isOwnLabel && isWidget && isShown(parent) ? parent : label;
 }
 
 /** The boxes that a component library draws around a bare field, from the inside out. @param {Element} field */
