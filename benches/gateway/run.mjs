@@ -45,7 +45,7 @@ async function runTask(gateway, site, arm, task) {
     seconds = (performance.now() - started) / 1000;
   });
   const { details } = await gateway.browser("plain", { action: "act", kind: "evaluate", fn: task.holds });
-  if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}"`);
+  if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}": ${JSON.stringify(details)}`);
   await gateway.browser("plain", { action: "close", targetId: details.targetId });
   const result = { ...measure(turn, arm.tool), seconds };
   console.error(`${task.name}, ${arm.name}: ${JSON.stringify(result)}`);
