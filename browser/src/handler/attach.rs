@@ -19,9 +19,8 @@ impl Run<'_> {
     pub(super) async fn take_up_browser(&mut self, action: &Action) -> Result<()> {
         let asked = &self.request.browser;
         let has = &self.session.choice;
-        if *asked != Browser::default()
-            && (asked.endpoint != has.endpoint || asked.isolated > has.isolated || asked.headed > has.headed)
-        {
+        let asks_for_more = (asked.isolated && !has.isolated) || (asked.headed && !has.headed);
+        if *asked != Browser::default() && (asked.endpoint != has.endpoint || asks_for_more) {
             // A host's browser gets a new address when it restarts.
             if !self.session.tabs.is_empty() && self.request.origin != Origin::Gateway {
                 return Err(Error::usage(

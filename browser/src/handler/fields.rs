@@ -65,11 +65,10 @@ impl Run<'_> {
             && held.as_ref().is_some_and(is_refused)
             && !entry.text.contains('\n')
             && entry.text.chars().count() <= 40
+            && let Ok(again) = self.find_again(&found).await
         {
-            if let Ok(again) = self.find_again(&found).await {
-                found = self.type_into(again, &entry.text, Typing::ReplaceByKeys).await?.0;
-                held = self.read_back(&found, &entry.text, append).await?;
-            }
+            found = self.type_into(again, &entry.text, Typing::ReplaceByKeys).await?.0;
+            held = self.read_back(&found, &entry.text, append).await?;
         }
         self.follow_refs(&found, true).await?;
         let Some(held) = held.filter(|held| held.r#match != Match::Same) else {
