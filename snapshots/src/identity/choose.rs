@@ -98,7 +98,7 @@ fn heads_distinct_column(page: &Page, at: usize, row: usize, piece: usize) -> bo
 /// The text that leads up to a control in the two nearest boxes that have any.
 pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
     let (mut anchors, mut boxes) = (Vec::new(), 0);
-    let mut searched = at..at;
+    let mut searched = page.subtree(at);
     for (levels, pane) in (1..).zip(page.ancestors(at)) {
         let (node, all) = (page.node(pane), page.subtree(pane));
         if page.is_top(pane) || all.len() > PANE_NODES || boxes == 2 {
