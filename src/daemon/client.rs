@@ -44,7 +44,7 @@ pub async fn request_async(home: &Home, request: Request, route: Route, host: &d
         stream.write_all(&line).await?;
         loop {
             match wire::read_async(&mut stream).await? {
-                Event::Reply(reply) => return Ok(reply),
+                Event::Reply(reply) => return Ok(*reply),
                 Event::Ask(question) => {
                     stream.write_all(&wire::encode(&host.approve(&question).await)?).await?
                 }
@@ -68,7 +68,7 @@ fn exchange(home: &Home, call: &Call) -> Result<Reply> {
     stream.get_mut().write_all(&line).map_err(lost)?;
     loop {
         match wire::read(&mut stream).map_err(lost)? {
-            Event::Reply(reply) => return Ok(reply),
+            Event::Reply(reply) => return Ok(*reply),
             Event::Ask(_) => wire::encode(&None::<bool>)
                 .and_then(|line| stream.get_mut().write_all(&line))
                 .map_err(lost)?,

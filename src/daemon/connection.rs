@@ -99,10 +99,10 @@ fn interrupted(code: Code, why: &str) -> Reply {
 }
 
 async fn send(stream: &mut BufReader<UnixStream>, reply: Reply) -> io::Result<()> {
-    let line = wire::encode(&Event::Reply(reply)).or_else(|_| {
+    let line = wire::encode(&Event::Reply(Box::new(reply))).or_else(|_| {
         let error =
             Error::new(Code::LimitReached, "the steps ran, but their reply is too large", "Ask for less");
-        wire::encode(&Event::Reply(error.into()))
+        wire::encode(&Event::Reply(Box::new(error.into())))
     })?;
     stream.write_all(&line).await
 }

@@ -38,7 +38,7 @@ pub enum Call {
 pub enum Event {
     /// A question for a person. The client answers with an `Option<bool>`.
     Ask(String),
-    Reply(Reply),
+    Reply(Box<Reply>),
 }
 
 /// Identifies this process's code: its version, and its executable as first seen.
