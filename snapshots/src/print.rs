@@ -20,9 +20,22 @@ const ALL_OPTIONS: usize = 6;
 
 /// The first line of a snapshot.
 pub fn header(title: &str, url: &str) -> String {
-    let url = text::escape(&text::clip(url, URL_WIDTH));
+    let url = text::escape(&text::clip(&without_password(url), URL_WIDTH));
     let title = text::escape(&text::clip(title, TITLE_WIDTH));
     if title.is_empty() { url } else { text::escape_line_start(format!("{title} | {url}")) }
+}
+
+/// A login form with no method puts its password in the address.
+fn without_password(url: &str) -> String {
+    let is_secret =
+        |name: &str| ["passw", "pwd", "otp"].iter().any(|word| name.to_lowercase().contains(word));
+    let mask = |part: &str| match part.split_once('=') {
+        Some((name, value)) if is_secret(name) => {
+            format!("{name}=***{}", if value.ends_with('&') { "&" } else { "" })
+        }
+        _ => part.to_owned(),
+    };
+    url.split_inclusive(['?', '&']).map(mask).collect()
 }
 
 /// `button[提交]`
@@ -159,7 +172,18 @@ impl Printer<'_> {
         let lead = identity.row_text().filter(|lead| !headed && !named && text::width(lead) > ROW_WIDTH / 2);
         for telling in identity.telling_texts().take(2) {
             if !headed && !says(&words, telling) {
-                words = format!("{words} {}", text::clip(telling, ROW_WIDTH * 2));
+                // The clipped text may end with the start of this one.
+                let stem = words.strip_suffix('…').unwrap_or_default();
+                let overlap = stem
+                    .rmatch_indices(' ')
+                    .map(|(at, _)| at)
+                    .take(4)
+                    .find(|&at| telling.starts_with(&stem[at + 1..]));
+                words = format!(
+                    "{} {}",
+                    overlap.map_or(&*words, |at| &stem[..at]),
+                    text::clip(telling, ROW_WIDTH * 2)
+                );
             }
         }
         if let Some(lead) = lead.filter(|lead| !says(&words, lead) && self.shares_start(at, lead)) {

@@ -169,7 +169,7 @@ impl Run<'_> {
         if let Some(tab) =
             self.session.tab().ok().filter(|tab| tab.id != before || change.choice != TabChoice::Close)
         {
-            if tab.context.instance.headed {
+            if !tab.context.instance.is_guest {
                 tab.cdp.send_past_dialogs("Page.bringToFront", json!({})).await?;
             }
             self.arrived = true;

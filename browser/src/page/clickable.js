@@ -16,6 +16,8 @@ const KEPT_ROLES = new Set(["row", "cell", "gridcell", "columnheader", "rowheade
 export function promote(nodes, at, element, box, hasPointer) {
   if (nodes.length - at > 200) return;
   const { text, controls } = contentOf(nodes, at, nodes.length);
+  // The thumb of a drawn scrollbar.
+  if (!text && box.width < 12 && box.height > box.width * 2) return;
   const isBackdrop = box.width * box.height > innerWidth * innerHeight * 0.6;
   if (controls.length) {
     const isWidgetShell = controls.some((node) => /^(input|combobox|select|file)$/.test(node[1]));

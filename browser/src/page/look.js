@@ -45,7 +45,8 @@ export function drawRefs(marks) {
     const [x, y, colour, labelWidth] = [left + scrollX, top + scrollY, COLOURS[index % COLOURS.length], label.length * 7.3 + 4];
     const corners = [[x, y - LABEL_HEIGHT], [x - labelWidth, y], [x + width, y], [x, y + height], [x, y]];
     const isFree = (/** @type {number[]} */ [a, b]) => a >= scrollX && b >= (top < 0 ? 0 : scrollY) && a + labelWidth <= scrollX + innerWidth && taken.every(([c, d, w]) => a + labelWidth <= c || c + w <= a || Math.abs(b - d) >= LABEL_HEIGHT);
-    const [labelX, labelY] = corners.find(isFree) ?? [x, y];
+    const hidesNothing = (/** @type {number[]} */ [a, b]) => marks.every(([, c, d, w, h]) => h > 40 || a + labelWidth <= c + scrollX + 2 || c + scrollX + w <= a + 2 || b + LABEL_HEIGHT <= d + scrollY + 2 || d + scrollY + h <= b + 2);
+    const [labelX, labelY] = corners.find((corner) => isFree(corner) && hidesNothing(corner)) ?? corners.find(isFree) ?? [x, y];
     taken.push([labelX, labelY, labelWidth]);
     add(`left:${x}px;top:${y}px;width:${width}px;height:${height}px;border:1.5px solid ${colour}`);
     add(`left:${labelX}px;top:${labelY}px;z-index:1;padding:0 2px;background:${colour};color:#fff;font:bold 12px/${LABEL_HEIGHT}px monospace`, label);

@@ -117,3 +117,11 @@ fn a_recycled_row_is_a_new_thing() {
 fn a_filtered_table_shows_the_rows_that_stayed() {
     assert_snapshot!(diff(&table(&["Ann", "Bo", "Cy"]), &table(&["Bo", "Di", "Ed"])));
 }
+
+#[test]
+fn the_address_loses_its_password() {
+    assert_eq!(
+        crate::header("", "http://127.0.0.1/password?user=ada&password=x&n=1"),
+        "http://127.0.0.1/password?user=ada&password=***&n=1"
+    );
+}

@@ -92,7 +92,7 @@ pub(super) async fn add_tab(run: &mut Run<'_>, url: Option<String>) -> Result<()
 pub(super) async fn open_tab(context: &Context, beside: Option<&Tab>, opening: &Mutex<()>) -> Result<Tab> {
     let instance = &context.instance;
     // An isolated context has a window to itself in any case.
-    if instance.endpoint != Endpoint::Own || !instance.headed || context.is_isolated() {
+    if instance.endpoint != Endpoint::Own || context.is_isolated() {
         return Tab::open(context).await;
     }
     let _opening = opening.lock().await;
@@ -100,7 +100,8 @@ pub(super) async fn open_tab(context: &Context, beside: Option<&Tab>, opening: &
     if instance.take_first_window() {
         return Tab::open(context).await;
     }
-    if let Some(beside) = beside {
+    // Without a screen each tab gets a window, since one behind another is drawn only once a second.
+    if let Some(beside) = beside.filter(|_| instance.headed) {
         // Chromium puts a new tab in the window that was last in front, which a person can change.
         beside.cdp.send_past_dialogs("Page.bringToFront", json!({})).await?;
         let tab = create(context, false).await?;
