@@ -21,6 +21,7 @@ async function readUntil(view, wanted, reads) {
   throw new Error(`the model cannot go on with:\n${view}`);
 }
 
+const failed = (reply) => /"status": "error"|^error /m.test(reply);
 const hasRefs = (steps) => (view) => steps.every((step) => findRef(view, step));
 
 export async function playEref(model, url, { rounds }) {
@@ -32,10 +33,15 @@ export async function playEref(model, url, { rounds }) {
     view = await readUntil(view, hasRefs(steps), finds);
     const command = (step) => [step[0], `@${findRef(view, step)}`, ...step.slice(3).map((value) => JSON.stringify(value))].join(" ");
     const reply = await model.eref(steps.map(command).join("; "));
-    if (/^error /m.test(reply)) throw new Error(reply);
+    if (failed(reply)) throw new Error(reply);
     if (sees) await readUntil(reply, (seen) => seen.includes(sees), [() => model.eref("text")]);
     view = / \| http/.test(reply) ? reply : `${reply}\n${view}`;
   }
+}
+
+function builtinAction([verb, , , value], ref) {
+  if (verb === "fill") return { kind: "type", ref, text: value };
+  return verb === "select" ? { kind: "select", ref, values: [value] } : { kind: "click", ref };
 }
 
 /** `options` are those of the model's snapshots. */
@@ -43,18 +49,19 @@ export const playBuiltin = (options) =>
   async function play(model, url, { rounds }) {
     const snapshot = (more) => () => model.browser({ action: "snapshot", ...options, ...more });
     const text = () => model.browser({ action: "text" });
+    const act = (steps, view) => {
+      const actions = steps.map((step) => builtinAction(step, findRef(view, step)));
+      return model.browser({ action: "act", ...(actions.length > 1 ? { kind: "batch", actions } : actions[0]) });
+    };
     let view = await model.browser({ action: "open", targetUrl: url });
     for (const { steps, sees } of rounds) {
       // A full snapshot of a long page is cut off, and then the controls alone are the way on.
       // The last try is for a page that was still loading, as `open` does not wait.
       view = await readUntil(view, hasRefs(steps), [snapshot(), snapshot({ interactive: true }), snapshot({ interactive: true })]);
-      const actions = steps.map((step) => {
-        const [verb, , , value] = step;
-        const ref = findRef(view, step);
-        return { fill: { kind: "type", ref, text: value }, select: { kind: "select", ref, values: [value] }, click: { kind: "click", ref } }[verb];
-      });
-      const reply = await model.browser({ action: "act", ...(actions.length > 1 ? { kind: "batch", actions } : actions[0]) });
-      if (/"status": "error"|^error /m.test(reply)) throw new Error(reply);
+      let reply = await act(steps, view);
+      // A full snapshot also gives refs to links in closed menus, which cannot be clicked.
+      if (failed(reply)) reply = await act(steps, (view = await snapshot({ interactive: true })()));
+      if (failed(reply)) throw new Error(reply);
       // Reading text leaves the refs alive, and is the cheapest way to check a result.
       if (sees) await readUntil(reply, (seen) => seen.includes(sees), [text]);
       if (steps.at(-1)[1] === "link") view = reply;
