@@ -119,9 +119,12 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             && line.is_in_view(new)
             && pairs[index].is_some_and(|was| !old_lines[was].is_in_view(old))
             && (line.kind == Kind::Heading || !(controls.is_empty() || all_known));
-        // A line that only gained or lost a control need not be repeated.
-        let is_partly_old =
-            pairs[index].is_none() && !controls.is_empty() && line.nodes.iter().all(is_old_text);
+        // A line that only gained or lost a control, or text beside known ones, need not be repeated.
+        let is_in_row = line.row.is_some() || new.ancestors(line.first()).any(|up| new.node(up).is_item());
+        let is_beside_known = all_known && line.kind == Kind::Content && !is_in_row;
+        let is_partly_old = pairs[index].is_none()
+            && !controls.is_empty()
+            && (is_beside_known || line.nodes.iter().all(is_old_text));
         let reads_anew = pairs[index].is_none() && !is_partly_old;
         if reads_anew || reordered.contains(&index) || controls.iter().any(|&at| replaces_lost(at)) {
             let is_known = all_known || (controls.is_empty() && pairs[index].is_some());
@@ -131,6 +134,8 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             signs.push(ADDED);
             lines.push(if line.kind == Kind::Content { Line { nodes: controls, ..line } } else { line });
         } else {
+            let texts: Vec<usize> =
+                line.nodes.iter().copied().filter(|at| is_partly_old && !is_old_text(at)).collect();
             let mut paired = pairs[index].into_iter().flat_map(|was| old_lines[was].controls(old));
             for at in controls {
                 let was = paired.next().map(|paired| earlier(at).unwrap_or(paired)).or(earlier(at));
@@ -143,6 +148,10 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
                         row: line.row.filter(|_| !is_numbered(at)),
                     });
                 }
+            }
+            if !texts.is_empty() {
+                signs.push(ADDED);
+                lines.push(Line { kind: Kind::Content, nodes: texts, row: None });
             }
         }
     }

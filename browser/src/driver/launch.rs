@@ -9,7 +9,7 @@ use tokio::process::{Child, Command};
 use super::{Link, guid};
 use crate::{Code, Error, Home, Result, home, platform, setup};
 
-const CONNECT_MS: u64 = 15_000;
+const CONNECT_MS: u64 = 30_000;
 const LAUNCH_MS: u64 = 60_000;
 
 /// Chromium heeds only its last `--disable-features`, so this one repeats those that Playwright relies on.

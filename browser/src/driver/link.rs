@@ -174,7 +174,7 @@ fn classify(error: playwright_rs::Error) -> Error {
         ProtocolError(message) | Timeout(message) => message,
         other => other.to_string(),
     };
-    let first_line = text::clip(message.lines().next().unwrap_or_default().trim_end_matches('.'), 300);
+    let first_line = text::clip(message.lines().next().unwrap_or_default().trim_end_matches(['.', ' ']), 300);
     let has = |words: &[&str]| words.iter().any(|word| first_line.contains(word));
     if has(&["Target crashed", "Page crashed"]) {
         crashed("the tab crashed")

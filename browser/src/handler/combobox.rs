@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     Run,
     fields::Typing,
+    input::DRAW_MS,
     refusals,
     resolve::{Found, POLL},
     select::{OPTIONS_TIME, best_matches, no_option},
@@ -206,6 +207,8 @@ impl Run<'_> {
     async fn scroll_list(&mut self, popup: &Popup, option: Key, to_start: bool) -> Result<bool> {
         let frame = &popup.combobox.frame;
         let moved: bool = frame.call("scrollList", (option.element, to_start)).await?;
+        // A virtual list learns of the scroll with the next frame.
+        frame.call::<Value>("nextFrame", (DRAW_MS,)).await?;
         frame.call::<Value>("settle", ()).await?;
         Ok(moved)
     }

@@ -20,7 +20,9 @@ use crate::{
 /// How long a cover may take to slide away, or a button to be enabled.
 const REFUSAL_TIME: Duration = Duration::from_millis(500);
 /// On a slow machine that time may pass within one try, which a page that only ticks should survive.
-const FEWEST_TRIES: u32 = 4;
+const FEWEST_TRIES: u32 = 6;
+/// How long a scroll may take to be drawn on a busy machine.
+pub(super) const DRAW_MS: u32 = 1000;
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Point {
@@ -96,7 +98,7 @@ impl Run<'_> {
         // The browser routes input to a frame by what was last drawn, so a scroll must be drawn first.
         if point.scrolled && !outer.is_empty() {
             for (frame, ..) in outer.iter().chain(&outer) {
-                frame.call::<serde_json::Value>("nextFrame", ()).await?;
+                frame.call::<serde_json::Value>("nextFrame", (DRAW_MS,)).await?;
             }
             found.frame.call::<Verdict>("disarm", ()).await?;
             return Ok(Err((Refusal::Changed, 0)));

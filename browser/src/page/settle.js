@@ -22,10 +22,11 @@ export function takeDownloadRequest() {
   return requested;
 }
 
-export function nextFrame() {
+/** @param {number} [patience] how long to wait for one, in ms */
+export function nextFrame(patience = FRAME_MS) {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, FRAME_MS);
+    setTimeout(resolve, patience);
   });
 }
 
