@@ -40,12 +40,22 @@ function inputOrElement(id) {
   return chosenInput && idOf(chosenInput) === id ? chosenInput : elementOf(id);
 }
 
-listenFirst();
+/** The root that was there when eref last added its listeners. @type {Element | null | undefined} */
+let listeningUnder;
+
+/** `document.open` drops all listeners. Adding them on every call would move the browser's count of them, and so end the kept reading. */
+function keepListening() {
+  if (listeningUnder === document.documentElement) return;
+  listeningUnder = document.documentElement;
+  listenFirst();
+  hearListeners();
+}
+
+keepListening();
 
 export const api = {
-  /** Called before the page's listeners are looked for, so that their reports are heard. */
   poll() {
-    hearListeners();
+    keepListening();
     return hasChanged();
   },
   read() {

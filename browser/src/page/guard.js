@@ -31,14 +31,13 @@ const LONGEST_WATCH_MS = 10_000;
 /** @type {Watch | undefined} */
 let watch;
 
-/** Runs when the document starts, so as to come before the page's listeners, and again since `document.open` drops them. */
+/** Runs when the document starts, so as to come before the page's listeners. */
 export function listenFirst() {
   for (const type of [...POINTER_EVENTS, ...TEXT_EVENTS]) addEventListener(type, inspect, true);
 }
 
 /** @param {Pledge | undefined} pledge @param {"pointer" | "text"} input @param {number} clicks */
 export function arm(pledge, input, clicks) {
-  listenFirst();
   const events = input === "pointer" ? POINTER_EVENTS : TEXT_EVENTS;
   watch = { pledge, events, clicksLeft: clicks, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
   changes.listener = noteReaction;

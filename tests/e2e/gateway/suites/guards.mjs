@@ -77,7 +77,8 @@ export function testGuards({ gateway, site, pages }) {
 
   test("a run that is pinned to a tab cannot leave it with either tool", async () => {
     const open = async (path) => (await gateway.browser("main:pin", { action: "open", targetUrl: site.url(path) })).details.targetId;
-    const [targetId, other] = [await open("/login"), await open("/confirm")];
+    // At its limit of tabs the gateway closes some, and spares only the newest.
+    const [other, targetId] = [await open("/confirm"), await open("/login")];
     const script = async (model) => {
       assert.match(await model.eref("snapshot"), /button\[提交\]/);
       assert.match(await model.eref(`tab new ${site.url("/confirm")}`), /POLICY_BLOCKED: .*pinned/);
