@@ -23,7 +23,7 @@ function pageOf(elements) {
 
 /** Resident megabytes of the daemon, and of it with its driver and browser. @param {Eref} eref */
 async function memory(eref) {
-  const daemon = Number(readFileSync(join(eref.home, "run/daemon.lock"), "utf8"));
+  const daemon = Number(readFileSync(join(eref.home, "run/daemon.pid"), "utf8"));
   const { text } = await must(run("ps", ["-A", "-o", "pid=,ppid=,rss="]));
   const processes = text.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
   const family = processes.filter(([pid]) => pid === daemon);

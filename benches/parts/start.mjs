@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { must, run } from "../support/process.mjs";
 import { inTurn, median, table, targets } from "../support/report.mjs";
-import { AgentBrowser } from "../tools/agent-browser.mjs";
-import { Eref } from "../tools/eref.mjs";
+import { AgentBrowser, BINARY } from "../tools/agent-browser.mjs";
+import { Eref, EREF } from "../tools/eref.mjs";
 import { PlaywrightMcp } from "../tools/playwright-mcp.mjs";
 import { andLook, performAll, using } from "../tools/tool.mjs";
 
@@ -21,6 +21,12 @@ async function coldStart(tool, url) {
   return ms;
 }
 
+/** In a shell's loop, since spawning from Node takes longer than what is measured here. @param {string} program */
+async function clientStart(program) {
+  const loop = `for _ in $(seq ${CLIENT_STARTS}); do "$0" --version || exit; done >/dev/null`;
+  return (await must(run("sh", ["-c", loop, program], { ...process.env, AGENT_BROWSER_NO_VERSION_CHECK: "1" }))).ms / CLIENT_STARTS;
+}
+
 /** The median of what each of `timings` returns, after a round that fills the caches. @param {(() => Promise<number>)[]} timings @param {number} rounds */
 async function medians(timings, rounds) {
   const samples = new Map(timings.map((timing) => [timing, /** @type {number[]} */ ([])]));
@@ -34,14 +40,12 @@ async function medians(timings, rounds) {
 export default async function ({ site, rounds }) {
   const url = site.url("/lte/pages/examples/login.html");
   const cold = await medians([Eref, AgentBrowser, PlaywrightMcp].map((Kind) => () => coldStart(new Kind(), url)), rounds);
-  const [eref, peer] = [new Eref(), new AgentBrowser()];
-  const starts = [() => eref.run("--version"), () => peer.run("--version"), () => run("true", [])];
-  const [own, peers, empty] = await medians(starts.map((start) => async () => (await must(start())).ms), CLIENT_STARTS);
+  const [own, peers] = await medians([EREF, BINARY].map((program) => () => clientStart(program)), rounds);
   table(
     ["ms", "eref", "agent-browser", "playwright-mcp"],
     [
       ["cold start to first snapshot", ...cold],
-      [`client alone (\`true\` takes ${empty.toFixed(1)})`, own, peers, ""],
+      ["client alone", own, peers, ""],
     ],
   );
   targets([

@@ -9,7 +9,7 @@ import { controlsOfTree, quote, words } from "./tool.mjs";
 
 /** @import { Step, Tool } from "./tool.mjs" */
 
-const BINARY = repository(`benches/node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
+export const BINARY = repository(`benches/node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
 chmodSync(BINARY, 0o755);
 
 /** @type {Partial<Record<Step["verb"], string[]>>} */
