@@ -6,7 +6,7 @@ use super::aria_engine;
 use crate::Result;
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 19] = [
+const MODULES: [&str; 21] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/watch.js"),
@@ -25,7 +25,9 @@ const MODULES: [&str; 19] = [
     include_str!("../page/query.js"),
     include_str!("../page/scroll.js"),
     include_str!("../page/look.js"),
-    concat!(include_str!("../page/aria.js"), include_str!("../page/api.js")),
+    include_str!("../page/labels.js"),
+    include_str!("../page/aria.js"),
+    include_str!("../page/api.js"),
 ];
 
 /// The scripts that must run among the page's own. Each has a function `main`.

@@ -8,6 +8,7 @@ import { elementOf, focusedElement, idOf, lineage } from "./dom.js";
 import { beginEntry, chooseOptions, fieldOf, giveFiles, listOptions, readValue, tickBoxOf } from "./fields.js";
 import { arm, disarm, endPress, listenFirst } from "./guard.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
+import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
@@ -52,6 +53,7 @@ function keepListening() {
 }
 
 keepListening();
+indexLabels();
 
 export const api = {
   poll() {

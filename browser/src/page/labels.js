@@ -1,0 +1,30 @@
+// Finding a control's labels in constant time. The browser searches the whole document for each control,
+// which takes a table of thousands of buttons many seconds.
+
+import { changeCount, observe } from "./watch.js";
+
+/** @type {WeakMap<Node, { count: number, byControl: Map<Element, HTMLLabelElement[]> }>} */
+const indexes = new WeakMap();
+
+/** @param {Element} control */
+function labelsOf(control) {
+  const root = /** @type {Document | ShadowRoot} */ (control.getRootNode());
+  let index = indexes.get(root);
+  if (index?.count !== changeCount()) {
+    observe(root);
+    index = { count: changeCount(), byControl: Map.groupBy(root.querySelectorAll("label"), (label) => label.control ?? label) };
+    indexes.set(root, index);
+  }
+  return index.byControl.get(control) ?? [];
+}
+
+/** Playwright's ARIA engine asks for `labels` too. These prototypes belong to eref's world; the page has its own. */
+export function indexLabels() {
+  for (const { prototype } of [HTMLButtonElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement]) {
+    Object.defineProperty(prototype, "labels", {
+      get() {
+        return labelsOf(this);
+      },
+    });
+  }
+}
