@@ -31,6 +31,8 @@ function configuration({ port, token, modelPort, folder, browser }) {
     discovery: { mdns: { mode: "off" } },
     update: { checkOnStart: false },
     telemetry: { enabled: false },
+    // Its review of earlier turns would call the scripted model in the middle of a later one.
+    skills: { workshop: { autonomous: { mode: "off" } } },
     logging: { file: join(folder, "gateway.log") },
     models: { catalogRefresh: { enabled: false }, providers: { local: provider } },
     agents: {
