@@ -186,6 +186,8 @@ fn rules_hold_in_an_attached_browser_and_their_gaps_are_announced() {
                 "--no-sandbox",
                 "--remote-debugging-port=0",
                 "--disable-background-networking",
+                "--no-first-run",
+                "about:blank",
             ])
             .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost")
             .arg(format!("--user-data-dir={}", profile.display())),
@@ -196,8 +198,10 @@ fn rules_hold_in_an_attached_browser_and_their_gaps_are_announced() {
         port().is_some_and(|port| TcpStream::connect(("127.0.0.1", port)).is_ok())
     });
 
-    let opened =
-        eref.ok(&["--cdp", &format!("http://127.0.0.1:{}", port().unwrap()), "open", &site.url("/")]);
+    // Attaching can time out while the browser is still starting its first tab.
+    let address = format!("http://127.0.0.1:{}", port().unwrap());
+    let mut tries = (0..3).map(|_| eref.run(&["--cdp", &address, "open", &site.url("/")]));
+    let opened = tries.find(|output| !output.stderr.contains("CONNECTION_FAILED")).unwrap().to_string();
     assert!(opened.contains("WebSocket"), "{opened}");
     assert_eq!(
         eref.eval(&format!("fetch('/to?{url}', {{mode: 'no-cors'}}).catch(() => 'refused')")),
