@@ -3,6 +3,7 @@
 //! A [`Page`] is one reading of a tab. [`Refs`] outlives readings, and knows each element that it has
 //! numbered by an [`Identity`]. The printing functions take both, and number elements as they show them.
 
+pub mod address;
 mod diff;
 mod find;
 mod fold;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
-    Flags, Identity, Page, Refs,
+    Flags, Identity, Page, Refs, address,
     lines::{self, Kind, Line},
     text,
 };
@@ -20,22 +20,9 @@ const ALL_OPTIONS: usize = 6;
 
 /// The first line of a snapshot.
 pub fn header(title: &str, url: &str) -> String {
-    let url = text::escape(&text::clip(&without_password(url), URL_WIDTH));
+    let url = text::escape(&text::clip(&address::masked(url), URL_WIDTH));
     let title = text::escape(&text::clip(title, TITLE_WIDTH));
     if title.is_empty() { url } else { text::escape_line_start(format!("{title} | {url}")) }
-}
-
-/// A login form with no method puts its password in the address.
-fn without_password(url: &str) -> String {
-    let is_secret =
-        |name: &str| ["passw", "pwd", "otp"].iter().any(|word| name.to_lowercase().contains(word));
-    let mask = |part: &str| match part.split_once('=') {
-        Some((name, value)) if is_secret(name) => {
-            format!("{name}=***{}", if value.ends_with('&') { "&" } else { "" })
-        }
-        _ => part.to_owned(),
-    };
-    url.split_inclusive(['?', '&']).map(mask).collect()
 }
 
 /// `button[提交]`

@@ -1,8 +1,7 @@
 //! What a tab has requested, logged and downloaded.
 
-use eref_snapshots::{DEFAULT_BUDGET, text, tokens};
+use eref_snapshots::{DEFAULT_BUDGET, address, text, tokens};
 use serde_json::{Value, json};
-use url::Url;
 
 use super::{Output, Run};
 use crate::{
@@ -12,7 +11,6 @@ use crate::{
 };
 
 const LISTED_REQUESTS: usize = 20;
-const SECRET_PARAMETERS: [&str; 9] = ["pass", "pwd", "token", "secret", "auth", "key", "otp", "code", "sig"];
 
 impl Run<'_> {
     pub(super) fn network(&self, asked: &Network) -> Result<Output> {
@@ -36,7 +34,7 @@ impl Run<'_> {
             activity.traffic.exchanges.iter().rev().filter(is_listed).take(count.unwrap_or(LISTED_REQUESTS));
         let entries = latest.map(|exchange| {
             let Exchange { method, kind, status, failure, .. } = exchange;
-            let url = without_secrets(&exchange.url);
+            let url = address::masked(&exchange.url);
             let outcome = match (status, failure) {
                 (_, Some(failure)) => format!("failed {failure}"),
                 (Some(status), None) => format!("{status} {}", if exchange.succeeded() { "ok" } else { "failed" }),
@@ -84,35 +82,4 @@ fn listing(name: &str, newest_first: impl Iterator<Item = (String, Value)>) -> O
     lines.reverse();
     data.reverse();
     Output::text(if lines.is_empty() { format!("no {name}") } else { lines.join("\n") }, json!({name: data}))
-}
-
-/// An address can carry a login or a key as well as a header can.
-fn without_secrets(address: &str) -> String {
-    let Ok(mut url) = Url::parse(address) else { return address.to_owned() };
-    let _ = (url.set_username(""), url.set_password(None));
-    let mask = |pair: &str| match pair.split_once('=') {
-        Some((name, _))
-            if name.to_lowercase().split(['_', '-']).any(|part| {
-                SECRET_PARAMETERS.iter().any(|word| part.ends_with(word)) || part.starts_with("passw")
-            }) =>
-        {
-            format!("{name}=***")
-        }
-        _ => pair.to_owned(),
-    };
-    let query = url.query().map(|query| query.split('&').map(mask).collect::<Vec<_>>().join("&"));
-    url.set_query(query.as_deref());
-    url.into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn addresses_lose_their_secrets() {
-        let masked =
-            without_secrets("http://ada:pw@127.0.0.1/a?keyword=tea&access_token=x&password=y&page=2");
-        assert_eq!(masked, "http://127.0.0.1/a?keyword=tea&access_token=***&password=***&page=2");
-    }
 }

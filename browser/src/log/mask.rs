@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use eref_snapshots::address::{self, SECRET_WORDS};
 use once_cell::sync::Lazy;
-use regex::{Captures, Regex};
+use regex::Regex;
 use url::form_urlencoded;
 
 use crate::{
@@ -17,18 +18,11 @@ const REMEMBERED: usize = 256;
 /// Shorter values turn up by chance, and longer ones are not typed twice.
 const RECOGNISABLE_BYTES: std::ops::RangeInclusive<usize> = 4..=1024;
 
-const SECRET_WORDS: &str =
-    "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
-
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
 static SECRET_FIELD: Lazy<Regex> = Lazy::new(|| pattern(&format!("(?i-u:{SECRET_WORDS})|密码|密钥|口令")));
-static SECRET_PARAMETER: Lazy<Regex> = Lazy::new(|| {
-    let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|pin|otp|jwt|sid|session|ticket|cvv|cvc)$";
-    pattern(&format!("(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}"))
-});
 
 /// What has been entered in secret fields, so that it is recognised when it turns up elsewhere.
 #[derive(Default)]
@@ -144,27 +138,15 @@ impl Masker<'_> {
         masked + text
     }
 
-    /// Masks a password before the host, and parameters that are named like secrets or hold a known one.
-    /// It works on any text, since refused addresses and error messages are logged too.
+    /// Masks what is named like a secret in an address, and any parameter that holds a known one.
     pub fn url(&mut self, text: &str) -> String {
-        static USER_INFO: Lazy<Regex> = Lazy::new(|| pattern(r"((?:^|//)[^/:@ ]*:)([^/?# ]+)@"));
-        static PARAMETER: Lazy<Regex> = Lazy::new(|| pattern(r#"[?&#;]([^?&#;= "]+)=([^?&#; "]+)"#));
-        if !text.contains(['@', '=']) {
-            return text.to_owned();
-        }
-        let text = USER_INFO.replace_all(text, |found: &Captures| {
-            format!("{}{}@", &found[1], self.hide("password", &found[2]))
-        });
-        let masked = PARAMETER.replace_all(&text, |found: &Captures| {
-            let (whole, [name, value]) = found.extract();
-            let decoded = form_urlencoded::parse(&whole.as_bytes()[1..]).map(|(_, value)| value).next();
-            if SECRET_PARAMETER.is_match(name) || self.secrets.find(&decoded.unwrap_or_default()).is_some() {
-                format!("{}{}", &whole[..whole.len() - value.len()], self.hide(name, value))
-            } else {
-                whole.to_owned()
-            }
-        });
-        masked.into_owned()
+        let hide = |name: &str, value: &str, is_secret: bool| {
+            let pair = format!("={value}");
+            let is_known =
+                form_urlencoded::parse(pair.as_bytes()).any(|(_, plain)| self.secrets.find(&plain).is_some());
+            (is_secret || is_known).then(|| self.hide(name, value))
+        };
+        address::replace_values(text, hide).into_owned()
     }
 
     /// Masks known values, and a string that follows a word such as `password` or `Bearer`.

@@ -1,0 +1,63 @@
+//! Secrets in addresses. A login form with no method puts its password there, and many a site its keys.
+
+use std::borrow::Cow;
+
+use once_cell::sync::Lazy;
+use regex::{Captures, Regex};
+
+/// Words that mark a secret wherever they stand in a name, as a pattern.
+pub const SECRET_WORDS: &str =
+    "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// `text` with `***` for each secret of an address in it.
+pub fn masked(text: &str) -> Cow<'_, str> {
+    replace_values(text, |_, _, is_secret| is_secret.then(|| "***".into()))
+}
+
+/// Offers `replace` a password before the host, and then each parameter: its name, its value, and whether
+/// that is named like a secret. It works on any text, since refused addresses and errors are logged too.
+pub fn replace_values(
+    text: &str,
+    mut replace: impl FnMut(&str, &str, bool) -> Option<String>,
+) -> Cow<'_, str> {
+    static USER_INFO: Lazy<Regex> = Lazy::new(|| pattern(r"((?:^|//)[^/:@ ]*:)([^/?# ]+)@"));
+    static PARAMETER: Lazy<Regex> = Lazy::new(|| pattern(r#"([?&#;])([^?&#;= "]+)=([^?&#; "]+)"#));
+    static SECRET_NAME: Lazy<Regex> = Lazy::new(|| {
+        let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|pin|jwt|sid|session|ticket|cvv|cvc)$";
+        pattern(&format!("(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}|(?:^|[_.-])otp|otp$"))
+    });
+    if !text.contains(['@', '=']) {
+        return text.into();
+    }
+    let text = USER_INFO.replace_all(text, |found: &Captures| {
+        let (whole, [user, password]) = found.extract();
+        replace("password", password, true).map_or(whole.into(), |password| format!("{user}{password}@"))
+    });
+    let text = PARAMETER.replace_all(&text, |found: &Captures| {
+        let (whole, [start, name, value]) = found.extract();
+        replace(name, value, SECRET_NAME.is_match(name))
+            .map_or(whole.into(), |value| format!("{start}{name}={value}"))
+    });
+    text.into_owned().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_named_like_a_secret_is_masked() {
+        assert_eq!(
+            masked(
+                "http://ada:pw@127.0.0.1/a?keyword=tea&accessToken=x&userPassword=y&otp_code=1&page=2#code=z"
+            ),
+            "http://ada:***@127.0.0.1/a?keyword=tea&accessToken=***&userPassword=***&otp_code=***&page=2#code=***"
+        );
+        let plain = "http://127.0.0.1/a?zipcode=200000&q=hotpot&hotpot=1&to=ada@example.com";
+        assert_eq!(masked(plain), plain);
+    }
+}
