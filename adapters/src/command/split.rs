@@ -8,6 +8,7 @@ use std::ops::Range;
 use eref_snapshots::roles;
 
 use super::{call, script};
+use crate::cursor::Cursor;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Word {
@@ -34,9 +35,9 @@ pub(crate) struct Statement {
 }
 
 pub(crate) fn split(text: &str) -> Vec<Statement> {
-    let mut splitter = Splitter { text, ..Splitter::default() };
+    let mut splitter = Splitter { input: Cursor::new(text), ..Splitter::default() };
     let mut statements = Vec::new();
-    while splitter.at < text.len() {
+    while splitter.input.at < text.len() {
         let statement = splitter.statement();
         if !statement.words.is_empty() || statement.unclosed.is_some() {
             statements.push(statement);
@@ -46,7 +47,7 @@ pub(crate) fn split(text: &str) -> Vec<Statement> {
 }
 
 pub(crate) fn first_word(text: &str) -> Option<Word> {
-    Splitter { text, ..Splitter::default() }.word(false).ok()
+    Splitter { input: Cursor::new(text), ..Splitter::default() }.word(false).ok()
 }
 
 /// The line that byte `at` is on, whichever line ends the text has.
@@ -83,8 +84,7 @@ fn line_length(rest: &str) -> usize {
 
 #[derive(Clone, Default)]
 struct Splitter<'a> {
-    text: &'a str,
-    at: usize,
+    input: Cursor<'a>,
     /// No name closes before this byte. Remembering that keeps a long line's splitting linear.
     unclosed_until: usize,
     /// Curly quotes before this byte are inside a pair that is punctuation.
@@ -92,27 +92,13 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn next(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
-    }
-
-    fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.rest().starts_with(prefix);
-        self.at += if found { prefix.len() } else { 0 };
-        found
-    }
-
     fn eat_continuation(&mut self) -> bool {
-        self.eat("\\\r\n") || self.eat("\\\n") || self.eat("\\\r")
+        self.input.eat("\\\r\n") || self.input.eat("\\\n") || self.input.eat("\\\r")
     }
 
     fn skip_blanks(&mut self) {
         loop {
-            self.at = self.text.len() - self.rest().trim_start_matches(is_blank).len();
+            self.input.skip_while(is_blank);
             if !self.eat_continuation() {
                 return;
             }
@@ -120,24 +106,28 @@ impl<'a> Splitter<'a> {
     }
 
     fn at_end_of_step(&self) -> bool {
-        ends_word(self.rest()) || starts_comment(self.rest()) || self.rest().starts_with("&& ")
+        ends_word(self.input.rest())
+            || starts_comment(self.input.rest())
+            || self.input.rest().starts_with("&& ")
     }
 
     fn statement(&mut self) -> Statement {
         self.skip_blanks();
-        let mut statement = Statement { start: self.at, ..Statement::default() };
+        let mut statement = Statement { start: self.input.at, ..Statement::default() };
         loop {
             self.skip_blanks();
-            if starts_comment(self.rest()) || (statement.words.is_empty() && self.rest().starts_with('#')) {
-                self.at += line_length(self.rest());
+            if starts_comment(self.input.rest())
+                || (statement.words.is_empty() && self.input.rest().starts_with('#'))
+            {
+                self.input.at += line_length(self.input.rest());
             }
-            if ends_word(self.rest()) {
-                self.next();
+            if ends_word(self.input.rest()) {
+                self.input.next();
                 return statement;
             }
             // A batch stops at the first failure, so `&&` means what `;` does.
-            if self.rest().strip_prefix("&&").is_some_and(ends_word) {
-                self.at += 2;
+            if self.input.rest().strip_prefix("&&").is_some_and(ends_word) {
+                self.input.at += 2;
                 return statement;
             }
             let word = if call::awaits_script(&statement.words) && self.at_bare_script() {
@@ -149,7 +139,7 @@ impl<'a> Splitter<'a> {
             match word {
                 Ok(word) => statement.words.push(word),
                 Err(opener) => {
-                    self.at = self.text.len();
+                    self.input.at = self.input.text.len();
                     return Statement { unclosed: Some(opener), ..statement };
                 }
             }
@@ -162,7 +152,7 @@ impl<'a> Splitter<'a> {
         let Ok(word) = ahead.word(false) else { return false };
         ahead.skip_blanks();
         if word.literal {
-            !(ahead.at_end_of_step() || ahead.rest().starts_with("--")) || self.continues_after_quote()
+            !(ahead.at_end_of_step() || ahead.input.rest().starts_with("--")) || self.continues_after_quote()
         } else {
             !call::is_common_flag(&word.text)
         }
@@ -171,25 +161,31 @@ impl<'a> Splitter<'a> {
     /// `'a,b'.split(',')` is JavaScript, where `'it'\''s'` is one quoted word.
     fn continues_after_quote(&self) -> bool {
         let mut ahead = self.clone();
-        ahead.quoted(&mut String::new()) == Ok(true) && ahead.rest().starts_with(['.', '+', '[', '='])
+        ahead.quoted(&mut String::new()) == Ok(true) && ahead.input.rest().starts_with(['.', '+', '[', '='])
     }
 
     fn bare_script(&mut self) -> Result<Word, char> {
-        let text = &self.rest()[..script::length(self.rest())?];
-        let span = self.at..self.at + text.len();
-        self.at = span.end;
+        let text = &self.input.rest()[..script::length(self.input.rest())?];
+        let span = self.input.at..self.input.at + text.len();
+        self.input.at = span.end;
         Ok(Word { text: text.into(), span, literal: true })
     }
 
     fn word(&mut self, is_selector: bool) -> Result<Word, char> {
-        let start = self.at;
-        if let Some(length) = self.bracketed_target().or_else(|| selector_length(self.rest(), is_selector)) {
-            self.at += length;
-            return Ok(Word { text: self.text[start..self.at].into(), span: start..self.at, literal: false });
+        let start = self.input.at;
+        if let Some(length) =
+            self.bracketed_target().or_else(|| selector_length(self.input.rest(), is_selector))
+        {
+            self.input.at += length;
+            return Ok(Word {
+                text: self.input.text[start..self.input.at].into(),
+                span: start..self.input.at,
+                literal: false,
+            });
         }
         let (mut text, mut has_quotes, mut literal) = (String::new(), false, false);
-        while !ends_word(self.rest()) {
-            let at_start = self.at == start;
+        while !ends_word(self.input.rest()) {
+            let at_start = self.input.at == start;
             if (at_start || has_quotes || introduces_value(&text)) && self.quoted(&mut text)? {
                 has_quotes = true;
                 literal |= at_start;
@@ -197,23 +193,23 @@ impl<'a> Splitter<'a> {
                 text.extend(self.escaped(|c| c.is_whitespace() || "\\\"';#&".contains(c)));
             }
         }
-        Ok(Word { text, span: start..self.at, literal })
+        Ok(Word { text, span: start..self.input.at, literal })
     }
 
     /// The next character. A backslash is itself unless a `special` one follows, so `C:\Users` survives.
     fn escaped(&mut self, special: impl Fn(char) -> bool) -> Option<char> {
-        let c = self.next()?;
-        if c == '\\' && self.rest().starts_with(special) { self.next() } else { Some(c) }
+        let c = self.input.next()?;
+        if c == '\\' && self.input.rest().starts_with(special) { self.input.next() } else { Some(c) }
     }
 
     /// Reads a quoted part into `text`, if one starts here.
     fn quoted(&mut self, text: &mut String) -> Result<bool, char> {
-        if self.eat("'") {
-            let length = self.rest().find('\'').ok_or('\'')?;
-            text.push_str(&self.rest()[..length]);
-            self.at += length + 1;
-        } else if self.eat("\"") {
-            while !self.eat("\"") {
+        if self.input.eat("'") {
+            let length = self.input.rest().find('\'').ok_or('\'')?;
+            text.push_str(&self.input.rest()[..length]);
+            self.input.at += length + 1;
+        } else if self.input.eat("\"") {
+            while !self.input.eat("\"") {
                 text.push(self.escaped(|c| "\\\"$`".contains(c)).ok_or('"')?);
             }
         } else {
@@ -224,11 +220,11 @@ impl<'a> Splitter<'a> {
 
     /// Curly quotes are also punctuation, so they quote only when the closing one ends a word.
     fn curly_quoted(&mut self, text: &mut String) -> Result<bool, char> {
-        let Some(opener) = self.rest().chars().next() else { return Ok(false) };
-        let Some(closers) = closers(opener).filter(|_| self.at >= self.punctuation_until) else {
+        let Some(opener) = self.input.rest().chars().next() else { return Ok(false) };
+        let Some(closers) = closers(opener).filter(|_| self.input.at >= self.punctuation_until) else {
             return Ok(false);
         };
-        let inner = &self.rest()[opener.len_utf8()..];
+        let inner = &self.input.rest()[opener.len_utf8()..];
         let mut depth = 1;
         for (at, c) in inner.char_indices() {
             if c == opener && matches!(c, '“' | '‘') && !ends_word(&inner[at + c.len_utf8()..]) {
@@ -246,9 +242,9 @@ impl<'a> Splitter<'a> {
                 if depth == 0 {
                     if ends_word(after) {
                         text.push_str(&inner[..at]);
-                        self.at = self.text.len() - after.len();
+                        self.input.at = self.input.text.len() - after.len();
                     }
-                    self.punctuation_until = self.text.len() - after.len();
+                    self.punctuation_until = self.input.text.len() - after.len();
                     return Ok(ends_word(after));
                 }
             }
@@ -258,11 +254,11 @@ impl<'a> Splitter<'a> {
 
     /// The length of `button[Sign in]`, `e5=link[a\]b]#2` or `[button "提交"]`, if one starts here.
     fn bracketed_target(&mut self) -> Option<usize> {
-        let rest = self.rest();
+        let rest = self.input.rest();
         let named = without_checked_ref(rest);
         let (role, after_role) = split_role(named.strip_prefix('[').unwrap_or(named));
         let opens = named.starts_with('[') || after_role.starts_with(['[', '［', '【']);
-        if !opens || self.at < self.unclosed_until || !roles::is_known(&role.to_ascii_lowercase()) {
+        if !opens || self.input.at < self.unclosed_until || !roles::is_known(&role.to_ascii_lowercase()) {
             return None;
         }
         // Names often hold 【】 of their own, which close only a name that one of them opened.
@@ -280,7 +276,7 @@ impl<'a> Splitter<'a> {
                 }
             }
         }
-        self.unclosed_until = self.text.len() - chars.as_str().len();
+        self.unclosed_until = self.input.text.len() - chars.as_str().len();
         None
     }
 }

@@ -6,7 +6,10 @@ use std::ops::Range;
 use eref_browser::Target;
 
 use super::scanner::Broken;
-use crate::command::split::{self, Word};
+use crate::{
+    command::split::{self, Word},
+    cursor::Cursor,
+};
 
 const DEEPEST_NESTING: usize = 100;
 
@@ -26,14 +29,13 @@ pub(super) struct HereDocument {
 
 /// The commands of `text` in the order that they run, so a substitution before the command that holds it.
 pub(super) fn split(text: &str) -> Result<Vec<Command>, Broken> {
-    let mut lexer = Lexer { text, at: 0, depth: 0, bodies_end: None, commands: Vec::new() };
+    let mut lexer = Lexer { input: Cursor::new(text), depth: 0, bodies_end: None, commands: Vec::new() };
     lexer.list(None)?;
     Ok(lexer.commands)
 }
 
 struct Lexer<'a> {
-    text: &'a str,
-    at: usize,
+    input: Cursor<'a>,
     depth: usize,
     /// Where the script goes on after this line, if here-documents follow it.
     bodies_end: Option<usize>,
@@ -41,37 +43,23 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn next(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
-    }
-
-    fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.rest().starts_with(prefix);
-        self.at += if found { prefix.len() } else { 0 };
-        found
-    }
-
     fn skip(&mut self, chars: &[char]) {
-        self.at = self.text.len() - self.rest().trim_start_matches(chars).len();
+        self.input.skip_while(|c| chars.contains(&c));
     }
 
     fn skip_past(&mut self, closer: &str, opener: &str) -> Result<(), Broken> {
-        let length = self.rest().find(closer).ok_or_else(|| unclosed(self.at, opener))?;
-        self.at += length + closer.len();
+        let length = self.input.rest().find(closer).ok_or_else(|| unclosed(self.input.at, opener))?;
+        self.input.at += length + closer.len();
         Ok(())
     }
 
     fn eat_continuation(&mut self) -> bool {
-        self.eat("\\\n") || self.eat("\\\r\n")
+        self.input.eat("\\\n") || self.input.eat("\\\r\n")
     }
 
     /// Reads commands up to `closer`, or to the end.
     fn list(&mut self, closer: Option<char>) -> Result<(), Broken> {
-        let start = self.at;
+        let start = self.input.at;
         if self.depth == DEEPEST_NESTING {
             return Err(Broken { at: start, cause: "it is nested too deeply".into() });
         }
@@ -79,20 +67,20 @@ impl<'a> Lexer<'a> {
         let mut command = Command::default();
         loop {
             self.skip(&BLANKS);
-            match self.rest().chars().next() {
+            match self.input.rest().chars().next() {
                 _ if self.eat_continuation() => {}
-                Some('#') => self.at += self.rest().find('\n').unwrap_or(self.rest().len()),
+                Some('#') => self.input.at += self.input.rest().find('\n').unwrap_or(self.input.rest().len()),
                 Some('<' | '>') => self.redirection(&mut command, closer)?,
                 Some(c) if Some(c) != closer && !"\n;&|()".contains(c) => self.word(&mut command, closer)?,
                 end => {
                     self.commands
                         .extend(Some(std::mem::take(&mut command)).filter(|it| !it.words.is_empty()));
-                    self.next();
+                    self.input.next();
                     match end {
                         _ if end == closer => break,
                         None => return Err(unclosed(start, if closer == Some(')') { "(" } else { "`" })),
                         Some('(') => self.parenthesis()?,
-                        Some('\n') => self.at = self.bodies_end.take().unwrap_or(0).max(self.at),
+                        Some('\n') => self.input.at = self.bodies_end.take().unwrap_or(0).max(self.input.at),
                         _ => {}
                     }
                 }
@@ -104,7 +92,7 @@ impl<'a> Lexer<'a> {
 
     /// Reads what follows a `(`. In arithmetic, `<<` starts no here-document.
     fn parenthesis(&mut self) -> Result<(), Broken> {
-        let line = self.rest().lines().next().unwrap_or_default();
+        let line = self.input.rest().lines().next().unwrap_or_default();
         if line.starts_with('(') && line.contains("))") {
             self.skip_past("))", "((")
         } else {
@@ -113,53 +101,58 @@ impl<'a> Lexer<'a> {
     }
 
     fn redirection(&mut self, command: &mut Command, closer: Option<char>) -> Result<(), Broken> {
-        command.words.pop_if(|word| word.span.end == self.at && word.text.parse::<u8>().is_ok());
-        let is_here_document = !self.rest().starts_with("<<<") && (self.eat("<<-") || self.eat("<<"));
+        command.words.pop_if(|word| word.span.end == self.input.at && word.text.parse::<u8>().is_ok());
+        let is_here_document =
+            !self.input.rest().starts_with("<<<") && (self.input.eat("<<-") || self.input.eat("<<"));
         self.skip(&['<', '>', '&']);
         self.skip(&BLANKS);
         let mut operand = Command::default();
         self.word(&mut operand, closer)?;
         if let Some(delimiter) = operand.words.pop().filter(|_| is_here_document) {
-            let line_end = self.rest().find('\n').map_or(self.text.len(), |length| self.at + length + 1);
+            let line_end = self
+                .input
+                .rest()
+                .find('\n')
+                .map_or(self.input.text.len(), |length| self.input.at + length + 1);
             let start = self.bodies_end.unwrap_or(line_end);
-            let mut lines = self.text[start..].split_inclusive('\n');
+            let mut lines = self.input.text[start..].split_inclusive('\n');
             let length: usize =
                 lines.by_ref().take_while(|line| line.trim() != delimiter.text).map(str::len).sum();
-            self.bodies_end = Some(self.text.len() - lines.map(str::len).sum::<usize>());
-            let is_expanded = self.text[delimiter.span] == delimiter.text;
+            self.bodies_end = Some(self.input.text.len() - lines.map(str::len).sum::<usize>());
+            let is_expanded = self.input.text[delimiter.span] == delimiter.text;
             command.input = Some(HereDocument { body: start..start + length, is_expanded });
         }
         Ok(())
     }
 
     fn word(&mut self, command: &mut Command, closer: Option<char>) -> Result<(), Broken> {
-        let (start, mut text, mut is_expanded) = (self.at, String::new(), false);
+        let (start, mut text, mut is_expanded) = (self.input.at, String::new(), false);
         if let Some(target) = self.target_as_typed() {
-            self.at += target.span.end;
-            command.words.push(Word { span: start..self.at, ..target });
+            self.input.at += target.span.end;
+            command.words.push(Word { span: start..self.input.at, ..target });
             return Ok(());
         }
         let mut open_quote = None;
-        while let Some(c) = self.rest().chars().next() {
-            let from = self.at;
+        while let Some(c) = self.input.rest().chars().next() {
+            let from = self.input.at;
             if open_quote.is_none() && (Some(c) == closer || BLANKS.contains(&c) || "\n;&|()<>".contains(c)) {
                 break;
             } else if self.eat_continuation() {
                 continue;
             }
-            self.next();
+            self.input.next();
             match c {
                 '"' => open_quote = open_quote.xor(Some(from)),
                 '\'' if open_quote.is_none() => {
                     self.skip_past("'", "'")?;
-                    text.push_str(&self.text[from + 1..self.at - 1]);
+                    text.push_str(&self.input.text[from + 1..self.input.at - 1]);
                 }
-                '\\' if open_quote.is_none() || self.rest().starts_with(['\\', '"', '$', '`']) => {
-                    text.extend(self.next())
+                '\\' if open_quote.is_none() || self.input.rest().starts_with(['\\', '"', '$', '`']) => {
+                    text.extend(self.input.next())
                 }
                 '$' | '`' => {
                     self.expansion(c, open_quote.is_some())?;
-                    text.push_str(&self.text[from..self.at]);
+                    text.push_str(&self.input.text[from..self.input.at]);
                     is_expanded = true;
                 }
                 _ => text.push(c),
@@ -169,21 +162,21 @@ impl<'a> Lexer<'a> {
             return Err(unclosed(at, "\""));
         }
         command.expanded.extend(is_expanded.then_some(start));
-        command.words.push(Word { text, span: start..self.at, literal: false });
+        command.words.push(Word { text, span: start..self.input.at, literal: false });
         Ok(())
     }
 
     fn expansion(&mut self, mark: char, in_quotes: bool) -> Result<(), Broken> {
         if mark == '`' {
             self.list(Some('`'))?;
-        } else if self.eat("(") {
+        } else if self.input.eat("(") {
             self.parenthesis()?;
-        } else if self.eat("{") {
+        } else if self.input.eat("{") {
             self.parameter()?;
-        } else if !in_quotes && self.eat("'") {
-            while let Some(c) = self.next().filter(|&c| c != '\'') {
+        } else if !in_quotes && self.input.eat("'") {
+            while let Some(c) = self.input.next().filter(|&c| c != '\'') {
                 if c == '\\' {
-                    self.next();
+                    self.input.next();
                 }
             }
         }
@@ -192,11 +185,11 @@ impl<'a> Lexer<'a> {
 
     /// Reads what follows a `${`, which may hold others.
     fn parameter(&mut self) -> Result<(), Broken> {
-        let (start, mut depth) = (self.at, 1);
+        let (start, mut depth) = (self.input.at, 1);
         while depth > 0 {
-            match self.next().ok_or_else(|| unclosed(start, "${"))? {
-                '\\' => drop(self.next()),
-                '$' if self.eat("{") => depth += 1,
+            match self.input.next().ok_or_else(|| unclosed(start, "${"))? {
+                '\\' => drop(self.input.next()),
+                '$' if self.input.eat("{") => depth += 1,
                 '}' => depth -= 1,
                 _ => {}
             }
@@ -206,10 +199,10 @@ impl<'a> Lexer<'a> {
 
     /// `[button "提交"]` and `“button-提交”` are one target to their author, though not to a shell.
     fn target_as_typed(&self) -> Option<Word> {
-        if !self.rest().starts_with(|c| c == '[' || split::closers(c).is_some()) {
+        if !self.input.rest().starts_with(|c| c == '[' || split::closers(c).is_some()) {
             return None;
         }
-        let word = split::first_word(self.rest().lines().next()?)?;
+        let word = split::first_word(self.input.rest().lines().next()?)?;
         (!word.text.contains(['$', '`']) && word.text.parse::<Target>().is_ok()).then_some(word)
     }
 }
