@@ -27,6 +27,7 @@ struct Cli {
 }
 
 #[derive(Debug, clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     #[command(flatten)]
     Action(Action),

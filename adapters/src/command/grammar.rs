@@ -10,7 +10,7 @@ use super::{Parsed, call::Call, help, split::Word, usage::usage_error};
 const SHELL_COMMANDS: &str = "migrate compare stats log approve deny mcp openclaw pair devices serve connect \
     doctor shutdown completions run";
 
-pub(super) static GRAMMAR: Lazy<Command> = Lazy::new(|| {
+pub(crate) static GRAMMAR: Lazy<Command> = Lazy::new(|| {
     let help = Arg::new("help").long("help").short('h').global(true).action(ArgAction::SetTrue);
     let root =
         Command::new("eref").no_binary_name(true).disable_help_flag(true).disable_help_subcommand(true);

@@ -17,6 +17,7 @@ mod usage;
 mod variables;
 
 use eref_browser::{Code, Error, Result, Step, limits};
+pub(crate) use grammar::GRAMMAR;
 pub use help::summary;
 pub use print::print;
 pub(crate) use print::quote;

@@ -1,16 +1,15 @@
 //! The split tool set. It only renames: descriptions, choices and checks come from each action's declaration.
 
-use clap::{Arg, Command, Subcommand};
+use clap::{Arg, Command};
 use eref_browser::{
-    Action, Error, Result,
+    Error, Result,
     action::{GROUPS, Group},
 };
-use once_cell::sync::Lazy;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
 use super::tools::{object_schema, refuse_unknown};
-use crate::command::{self, Parsed};
+use crate::command::{self, GRAMMAR, Parsed};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -118,8 +117,7 @@ fn words(tool: &str, action: &Command, parameters: &[Parameter], given: &JsonObj
 }
 
 fn declaration(command: &str) -> &'static Command {
-    static ACTIONS: Lazy<Command> = Lazy::new(|| Action::augment_subcommands(Command::new("eref")));
-    ACTIONS.find_subcommand(command).expect("each tool names an action")
+    GRAMMAR.find_subcommand(command).expect("each tool names an action")
 }
 
 fn choices(argument: &Arg) -> Vec<String> {

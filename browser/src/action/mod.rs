@@ -11,6 +11,7 @@ use crate::Target;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
 #[serde(rename_all = "kebab-case")]
+#[command(defer = true)]
 pub enum Action {
     /// Open the session's window, go to URL, and show the page
     Open(Open),
