@@ -1,11 +1,16 @@
 //! Token counts. Budgets are in `o200k_base` tokens.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
 
+use once_cell::sync::Lazy;
 use tiktoken_rs::CoreBPE;
 
 /// Merging is quadratic in the length of an unbroken run, so longer text is counted in parts.
 const PART_BYTES: usize = 4096;
+const REMEMBERED_LINES: usize = 4096;
 
 /// Loads the vocabulary, which takes about 0.2 s, so that the first count need not.
 pub fn preload() {
@@ -15,6 +20,22 @@ pub fn preload() {
 /// The `o200k_base` tokens in `text`.
 pub fn count(text: &str) -> usize {
     count_with(tiktoken_rs::o200k_base_singleton(), text)
+}
+
+/// Like [`count`], for a line that the next reading of its page is likely to have too.
+pub(crate) fn count_line(line: &str) -> usize {
+    static COUNTED: Lazy<Mutex<HashMap<Box<str>, usize>>> = Lazy::new(Mutex::default);
+    let counted = || COUNTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&known) = counted().get(line) {
+        return known;
+    }
+    let tokens = count(line);
+    let mut counted = counted();
+    if counted.len() == REMEMBERED_LINES {
+        counted.clear();
+    }
+    counted.insert(line.into(), tokens);
+    tokens
 }
 
 /// The `cl100k_base` tokens in `text`.

@@ -82,25 +82,34 @@ impl Sheet<'_> {
     fn fold_to(&self, issued: u32, budget: usize, order: Order) -> Option<Vec<Piece>> {
         // Numbers are given out only to what is shown, so lines are priced with the widest that they can get.
         let controls = self.lines.iter().map(|line| line.nodes.len()).sum::<usize>();
-        let widest = issued + controls.min(budget / 4) as u32;
+        // A token holds up to three digits.
+        let widest = if issued as usize + controls.min(budget / 4) < 1000 {
+            999
+        } else {
+            issued.saturating_add(controls as u32).max(999_999)
+        };
         let drafts = vec![OnceCell::new(); self.lines.len()];
         let draft =
             |at: usize| -> &String { drafts[at].get_or_init(|| self.line(at, &mut |_| widest) + "\n") };
         let costs = vec![OnceCell::new(); self.lines.len()];
-        let cost = |at: usize| *costs[at].get_or_init(|| tokens::count(draft(at)));
+        let cost = |at: usize| *costs[at].get_or_init(|| tokens::count_line(draft(at)));
         let stays_within = |price: &dyn Fn(usize) -> usize| {
             (0..self.lines.len())
                 .try_fold(0, |sum, at| Some(sum + price(at)).filter(|&sum| sum <= budget))
                 .is_some()
         };
-        let fits = |pieces: &[Piece]| tokens::fits(&self.spell(pieces, &mut |_| widest), budget);
+        let fits = |pieces: &[Piece]| {
+            let text = self.spell(pieces, &mut |_| widest);
+            text.len() <= budget
+                || text.split_inclusive('\n').map(tokens::count_line).sum::<usize>() <= budget
+        };
 
         let whole: Vec<Piece> = (0..self.lines.len()).map(Piece::Line).collect();
         if whole.is_empty() || ((stays_within(&|at| draft(at).len()) || stays_within(&cost)) && fits(&whole))
         {
             return None;
         }
-        let mut allowed = budget.saturating_sub(tokens::count(&self.heading));
+        let mut allowed = budget.saturating_sub(tokens::count_line(&self.heading));
         loop {
             let pieces = fold::plan(self.printer.page, self.lines, &cost, allowed, order);
             if allowed == 0 || fits(&pieces) {
