@@ -49,7 +49,6 @@ async function play(tool, url, task) {
     return done.text;
   };
   const fail = (/** @type {string} */ what) => new Error(`${tool.name}, "${task.name}": ${what}, after\n${calls.at(-1)?.text}`);
-  await tool.reset();
   await take(andLook(tool, [{ verb: "open", value: url }]));
   for (const round of task.rounds) {
     const lacksRef = () => round.intents.some((intent) => !refOf(views, intent));
@@ -62,6 +61,8 @@ async function play(tool, url, task) {
     const checks = [round.loads && `location.pathname.endsWith("${round.loads}")`, round.holds].filter(Boolean);
     if (checks.length > 0 && !(await tool.evaluate(checks.join(" && ")))) throw fail(`${checks} is false`);
   }
+  // A page left open would go on animating in the next tool's time.
+  await tool.reset();
   if (process.env.BENCH_TRANSCRIPT) console.error(calls.map(({ sent, text, ms }) => `> ${tool.name} ${sent} (${Math.round(ms)} ms)\n${text}\n`).join("\n"));
   return {
     tokens: sum(calls.map(({ sent, text }) => tokens(sent) + tokens(text))),
@@ -82,7 +83,7 @@ export default async function ({ site, rounds }) {
       for (const task of TASKS) {
         progress(`round ${round}: ${task.name}`);
         for (const tool of inTurn(tools, round)) {
-          if (round === 0) await tool.stop();
+          if (round === 0) await tool.stop().then(() => tool.reset());
           runs.push({ tool, task, round, ...(await play(tool, site.url(task.path), task)) });
         }
       }
