@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use crate::Error;
 
+/// Starts the line that stands in for what an action changed. No page text can start a line so.
+pub(crate) const NOT_SHOWN: &str = "note: the result cannot be shown";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reply {
     /// All that an agent reads, the error's line included. It holds page content, which is untrusted.
@@ -37,6 +40,11 @@ impl Reply {
 
     pub fn is_ok(&self) -> bool {
         self.error.is_none()
+    }
+
+    /// Whether the steps ran, but the page could not be read afterwards.
+    pub fn lacks_result(&self) -> bool {
+        self.text.lines().any(|line| line.starts_with(NOT_SHOWN))
     }
 
     /// What `--json` prints.

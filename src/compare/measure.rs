@@ -16,8 +16,6 @@ use crate::cli::Globals;
 const FATAL: [Code; 4] =
     [Code::SetupIncomplete, Code::ConfigInvalid, Code::ConnectionFailed, Code::NoDisplay];
 
-const NOT_SHOWN: [&str; 2] = ["note: the page is too busy", "note: the result cannot be shown"];
-
 #[derive(Serialize)]
 pub struct Comparison {
     pub source: String,
@@ -125,8 +123,7 @@ fn run(
 /// A step can succeed without its result being shown. So short a reply is no measure of the format.
 fn unmeasured(call: &Call, reply: &Reply) -> Option<Error> {
     let lacks_page = call.label.is_none() && !reply.data["elements"].is_array();
-    let says_so = reply.text.lines().any(|line| NOT_SHOWN.iter().any(|note| line.starts_with(note)));
-    (lacks_page || says_so).then(|| {
+    (lacks_page || reply.lacks_result()).then(|| {
         let message = format!("the reply did not show the page: {}", text::quote(&reply.text, 200));
         Error::new(
             Code::CheckFailed,

@@ -18,5 +18,6 @@ mod policy;
 mod reading;
 mod refs;
 mod remote;
+mod settling;
 mod support;
 mod window;

@@ -53,7 +53,8 @@ fn names_are_guessed_where_aria_has_none() {
         <button id="closePanel" style="width:9px;height:9px"></button>
         <div><span>* 收货地址：</span><div><input></div></div>
         <div><input type=checkbox> Subscribe</div>
-        <p><input name="zip_code"></p>"##,
+        <p><input name="zip_code"></p>
+        <style>.fa-bell::before { content: "\f0f3" }</style><button><i class="fa fa-bell"></i> <b>3+</b></button>"##,
     );
     insta::assert_snapshot!(page.lines());
 }

@@ -89,11 +89,10 @@ fn a_kept_reading_is_never_stale() {
 
 #[test]
 fn an_unchanged_page_is_not_read_again() {
-    // Each reading tells of the page's listeners through events, which the page can count.
+    // Each reading asks for the page's listeners, which the page can count. So does a garbage collection.
     let page = visit(
         "<div id=heard>Card</div><script>heard.onclick = () => {}; let reads = 0; heard.dispatchEvent = () => ++reads</script>",
     );
-    // A garbage collection moves the browser's count of listeners, so one reading more is allowed for.
     let before = page.eref.eval("reads").as_u64().unwrap();
     page.eref.ok(&["run", &"snapshot;".repeat(10)]);
     assert!(before > 0 && page.eref.eval("reads").as_u64().unwrap() <= before + 3);

@@ -40,6 +40,12 @@ impl Cdp {
             .take())
     }
 
+    /// Sends a command whose answer, and whose turn among the others, does not matter.
+    pub fn post(&self, method: &'static str, params: Value) {
+        let session = self.clone();
+        tokio::spawn(async move { session.send_past_dialogs(method, params).await });
+    }
+
     /// `listener` gets events in order, and at last `closed`. It must not block.
     pub fn listen(&self, listener: impl Fn(&str, &Value) + Send + Sync + 'static) {
         self.link.listeners.lock().insert(self.guid.clone(), Arc::new(listener));

@@ -82,3 +82,21 @@ fn in_one_scope(module: &str) -> String {
         .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// A second function of one name would silently replace the first.
+    #[test]
+    fn no_name_is_declared_twice() {
+        let declaration = regex::Regex::new(r"(?m)^(?:async )?(?:function|const|let|class) (\w+)").unwrap();
+        let (script, mut names) = (MODULES.map(in_one_scope).concat(), HashSet::new());
+        for found in declaration.captures_iter(&script) {
+            assert!(names.insert(found[1].to_owned()), "{}", &found[0]);
+        }
+        assert!(names.contains("readDocument"));
+    }
+}

@@ -201,6 +201,9 @@ impl Run<'_> {
 
     /// Lets the refs around an element live through what acting on it did to their context.
     pub(super) async fn follow_refs(&mut self, before: &Found, edited: bool) -> Result<()> {
+        if let Ok(tab) = self.session.tab_mut() {
+            tab.expect_change(before.key().document);
+        }
         match self.page().await {
             Ok(now) => {
                 self.session.refs.follow(
@@ -208,7 +211,7 @@ impl Run<'_> {
                     &now,
                     Cause { element: Some(before.key()), edited, scrolled: false },
                 );
-                self.closing_reading = Some(now);
+                self.closing_reading = Some((now, Instant::now()));
             }
             Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PolicyBlocked) => {
                 return Err(error);

@@ -34,20 +34,14 @@ const KEY_NAMES: [(&str, &[&str]); 19] = [
 
 impl Run<'_> {
     pub(super) async fn press(&mut self, key: &Key) -> Result<Output> {
-        let focused = self.focused().await?;
-        let focused = self.approve(focused.into_iter().collect()).await?.pop();
+        let mut focused = self.focused().await?;
+        if self.confirm_elements(focused.as_slice()).await? {
+            focused = self.focused_still(focused).await?;
+        }
         let frame = match &focused {
             Some(found) => found.frame.clone(),
             None => self.session.tab()?.top_frame().await?,
         };
-        // An approval is for the element that had the focus when it was asked for.
-        if focused.as_ref().map(Found::key) != self.focused().await?.as_ref().map(Found::key) {
-            return Err(Error::new(
-                Code::RefStale,
-                "the focus has just moved, so no key was pressed",
-                "Take a `snapshot`",
-            ));
-        }
         self.bring_to_front().await?;
         frame.watch_timers(false).await;
         let keys = chord(&key.key, &key.modifiers);
@@ -72,6 +66,22 @@ impl Run<'_> {
             self.follow_refs(&found, false).await?;
         }
         Ok(Output::default())
+    }
+
+    /// An approval is for the element that had the focus when it was asked for.
+    async fn focused_still(&mut self, approved: Option<Found>) -> Result<Option<Found>> {
+        let approved = match approved {
+            Some(found) => Some(self.find_again(&found).await?),
+            None => None,
+        };
+        if approved.as_ref().map(Found::key) == self.focused().await?.as_ref().map(Found::key) {
+            return Ok(approved);
+        }
+        Err(Error::new(
+            Code::RefStale,
+            "the focus has just moved, so no key was pressed",
+            "Take a `snapshot`",
+        ))
     }
 
     /// The control that a key would reach, in whichever frame it is.

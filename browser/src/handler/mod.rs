@@ -22,7 +22,7 @@ mod upload;
 mod wait;
 pub(crate) mod window;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use eref_snapshots::{Cause, Page, text};
 use serde_json::{Value, json};
@@ -46,8 +46,8 @@ pub(crate) struct Run<'a> {
     unobserved: Option<Cause>,
     /// They went to a page, which is then shown whole.
     arrived: bool,
-    /// A reading that the last step ended with, which spares the reply another.
-    closing_reading: Option<Arc<Page>>,
+    /// A reading that the last step ended with, and when. It spares the next step or the reply another.
+    closing_reading: Option<(Arc<Page>, Instant)>,
 }
 
 /// What a step has to say for itself.

@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{Output, Run};
-use crate::{Code, Error, Origin, Result, tab::Mark};
+use crate::{Code, Error, Origin, Result, reply::NOT_SHOWN, tab::Mark};
 
 const OBSERVE_TIME: Duration = Duration::from_secs(20);
+/// Asking the page whether it has changed takes about this long, so a younger reading is as good as the answer.
+const FRESH_TIME: Duration = Duration::from_millis(4);
 
 impl Run<'_> {
     /// The current tab's page as it is now, if it may be read.
@@ -24,6 +26,12 @@ impl Run<'_> {
             })
         };
         let tab = self.session.tab_mut()?;
+        if let Some((page, taken)) = self.closing_reading.take()
+            && taken.elapsed() < FRESH_TIME
+            && tab.frame_of(page.document()).is_ok()
+        {
+            return Ok(page);
+        }
         let page = tab.read(&admits).await?;
         tab.is_stuck = false;
         if page.url.starts_with("chrome-error:") {
@@ -58,9 +66,9 @@ impl Run<'_> {
                 format!("dialog {}: answer with {}", dialog.describe(), dialog.how_to_answer())
             }
             (Some(Err(error)), None) => {
-                format!("note: the result cannot be shown: {}. {}.", error.message, error.hint)
+                format!("{NOT_SHOWN}: {}. {}.", error.message, error.hint)
             }
-            (None, None) => "note: the page is too busy to show the result; try `snapshot`".to_owned(),
+            (None, None) => format!("{NOT_SHOWN}: the page is too busy. Try `snapshot`."),
         };
         Some(Output::text(text, Value::Null))
     }
@@ -72,11 +80,7 @@ impl Run<'_> {
             tab.ready().await?;
             tab.await_parsed().await?;
         }
-        let is_of_tab = |page: &Arc<Page>| tab.frame_of(page.document()).is_ok();
-        let page = match self.closing_reading.take().filter(is_of_tab) {
-            Some(page) => page,
-            None => self.page().await?,
-        };
+        let page = self.page().await?;
         let path = |page: &Page| page.url.split(['?', '#']).next().map(str::to_owned);
         let is_same_page = |told: &Arc<Page>| told.document() == page.document() && path(told) == path(&page);
         let told = self.session.tab()?.told.clone().filter(|told| !self.arrived && is_same_page(told));

@@ -54,7 +54,8 @@ impl Found {
 
     /// What the page checks again at the last moment. See `Claim` in `page/globals.d.ts`.
     pub fn claim(&self) -> Value {
-        json!({"id": self.key().element, "witnesses": self.identity.witnesses(&self.page, self.at), "force": self.force})
+        let witnesses = self.identity.witnesses(&self.page, self.at);
+        json!({"id": self.key().element, "reading": self.frame.reading, "witnesses": witnesses, "force": self.force})
     }
 }
 
@@ -96,17 +97,22 @@ impl Run<'_> {
 
     /// An approval is for these very elements, so after a wait for one they are checked again.
     pub(super) async fn approve(&mut self, mut elements: Vec<Found>) -> Result<Vec<Found>> {
-        let subjects = elements.iter().map(|found| self.subject(found)).collect();
-        let url = elements
-            .first()
-            .map(|found| found.page.frame_url(found.at))
-            .filter(|url| !url.starts_with("about:"));
-        if self.confirm(subjects, url).await? {
+        if self.confirm_elements(&elements).await? {
             for found in &mut elements {
                 *found = self.find_again(found).await?;
             }
         }
         Ok(elements)
+    }
+
+    /// True if a person was asked, and the page may have changed meanwhile.
+    pub(super) async fn confirm_elements(&mut self, elements: &[Found]) -> Result<bool> {
+        let subjects = elements.iter().map(|found| self.subject(found)).collect();
+        let url = elements
+            .first()
+            .map(|found| found.page.frame_url(found.at))
+            .filter(|url| !url.starts_with("about:"));
+        self.confirm(subjects, url).await
     }
 
     fn subject(&mut self, found: &Found) -> Subject {

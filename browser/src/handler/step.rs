@@ -75,7 +75,7 @@ impl Progress {
 
 impl Run<'_> {
     pub(super) async fn step(&mut self, step: &Step) -> Result<Output> {
-        (self.options, self.progress, self.closing_reading) = (step.options.clone(), Arc::default(), None);
+        (self.options, self.progress) = (step.options.clone(), Arc::default());
         let progress = self.progress.clone();
         let outcome = Err(Error::new(Code::Cancelled, "the request was cancelled", "Take a `snapshot`"));
         let mut entry = Entry {

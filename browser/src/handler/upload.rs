@@ -61,7 +61,7 @@ impl Run<'_> {
         let Target::Dom { selector, nth: None } = target else { return Ok(None) };
         let [key] = self.query(selector).await?[..] else { return Ok(None) };
         let frame = self.session.tab()?.frame_of(key.document)?;
-        let claim = json!({"id": key.element, "witnesses": [], "force": true});
+        let claim = json!({"id": key.element, "reading": frame.reading, "witnesses": [], "force": true});
         let is_hidden = self.page().await?.index_of(key).is_none();
         match frame.call("fileInput", (claim,)).await? {
             Checked::Passed(input) if is_hidden => {

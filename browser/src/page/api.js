@@ -14,7 +14,7 @@ import { query } from "./query.js";
 import { readDocument } from "./read.js";
 import { hasScroller, scroll, scrollList, scrollPosition } from "./scroll.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
-import { hasChanged } from "./watch.js";
+import { hasChanged, seen } from "./watch.js";
 
 /** @type {Refusal} */
 const CHANGED = { problem: "changed" };
@@ -56,13 +56,14 @@ keepListening();
 indexLabels();
 
 export const api = {
-  poll() {
+  /** @param {number} reading */
+  poll(reading) {
     keepListening();
-    return hasChanged();
+    return hasChanged(reading);
   },
   read() {
     const nodes = readDocument();
-    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes }, hosts: possibleHosts.length };
+    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes }, reading: seen.reading, hosts: possibleHosts.length };
   },
   takePossibleHosts: () => possibleHosts.splice(0),
   adoptRoot,

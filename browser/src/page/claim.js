@@ -4,10 +4,11 @@ import { ariaName } from "./controls.js";
 import { elementOf, holds } from "./dom.js";
 import { changeCount, changes, ownText, seen } from "./watch.js";
 
-/** A check that can be run again at the moment of the input, or nothing if the element is gone. @param {Claim} claim */
-export function pledge({ id, witnesses, force }) {
+/** A check that can be run again at the moment of the input, or nothing if there can be none. @param {Claim} claim */
+export function pledge({ id, reading, witnesses, force }) {
   const element = elementOf(id);
-  if (!element) return undefined;
+  // What a later reading saw says nothing about what was meant.
+  if (!element || (reading !== seen.reading && !force)) return undefined;
   const { url } = seen;
   const read = changes.read;
   const name = seen.names.get(element);
@@ -24,7 +25,8 @@ export function pledge({ id, witnesses, force }) {
   const keepsName = () => name === undefined || ariaName(element) === name || (element.childElementCount > 1 && reads(ariaName(element), name, []));
   return {
     element,
-    holdsNow: () => element.isConnected && (force || (location.href === url && (changeCount() === read || (keepsName() && keepsContext())))),
+    // A script can set a field that identifies the element with no change to the DOM.
+    holdsNow: () => element.isConnected && (force || (location.href === url && (changeCount() === read || keepsName()) && keepsContext())),
     keepsContext: () => force || keepsContext(),
   };
 }

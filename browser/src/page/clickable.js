@@ -11,7 +11,7 @@ const KEPT_ROLES = new Set(["row", "cell", "gridcell", "columnheader", "rowheade
 
 /**
  * Makes a control of `nodes[at]` if what it holds agrees. Its descendants are the rest of `nodes`.
- * @param {TreeNode[]} nodes @param {number} at @param {Element} element @param {DOMRect} box @param {boolean} hasPointer
+ * @param {TreeNode[]} nodes @param {number} at @param {Element} element @param {SizedBox} box @param {boolean} hasPointer
  */
 export function promote(nodes, at, element, box, hasPointer) {
   if (nodes.length - at > 200) return;

@@ -16,16 +16,17 @@ const LONGEST_VALUE = 1000;
 
 /** The role that eref prints for a control, or "" if the element is none. @param {Element} element @param {string} aria */
 export function controlRole(element, aria) {
-  if (element instanceof HTMLSelectElement) return "select";
-  if (element instanceof HTMLInputElement && element.type === "file") return "file";
+  const tag = element.localName;
+  if (tag === "select" && element instanceof HTMLSelectElement) return "select";
+  if (tag === "input" && element instanceof HTMLInputElement && element.type === "file") return "file";
   if (TICK_ROLES.has(aria) || OTHER_ROLES.has(aria)) return aria;
-  if (TEXT_ROLES.has(aria) || isEditingHost(element)) return "input";
-  return element.localName === "summary" ? "button" : "";
+  if (TEXT_ROLES.has(aria) || isEditingHost(element, tag)) return "input";
+  return tag === "summary" ? "button" : "";
 }
 
-/** @param {Element} element */
-function isEditingHost(element) {
-  const mayBe = element.hasAttribute("contenteditable") || element === document.body;
+/** @param {Element} element @param {string} tag */
+function isEditingHost(element, tag) {
+  const mayBe = tag === "body" || element.hasAttribute("contenteditable");
   return mayBe && element instanceof HTMLElement && element.isContentEditable && (element === document.body || !element.parentElement?.isContentEditable);
 }
 
@@ -113,7 +114,7 @@ export function describeControl(element, role, aria, given) {
   if (!name && !isField) name = /[^\s\p{Co}\p{Cf}]/u.test(shownText(element)) ? shownText(element) : "";
   if (!name && (name = guessName(element, isField))) flags |= GUESSED;
   // A bell with a count on it is named only by the count.
-  const icon = !isField && element.firstElementChild && /^\d+\+?$/.test(name) && fromIconClass(element);
+  const icon = !isField && element.firstElementChild && /^[\s\p{Co}]*\d+\+?$/u.test(name) && fromIconClass(element);
   if (icon) [name, flags] = [`${icon} ${name}`, flags | GUESSED];
   name = isField ? withoutLabelMarks(name) : withoutEcho(name);
 

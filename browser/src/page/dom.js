@@ -95,6 +95,13 @@ export function allRoots() {
   return roots;
 }
 
+/** Whether there is anything in it to read or fill in, unlike in a spinner or a bar. @param {Element} element */
+export function hasContent(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) if (/\S/.test(texts.currentNode.nodeValue ?? "")) return true;
+  return !!shadowOf(element) || element.matches(FIELDS) || !!element.querySelector(`${FIELDS},iframe`);
+}
+
 /** @param {Element} element */
 export function classOf(element) {
   return element.getAttribute("class") ?? "";

@@ -34,6 +34,11 @@ interface Box {
   bottom: number;
 }
 
+interface SizedBox extends Box {
+  width: number;
+  height: number;
+}
+
 /** The fields of `snapshots/src/node.rs`, in its order: depth, role, id, flags, name, details. */
 type TreeNode = [number, string, number, number, string?, Details?];
 
@@ -50,6 +55,8 @@ interface Details {
 /** An element, and the texts that make it the one that was meant. */
 interface Claim {
   id: number;
+  /** The reading in which it was found. */
+  reading: number;
   witnesses: { holder: number; element: number; numbers: string[] | null }[];
   /** Act on it whatever it says now. */
   force: boolean;

@@ -50,7 +50,7 @@ const checkedHosts = new WeakMap();
 /** @type {Element[]} */
 export const possibleHosts = [];
 
-/** A script cannot see a closed shadow root, but can see a custom element, or an empty box with a size. @param {Element} element @param {DOMRect} box */
+/** A script cannot see a closed shadow root, but can see a custom element, or an empty box with a size. @param {Element} element @param {SizedBox} box */
 export function notePossibleHost(element, box) {
   const area = Math.round(box.width * box.height);
   if (area > 0 && checkedHosts.get(element) !== area && HOST_TAGS.test(element.localName)) {

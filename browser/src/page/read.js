@@ -10,7 +10,7 @@ import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, PINNED, REP
 import { fromClass } from "./guess.js";
 import { isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
 import { withoutSecrets } from "./secrets.js";
-import { FAINTEST, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, scrolls, viewportSight } from "./sight.js";
+import { FAINTEST, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, plainBox, scrolls, viewportSight } from "./sight.js";
 import { changeCount, changes, fieldState, observe, ownText, scrollState, seen, viewportState } from "./watch.js";
 
 const SKIPPED_TAGS = new Set(["head", "script", "style", "noscript", "template", "defs", "title", "desc", "eref-overlay"]);
@@ -21,6 +21,7 @@ const NAMED_ROLES = /^(dialog|alertdialog|form|region|navigation|complementary|s
 const PHRASING_ROLES = new Set(["generic", "strong", "emphasis", "code", "mark", "time", "subscript", "superscript", "insertion", "deletion"]);
 /** Far past any real page, and short of the stack's end. */
 const DEEPEST = 1500;
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 
 /**
  * What an element hands down to its children.
@@ -46,7 +47,7 @@ const textRange = document.createRange();
 export function readDocument() {
   observe(document);
   changes.read = changeCount();
-  Object.assign(seen, { url: location.href, viewport: viewportState() });
+  Object.assign(seen, { reading: seen.reading + 1, url: location.href, viewport: viewportState() });
   for (const map of [seen.texts, seen.names, seen.fields, seen.scrolls]) map.clear();
   const root = document.documentElement;
   [tree, secretValues, gap] = [[[0, "document", 0, 0]], [], BREAK];
@@ -83,13 +84,14 @@ function visit(element, outer) {
   if (isOutOfFlow && tag !== "input" && isClippedAway(style)) return;
   const isFixed = position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent);
   const sight = isFixed ? viewportSight() : isOutOfFlow ? outer.positionedSight : outer.sight;
-  const box = element.getBoundingClientRect();
+  const box = plainBox(element);
   const isVisible = style.visibility === "visible";
   const isInline = display === "inline" || !hasBox;
   const edge = isInline ? 0 : display.startsWith("inline") ? SPACED : BREAK;
   gap |= edge;
 
-  const inner = { ...outer, nesting: outer.nesting + 1, sight, opacity, hasPointer: style.cursor === "pointer" };
+  const { depth, positionedSight, textFlags, inControl } = outer;
+  const inner = { depth, nesting: outer.nesting + 1, sight, positionedSight, textFlags, opacity, hasPointer: style.cursor === "pointer", inControl };
   const isScroller = !isInline && style.overflow !== "visible" && clipsItself(element) && enterClip(element, box, style, inner);
   if (position !== "static" || (inner.sight !== sight && style.transform !== "none")) inner.positionedSight = inner.sight;
 
@@ -129,7 +131,7 @@ function clipsItself(element) {
   return element !== root && (element !== document.body || getComputedStyle(root).overflow !== "visible");
 }
 
-/** Narrows `inner.sight`, and tells whether the element scrolls. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Inherited} inner */
+/** Narrows `inner.sight`, and tells whether the element scrolls. @param {Element} element @param {SizedBox} box @param {CSSStyleDeclaration} style @param {Inherited} inner */
 function enterClip(element, box, style, inner) {
   inner.sight = clipSight(inner.sight, element, box, style);
   seen.scrolls.set(element, scrollState(element));
@@ -143,7 +145,7 @@ function invitesClicks(element, startsPointer) {
   return invites && !(label && label.control) && element !== document.body && element !== document.documentElement;
 }
 
-/** The box by which a person sees a control, if there is one. @param {Element} element @param {DOMRect} box @param {CSSStyleDeclaration} style @param {Box} reach */
+/** The box by which a person sees a control, if there is one. @param {Element} element @param {SizedBox} box @param {CSSStyleDeclaration} style @param {Box} reach */
 function faceBox(element, box, style, reach) {
   const isVisible = style.visibility === "visible";
   if (isVisible && overlaps(box, reach) && !(element.localName === "input" && isClippedAway(style))) return box;
@@ -181,13 +183,13 @@ function addPart(element, aria, { isInline, isScroller, isShownHere, flags }, in
   let role = aria === "presentation" || aria === "none" || aria === "document" ? "generic" : aria;
   if (looksLive(element, role, className)) inner.textFlags |= LIVE;
   if (tag === "pre") inner.textFlags |= CODE;
-  if (element instanceof HTMLLabelElement && element.control) inner.textFlags |= LABEL;
+  if (tag === "label" && /** @type {HTMLLabelElement} */ (element).control) inner.textFlags |= LABEL;
   if (tag === "form") role = "form";
   else if (tag === "section" && role === "generic") role = "region";
   else if (tag === "iframe" || tag === "frame") role = isShownHere ? "iframe" : "generic";
   else if (role === "status" || (!inner.inControl && role !== "heading" && looksLikeAlert(element, className))) role = "alert";
   if (isInline && PHRASING_ROLES.has(role) && !pinned.has(element)) return;
-  if (element === document.body || element === document.documentElement) {
+  if (inner.nesting <= 2 && (element === document.body || element === document.documentElement)) {
     if (!pinned.has(element)) return;
     role = "main";
   }
@@ -215,28 +217,27 @@ function isEmptyPart(node, element) {
   return !matters && !pinned.has(element);
 }
 
-/** @param {Element} element @param {ShadowRoot | undefined} shadow @param {CSSStyleDeclaration | undefined} style none if its own text is hidden @param {DOMRect} box @param {Inherited} inner */
+/** @param {Element} element @param {ShadowRoot | undefined} shadow @param {CSSStyleDeclaration | undefined} style none if its own text is hidden @param {SizedBox} box @param {Inherited} inner */
 function visitChildren(element, shadow, style, box, inner) {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  const hidesText = !style || (element instanceof HTMLDetailsElement && !element.open);
+  const tag = element.localName;
+  const slotted = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  const assigned = slotted?.length ? slotted : undefined;
+  const hidesText = tag === "details" && !element.hasAttribute("open");
   /** Adjacent text nodes are one text: frameworks split "Record 2" in two. @type {Text[]} */
-  let run = [];
-  const flush = () => {
-    if (run.length && !hidesText) addText(run, element, style, box, inner);
-    run = [];
-  };
-  const take = (/** @type {Node} */ child) => {
-    if (child.nodeType === Node.TEXT_NODE) return void run.push(/** @type {Text} */ (child));
-    if (child.nodeType !== Node.ELEMENT_NODE) return;
-    if (run.length) flush();
+  const run = [];
+  /** @type {Node | null} */
+  let child = assigned ? assigned[0] : (shadow ?? element).firstChild;
+  for (let index = 1; child; child = assigned ? assigned[index++] : child.nextSibling) {
+    const type = child.nodeType;
+    if (type === TEXT_NODE && !hidesText) run.push(/** @type {Text} */ (child));
+    if (type !== ELEMENT_NODE) continue;
+    if (run.length && style) addText(run.splice(0), element, style, box, inner);
     visit(/** @type {Element} */ (child), inner);
-  };
-  if (assigned.length) assigned.forEach(take);
-  else for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) take(child);
-  flush();
+  }
+  if (run.length && style) addText(run, element, style, box, inner);
 }
 
-/** @param {Text[]} run @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Inherited} inner */
+/** @param {Text[]} run @param {Element} element @param {CSSStyleDeclaration} style @param {SizedBox} box @param {Inherited} inner */
 function addText(run, element, style, box, inner) {
   const raw = run.length === 1 ? run[0].data : run.map((node) => node.data).join("");
   const keepsLines = inner.textFlags & CODE;
@@ -248,7 +249,7 @@ function addText(run, element, style, box, inner) {
     // Offsets within the text, since one before a node takes counting all its siblings.
     textRange.setStart(run[0], 0);
     textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
-    box = textRange.getBoundingClientRect();
+    box = plainBox(textRange);
     if (!overlaps(box, reach)) return;
   }
   const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0);

@@ -1,6 +1,7 @@
 // Waiting for the DOM to go quiet, by watching it.
 
-import { changeCount, observe } from "./watch.js";
+import { hasContent } from "./dom.js";
+import { changes, observe } from "./watch.js";
 
 /** A page that changes on every frame will not stop. */
 const LONGEST_CHURN_MS = 200;
@@ -8,7 +9,6 @@ const LONGEST_CHURN_MS = 200;
 const LONGEST_ANIMATION_MS = 600;
 /** A tab in the background gets no frames. */
 const FRAME_MS = 40;
-const REVEALING = /^(opacity|transform|translate|scale|visibility|(max)?([hH]eight|[wW]idth)|left|right|top|bottom|margin.*|clipPath)$/;
 
 /** The browser tells of a download only some time after the page has asked for it. */
 let downloadRequested = false;
@@ -30,31 +30,25 @@ export function nextFrame(patience = FRAME_MS) {
   });
 }
 
-/** Animations that will soon have shown or hidden something. */
-function arriving() {
-  return document.getAnimations().filter(({ effect, playState }) => {
-    if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
-    const { endTime, localTime } = effect.getComputedTiming();
-    const reveals = effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => REVEALING.test(property)));
-    return reveals && Number(endTime) - Number(localTime) < LONGEST_ANIMATION_MS && !!effect.target?.textContent?.trim();
+/** Takes short animations to their end, rather than waiting for it. Tells whether one was of content. */
+function finishAnimations() {
+  const short = document.getAnimations().filter(({ effect, playState, playbackRate }) => {
+    return playState === "running" && playbackRate !== 0 && Number(effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
   });
+  for (const animation of short) animation.finish();
+  return short.some(({ effect }) => effect instanceof KeyframeEffect && !effect.pseudoElement && !!effect.target && hasContent(effect.target));
 }
 
 /** Resolves after a frame in which nothing changed. */
 export async function quiet() {
   observe(document);
   const start = performance.now();
-  let limit = LONGEST_CHURN_MS;
-  for (let count = -1; count !== changeCount() && performance.now() - start < limit; ) {
-    count = changeCount();
+  finishAnimations();
+  let news;
+  do {
+    news = changes.news;
     await nextFrame();
-    const animations = limit === LONGEST_CHURN_MS ? arriving() : [];
-    if (animations.length) {
-      const overdue = new Promise((resolve) => setTimeout(resolve, LONGEST_ANIMATION_MS));
-      await Promise.race([Promise.allSettled(animations.map((animation) => animation.finished)), overdue]);
-      [count, limit] = [-1, performance.now() - start + LONGEST_CHURN_MS / 2];
-    }
-  }
+  } while ((finishAnimations() || news !== changes.news) && performance.now() - start < LONGEST_CHURN_MS);
 }
 
 export async function parsed() {

@@ -11,6 +11,12 @@ const SMALLEST_FONT = 3;
  * @typedef {{ reach: Box, view: Box }} Sight
  */
 
+/** As a plain object, since each look at a `DOMRect` is a call into the browser. @param {Element | Range} thing @returns {SizedBox} */
+export function plainBox(thing) {
+  const { x, y, width, height } = thing.getBoundingClientRect();
+  return { left: x, top: y, right: x + width, bottom: y + height, width, height };
+}
+
 /** @returns {Sight} */
 export function viewportSight() {
   const view = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };

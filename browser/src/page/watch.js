@@ -1,7 +1,11 @@
 // Knowing cheaply whether the page is as it was last read.
 
+import { hasContent } from "./dom.js";
+
 /** What the last reading saw. Acting compares the page against it. */
 export const seen = {
+  /** Counts the readings. */
+  reading: 0,
   url: "",
   /** The own text of each element that had any. @type {Map<Element, string>} */
   texts: new Map(),
@@ -16,16 +20,24 @@ export const seen = {
 
 export const changes = {
   count: 0,
+  /** Like `count`, but without the steps of a script that animates a decoration. */
+  news: 0,
   /** The count when the page was last read. */
   read: -1,
   /** Called as soon as the DOM has changed. @type {(() => void) | undefined} */
   listener: undefined,
 };
 
-const observer = new MutationObserver(() => {
-  changes.count++;
+const observer = new MutationObserver((records) => {
+  noteChanges(records);
   changes.listener?.();
 });
+
+/** @param {MutationRecord[]} records */
+function noteChanges(records) {
+  if (records.length) changes.count++;
+  if (records.some(({ attributeName, target }) => attributeName !== "style" || hasContent(/** @type {Element} */ (target)))) changes.news++;
+}
 
 /** @param {Document | ShadowRoot} root */
 export function observe(root) {
@@ -33,7 +45,7 @@ export function observe(root) {
 }
 
 export function changeCount() {
-  if (observer.takeRecords().length) changes.count++;
+  noteChanges(observer.takeRecords());
   return changes.count;
 }
 
@@ -69,11 +81,13 @@ export function ownText(element) {
 }
 
 /**
- * Whether anything that a script can observe differs from the last reading. It also brings style and
+ * Whether anything that a script can observe differs from a reading. It also brings style and
  * layout up to date, so that the browser's own counts of those reveal the changes that only CSS made.
+ * @param {number} reading
  */
-export function hasChanged() {
+export function hasChanged(reading) {
   document.documentElement?.getBoundingClientRect();
+  if (reading !== seen.reading) return true;
   if (changeCount() !== changes.read || seen.url !== location.href || seen.viewport !== viewportState()) return true;
   for (const [field, state] of seen.fields) if (fieldState(field) !== state) return true;
   for (const [scroller, state] of seen.scrolls) if (scrollState(scroller) !== state) return true;

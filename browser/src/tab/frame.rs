@@ -19,6 +19,8 @@ const OBJECT_GROUP: &str = "eref";
 #[derive(Clone)]
 pub(crate) struct Frame {
     pub cdp: Cdp,
+    /// Which of the document's readings this handle came with, or 0.
+    pub reading: u64,
     pub(super) world: String,
     world_number: i64,
     main_world: Option<String>,
@@ -39,6 +41,7 @@ impl Tab {
             let (world, world_number) = worlds.own?;
             Some(Frame {
                 cdp: worlds.cdp,
+                reading: 0,
                 world,
                 world_number,
                 main_world: worlds.main,
@@ -70,6 +73,10 @@ impl Tab {
 }
 
 impl Frame {
+    pub(super) fn as_of(self, reading: u64) -> Self {
+        Self { reading, ..self }
+    }
+
     /// Calls a function of `page/api.js`. `args` is a tuple.
     pub async fn call<T: DeserializeOwned>(&self, function: &str, args: impl Serialize) -> Result<T> {
         // One string crosses the driver much faster than a structure does.

@@ -3,9 +3,9 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use eref_snapshots::{Document, Key, Page};
-use futures_util::future::{BoxFuture, join_all, try_join_all};
+use futures_util::future::{BoxFuture, OptionFuture, join_all, try_join_all};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 
 use super::{Frame, Tab};
@@ -20,10 +20,13 @@ const MOST_FRAMES: usize = 100;
 /// Closed shadow roots can nest, and each level shows only after the one above was read.
 const SHADOW_LEVELS: usize = 4;
 
-/// The browser's counts of style and layout work and of listeners. They move with every change that
-/// no script can observe: an edited style rule, a hover, a late shadow root.
-type Counters = Vec<u64>;
-const COUNTERS: [&str; 3] = ["RecalcStyleCount", "LayoutCount", "JSEventListeners"];
+/// The browser's counts for a frame's process. They move with every change that no script can observe: an
+/// edited style rule, a hover, a late shadow root, a new listener.
+#[derive(Clone, Copy)]
+struct Counters {
+    styles_and_layouts: [u64; 2],
+    listeners: u64,
+}
 
 /// Whether an inner frame's address may be read.
 type Admits<'a, 'b> = &'a (dyn Fn(String) -> BoxFuture<'b, bool> + Sync);
@@ -42,13 +45,15 @@ pub(super) struct Readings {
 struct Reading {
     frame: Frame,
     document: Arc<Document>,
-    /// As they were just before the reading, so that any later change shows.
-    counters: Counters,
+    /// As they were just before the reading, so that any later change shows. Without them it is not kept.
+    counters: Option<Counters>,
 }
 
 #[derive(Deserialize)]
 struct Answer {
     document: Document,
+    /// Counts the readings of this document.
+    reading: u64,
     /// How many elements may have a closed shadow root.
     hosts: usize,
 }
@@ -66,6 +71,12 @@ impl Tab {
             attempts += 1;
             tokio::time::sleep(Duration::from_millis(20 * attempts)).await;
         }
+    }
+
+    /// Spares the next reading of this document the question whether it has changed.
+    pub fn expect_change(&mut self, document: u64) {
+        let readings = self.readings.frames.values_mut();
+        readings.filter(|kept| kept.document.token == document).for_each(|kept| kept.counters = None);
     }
 
     /// The frame that shows the document with this token, as of the last reading.
@@ -178,45 +189,73 @@ impl Tab {
     }
 
     async fn read_frame(&self, id: &str, frame: Frame) -> Result<Reading> {
-        let changed: bool = frame.call("poll", ()).await?;
-        let counters = counters(&frame.cdp).await?;
-        let is_current =
-            |kept: &&Reading| !changed && kept.frame.world == frame.world && kept.counters == counters;
-        if let Some(kept) = self.readings.frames.get(id).filter(is_current).filter(|_| !counters.is_empty()) {
-            return Ok(kept.clone());
+        let may_hold = |kept: &&Reading| kept.frame.world == frame.world && kept.counters.is_some();
+        let kept = self.readings.frames.get(id).filter(may_hold);
+        if let Some(kept) = kept
+            && let Some(counters) = kept.counters_if_current(&frame).await?
+        {
+            return Ok(Reading { counters: Some(counters), ..kept.clone() });
         }
-        // Both are sent at once; the page runs them in order.
-        let (_, answer) =
-            tokio::join!(biased; frame.run_main(MainWorld::Listeners, ""), frame.call::<Answer>("read", ()));
-        let mut answer = answer?;
+        // All are sent at once. Counters that come too early cost another reading, never a stale one.
+        let (_, counters, _, answer) = tokio::join!(
+            biased;
+            OptionFuture::from(kept.is_none().then(|| frame.call::<bool>("poll", (0,)))),
+            counters(&frame.cdp),
+            frame.run_main(MainWorld::Listeners, ""),
+            frame.call::<Answer>("read", ()),
+        );
+        let (counters, mut answer) = (counters?, answer?);
         for _ in 0..SHADOW_LEVELS {
             if answer.hosts == 0 || !adopt_closed_roots(&frame).await? {
                 break;
             }
             answer = frame.call("read", ()).await?;
         }
-        Ok(Reading { frame, document: Arc::new(answer.document), counters })
+        Ok(Reading { frame: frame.as_of(answer.reading), document: Arc::new(answer.document), counters })
     }
 }
 
-async fn counters(cdp: &Cdp) -> Result<Counters> {
+impl Reading {
+    async fn counters_if_current(&self, frame: &Frame) -> Result<Option<Counters>> {
+        let has_changed = || frame.call::<bool>("poll", (self.frame.reading,));
+        // The browser answers for its counters out of turn, so they are asked for only after the poll.
+        if has_changed().await? {
+            return Ok(None);
+        }
+        let Some((then, now)) = self.counters.zip(counters(&frame.cdp).await?) else { return Ok(None) };
+        let is_current = match then.styles_and_layouts == now.styles_and_layouts {
+            // This count also falls whenever garbage is collected. The probe tells whether a listener is new.
+            true if then.listeners != now.listeners => {
+                !tokio::join!(biased; frame.run_main(MainWorld::Listeners, ""), has_changed()).1?
+            }
+            is_same => is_same,
+        };
+        Ok(is_current.then_some(now))
+    }
+}
+
+async fn counters(cdp: &Cdp) -> Result<Option<Counters>> {
     let answer = match cdp.send("Performance.getMetrics", json!({})).await {
-        // Without them no reading is ever kept.
-        Err(error) if error.code == Code::BrowserFailed => Value::Null,
+        Err(error) if error.code == Code::BrowserFailed => return Ok(None),
         answer => answer?,
     };
-    let wanted = answer["metrics"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|metric| COUNTERS.iter().any(|name| metric["name"] == *name));
-    Ok(wanted.filter_map(|metric| metric["value"].as_f64()).map(|count| count as u64).collect())
+    let count = |name: &str| {
+        let metric = answer["metrics"].as_array()?.iter().find(|metric| metric["name"] == name)?;
+        Some(metric["value"].as_f64()? as u64)
+    };
+    let all = || {
+        let styles_and_layouts = [count("RecalcStyleCount")?, count("LayoutCount")?];
+        Some(Counters { styles_and_layouts, listeners: count("JSEventListeners")? })
+    };
+    Ok(all())
 }
 
 /// Asks DevTools, in one call, which of the possible hosts have a closed root, and hands those to the reader.
 async fn adopt_closed_roots(frame: &Frame) -> Result<bool> {
     let deep = json!({"serialization": "deep", "maxDepth": 2, "additionalParameters": {"maxNodeDepth": 0, "includeShadowTree": "all"}});
-    let hosts = frame.run(json!({"expression": "eref.takePossibleHosts()", "serializationOptions": deep, "objectGroup": "eref"})).await?;
+    let hosts =
+        frame.run(json!({"expression": "eref.takePossibleHosts()", "serializationOptions": deep})).await?;
+    frame.cdp.post("Runtime.releaseObject", json!({"objectId": hosts["objectId"]}));
     let hosts = hosts["deepSerializedValue"]["value"].as_array().into_iter().flatten();
     let closed =
         hosts.map(|host| &host["value"]["shadowRoot"]["value"]).filter(|root| root["mode"] == "closed");
@@ -224,6 +263,8 @@ async fn adopt_closed_roots(frame: &Frame) -> Result<bool> {
         closed.map(|root| frame.call_with_node("adoptRoot", &root["backendNodeId"])).collect::<Vec<_>>(),
     )
     .await?;
-    frame.release_handles().await;
+    if !adopted.is_empty() {
+        frame.release_handles().await;
+    }
     Ok(!adopted.is_empty())
 }

@@ -113,3 +113,25 @@ fn a_cover_is_named_with_the_way_to_dismiss_it() {
         "evaluate veil.hidden = box.hidden = false\nclick @e2\nfill @e1 x\nsnapshot\nclick @e3; click @e2"
     ));
 }
+
+#[test]
+fn a_field_that_is_set_as_the_pointer_arrives_stops_the_click() {
+    let page = visit(
+        r#"<form><label>Name <input id=who value=Ann></label><button id=erase type=button onclick="erased = who.value">Erase</button></form>
+        <script>erased = ''; erase.onmouseover = () => who.value = 'Bo'</script>"#,
+    );
+    page.eref.fails(&["click", "@e2"], "REF_STALE");
+    assert_eq!(page.eref.eval("erased"), "");
+}
+
+#[test]
+fn a_row_that_is_recycled_while_a_drag_waits_for_its_place_is_not_picked_up() {
+    let page = visit(
+        r#"<ul style="position:fixed;z-index:2"><li><span id=first>Alder</span> <button onmousedown="held = first.textContent">Move</button>
+        <li><span>Birch</span> <button>Move</button></ul>
+        <button style="margin:2000px 300px">Bin</button><div id=veil style="position:fixed;inset:0"></div>
+        <script>held = ''; onscroll = () => { veil.remove(); first.textContent = 'Oak' }</script>"#,
+    );
+    page.eref.fails(&["drag", "@e1", "button[Bin]"], "REF_STALE");
+    assert_eq!(page.eref.eval("held"), "");
+}

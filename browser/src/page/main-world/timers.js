@@ -1,7 +1,9 @@
-// Notices the short timers that an input starts, such as a debounce, so that the reply can wait for them.
-// `setTimeout` is wrapped only while one action runs.
+// Notices the short timers and the frames that an input asks for, as a debounce or a transition does, so that
+// the reply can wait for them. The page's functions are wrapped only while one action runs.
 
 const LONGEST_DELAY_MS = 500;
+/** A frame may be cancelled, or never come in a tab in the background. */
+const LONGEST_FRAME_MS = 60;
 const LONGEST_CHAIN = 3;
 const ABANDONED_MS = 5000;
 
@@ -9,7 +11,7 @@ const ABANDONED_MS = 5000;
 export function main(hovering) {
   const key = Symbol.for(channel);
   Reflect.get(window, key)?.();
-  const original = { setTimeout, clearTimeout };
+  const original = { setTimeout, clearTimeout, requestAnimationFrame };
   /** @type {Set<unknown>} */
   const pending = new Set();
   let [chain, waited] = [0, false];
@@ -20,23 +22,35 @@ export function main(hovering) {
     const { event } = window;
     return chain ? chain < LONGEST_CHAIN : !!event && !(event instanceof MessageEvent) && (hovering || !/over|enter|move|out|leave/.test(event.type));
   };
+  /** `callback` as the next link of the chain. @param {Function} callback @param {() => unknown} timer */
+  const linked = (callback, timer) => {
+    const link = chain + 1;
+    return (/** @type {unknown[]} */ ...args) => {
+      chain = link;
+      try {
+        callback.apply(window, args);
+      } finally {
+        chain = 0;
+        finish(timer());
+      }
+    };
+  };
   const wrapped = {
     setTimeout: new Proxy(original.setTimeout, {
       apply(set, self, [callback, delay, ...rest]) {
         if (typeof callback !== "function" || delay > LONGEST_DELAY_MS || !isCaused()) return Reflect.apply(set, self, [callback, delay, ...rest]);
-        const link = chain + 1;
-        const run = () => {
-          chain = link;
-          try {
-            callback.apply(window, rest);
-          } finally {
-            chain = 0;
-            finish(timer);
-          }
-        };
-        const timer = Reflect.apply(set, self, [run, delay]);
+        /** @type {unknown} */
+        const timer = Reflect.apply(set, self, [linked(callback, () => timer), delay, ...rest]);
         pending.add(timer);
         return timer;
+      },
+    }),
+    requestAnimationFrame: new Proxy(original.requestAnimationFrame, {
+      apply(request, self, [callback]) {
+        if (typeof callback !== "function" || !isCaused()) return Reflect.apply(request, self, [callback]);
+        const overdue = original.setTimeout.call(window, () => finish(overdue), LONGEST_FRAME_MS);
+        pending.add(overdue);
+        return Reflect.apply(request, self, [linked(callback, () => overdue)]);
       },
     }),
     clearTimeout: new Proxy(original.clearTimeout, {

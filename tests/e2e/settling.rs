@@ -1,0 +1,25 @@
+//! A reply shows what its action set off, however the page brings that about.
+
+use crate::pages::visit;
+
+#[test]
+fn what_appears_some_frames_later_is_in_the_reply() {
+    let page = visit(
+        r#"<button onclick="after(3, () => out.textContent = `Round ${++round}`)">Go</button><p id=out></p>
+        <script>let round = 0; const after = (frames, then) => frames ? requestAnimationFrame(() => after(frames - 1, then)) : then()</script>"#,
+    );
+    for round in 1..=5 {
+        assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), format!("ok\n+ \"Round {round}\""));
+    }
+}
+
+#[test]
+fn a_short_animation_is_taken_to_its_end_and_a_long_one_is_left_alone() {
+    let page = visit(
+        r#"<style>#menu { opacity: 0; transition: opacity .5s step-end } #menu.open { opacity: 1 }</style>
+        <button onclick="menu.className = 'open'; long = bar.animate({width: ['0', '99px']}, 600000)">Menu</button>
+        <div id=menu ontransitionend="note.textContent = 'Opened'"><button>Rename</button></div><p id=note></p><hr id=bar>"#,
+    );
+    assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), "ok\n+ e2=button[Rename]\n+ \"Opened\"");
+    assert_eq!(page.eref.eval("long.playState"), "running");
+}
