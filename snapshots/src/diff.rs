@@ -162,10 +162,9 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         budget.saturating_sub(if removed.len() < 40 { removed.len() } else { tokens::count(&removed) + 1 })
     });
     let sheet = Sheet {
-        printer: Printer { page: new, urls: view.urls },
+        printer: Printer { page: new, urls: view.urls, text: true },
         lines: &lines,
         signs: &signs,
-        text: true,
         heading,
     };
     let mut printed = sheet.print(refs, budget, Order::ByUse);

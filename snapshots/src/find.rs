@@ -30,7 +30,7 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], budget: usize) -> Pr
         ));
     }
 
-    let printer = Printer { page, urls: false };
+    let printer = Printer { page, urls: false, text: true };
     let total = hits.len();
     let widest = refs.issued() + (budget / 4) as u32;
     let mut left = budget.saturating_sub(FOOTNOTE_TOKENS);

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use crate::{Flags, Page, rows::Reach};
+use crate::{Flags, Page, print::WHOLE_NAME_BYTES, rows::Reach};
 
 /// A line ends at this size, so that any one of them fits a budget.
 const LINE_BYTES: usize = 480;
@@ -57,6 +57,7 @@ enum Tie {
 
 struct Cutter<'a> {
     page: &'a Page,
+    text: bool,
     lines: Vec<Line>,
     tie: Tie,
     bytes: usize,
@@ -65,7 +66,7 @@ struct Cutter<'a> {
 /// The lines of `range`: controls, headings and alerts, and with `text` all else that a person reads.
 pub(crate) fn cut(page: &Page, range: Range<usize>, text: bool) -> Vec<Line> {
     let (rows, needs_row) = rows_to_show(page, range.clone(), text);
-    let mut cutter = Cutter { page, lines: Vec::new(), tie: Tie::None, bytes: 0 };
+    let mut cutter = Cutter { page, text, lines: Vec::new(), tie: Tie::None, bytes: 0 };
     let (mut row, mut titled, mut dialog_end) = (0..0, (0..0, Kind::Heading), 0);
     // A part can begin inside a heading, an alert or a dialog, so what is around it is passed first.
     let around: Vec<usize> = page.ancestors(range.start).collect();
@@ -117,7 +118,7 @@ impl Cutter<'_> {
         let bytes = if node.is_text() {
             node.name.len()
         } else {
-            node.name.len().min(100) + node.value().len().min(100)
+            node.name.len().min(if self.text { WHOLE_NAME_BYTES } else { 100 }) + node.value().len().min(100)
         };
         let tied = tie == self.tie && tie != Tie::None && !(tie == Tie::Prose && node.is(Flags::BREAK));
         let has_room = |line: &&mut Line| {

@@ -13,6 +13,7 @@ const URL_WIDTH: usize = 100;
 const VALUE_WIDTH: usize = 80;
 const ROW_WIDTH: usize = 44;
 const HEADING_WIDTH: usize = 100;
+pub(crate) const WHOLE_NAME_BYTES: usize = 300;
 const OPTION_WIDTH: usize = 24;
 const OPTIONS_WIDTH: usize = 60;
 /// A select with more options than this shows only its first few.
@@ -27,9 +28,13 @@ pub fn header(title: &str, url: &str) -> String {
 
 /// `button[提交]`
 pub fn label(page: &Page, at: usize) -> String {
+    label_with(page, at, page.short_name(at))
+}
+
+fn label_with(page: &Page, at: usize, name: &str) -> String {
     let node = page.node(at);
     let guessed = if node.is(Flags::GUESSED) { "?" } else { "" };
-    let name = match page.short_name(at) {
+    let name = match name {
         "" if !node.is_control() => text::clip(&page.text_of(page.subtree(at)), ROW_WIDTH),
         name => name.to_owned(),
     };
@@ -74,12 +79,16 @@ fn options(all: &[String]) -> String {
 pub(crate) struct Printer<'a> {
     pub page: &'a Page,
     pub urls: bool,
+    /// The page's text is being read, and a link that is a whole message holds some of it.
+    pub text: bool,
 }
 
 impl Printer<'_> {
     pub fn element(&self, at: usize, number: u32) -> String {
-        let details = self.page.node(at).details();
-        let mut element = format!("e{number}={}{}", label(self.page, at), state(self.page, at));
+        let (page, node) = (self.page, self.page.node(at));
+        let is_whole = self.text && node.name.len() <= WHOLE_NAME_BYTES;
+        let (name, details) = (if is_whole { &node.name } else { page.short_name(at) }, node.details());
+        let mut element = format!("e{number}={}{}", label_with(page, at, name), state(page, at));
         if !details.options.is_empty() {
             element.push_str(&options(&details.options));
         }
@@ -194,7 +203,7 @@ impl Printer<'_> {
 
 /// Each element on a line of its own, with the text of its row, pane or section, for an error to offer.
 pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
-    let printer = Printer { page, urls: false };
+    let printer = Printer { page, urls: false, text: false };
     let describe_one = |&at: &usize| {
         let line =
             Line { kind: lines::Kind::Content, nodes: vec![at], row: page.row(at).map(|reach| (at, reach)) };

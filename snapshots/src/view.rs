@@ -45,7 +45,7 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
         None => (header(&page.title, &page.url), Order::ByUse),
     };
     let sheet =
-        Sheet { printer: Printer { page, urls: view.urls }, lines: &lines, signs: &[], text, heading };
+        Sheet { printer: Printer { page, urls: view.urls, text }, lines: &lines, signs: &[], heading };
     sheet.print(refs, view.budget, order)
 }
 
@@ -55,7 +55,6 @@ pub(crate) struct Sheet<'a> {
     pub lines: &'a [Line],
     /// What goes before each line, in a reply that lists changes.
     pub signs: &'a [&'static str],
-    pub text: bool,
     /// What goes before all of them.
     pub heading: String,
 }
@@ -73,7 +72,7 @@ impl Sheet<'_> {
                 elements.push((at, number));
                 number
             }
-            Shown::Fold(first, last) => refs.number_fold(Fold::new(page, first, last, self.text)),
+            Shown::Fold(first, last) => refs.number_fold(Fold::new(page, first, last, self.printer.text)),
         });
         Printed { text, elements }
     }

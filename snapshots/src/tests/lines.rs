@@ -125,3 +125,20 @@ fn the_address_loses_its_password() {
         "http://127.0.0.1/password?user=ada&password=***&n=1"
     );
 }
+
+#[test]
+fn a_long_name_is_whole_where_text_is_read() {
+    let message = "Could you look at the figures for March before we meet on Friday? Lin Wei, 5 min";
+    let (before, after) = (page("button:Messages"), page(&format!("button:Messages\nlink:{message}")));
+    let (mut refs, with_text) = (Refs::default(), View { text: true, ..View::default() });
+    show(&before, &mut refs);
+    let changed = crate::changes(&before, &after, &mut refs, &View::default(), Default::default());
+    let [found, read] = [
+        crate::find(&after, &mut refs, &["Lin".into()], 2000),
+        crate::snapshot(&after, &mut refs, &with_text),
+    ];
+    for printed in [changed, found, read] {
+        assert!(printed.text.ends_with(&format!("e2=link[{message}]")), "{}", printed.text);
+    }
+    assert!(show(&after, &mut refs).ends_with("…]"));
+}
