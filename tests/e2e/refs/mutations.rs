@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::support::{Eref, Site, repository};
 
-const LAYOUTS: [&str; 4] = ["table", "items", "cards", "flat"];
+const LAYOUTS: [&str; 8] = ["table", "items", "cards", "flat", "leading", "links", "icons", "shadow"];
 
 #[derive(Default)]
 struct Tally {
@@ -25,7 +25,7 @@ fn play(site: &Site, layout: &str, seed: u64, steps: usize) -> Tally {
     let (eref, mut random, mut tally) = (Eref::shared(), fastrand::Rng::with_seed(seed), Tally::default());
     eref.ok(&["open", &site.url(&format!("/mutating-list.html?layout={layout}&seed={seed}"))]);
     let mut records = strings(&eref.eval("report()")["records"]);
-    let buttons = regex::Regex::new(r"(e\d+)=button").unwrap();
+    let buttons = regex::Regex::new(r"(e\d+)=(?:button|link)").unwrap();
     for step in 0..steps {
         let snapshot = eref.ok(&["run", "snapshot; evaluate mutate()"]);
         let refs: Vec<String> =
@@ -55,17 +55,15 @@ fn play(site: &Site, layout: &str, seed: u64, steps: usize) -> Tally {
 #[test]
 fn a_changing_list_is_never_hit_in_the_wrong_row() {
     let number = |name: &str, default| env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (steps, seed, sessions) =
-        (number("MUTATION_STEPS", 240), number("MUTATION_SEED", 1), number("MUTATION_SESSIONS", 4));
+    let (steps, seed) = (number("MUTATION_STEPS", 320), number("MUTATION_SEED", 1));
     let site = Site::new().folder("/", repository("tests/pages"));
     let tallies: Vec<Tally> = thread::scope(|scope| {
         let play_one = |index: usize| {
             let site = &site;
-            scope.spawn(move || {
-                play(site, LAYOUTS[index % LAYOUTS.len()], (seed * 100 + index) as u64, steps / sessions)
-            })
+            scope
+                .spawn(move || play(site, LAYOUTS[index], (seed * 100 + index) as u64, steps / LAYOUTS.len()))
         };
-        (0..sessions)
+        (0..LAYOUTS.len())
             .map(play_one)
             .collect::<Vec<_>>()
             .into_iter()
