@@ -4,11 +4,14 @@
 const EREF_ROLES = { textbox: "input", searchbox: "input", spinbutton: "input", combobox: "select" };
 
 function findRef(view, [, role, name]) {
-  const [compactRole, quoted] = [EREF_ROLES[role] ?? role, RegExp.escape(name)];
   // The built-in tool leaves icon glyphs in names, and Tool Search escapes its quotes.
-  const builtin = String.raw`- '?${role} \\?"[^\w"]*${quoted}\s*\\?"(?: \[[\w=]+\])*? \[ref=(\w+)\]`;
-  const compact = String.raw`\b(e\d+)=${compactRole}\[\??${quoted}\]`;
-  return view.match(compact)?.[1] ?? view.match(builtin)?.[1];
+  const named = String.raw`- '?${role} \\?"[^\w"]*${RegExp.escape(name)}\s*\\?"(?: \[[\w=]+\])*? \[ref=(\w+)\]`;
+  // It also leaves out a name that the lines below the control spell.
+  const spelled = String.raw`- ${role} \[ref=(\w+)\](?:(?!- ${role})[^])*?\]: ${RegExp.escape(name)}(?:\n|\\n)`;
+  const builtin = view.match(`${named}|${spelled}`);
+  // eref drops a label's colon. A namesake that never had one is the site's own, above the page's content.
+  const compact = String.raw`\b(e\d+)=${EREF_ROLES[role] ?? role}\[\??${RegExp.escape(name.replace(/:$/, ""))}\]`;
+  return [...view.matchAll(compact)].at(name.endsWith(":") ? -1 : 0)?.[1] ?? builtin?.[1] ?? builtin?.[2];
 }
 
 /** The first of `reads` after which `view` satisfies `wanted`. Returns the view then. */
@@ -58,9 +61,7 @@ export const playBuiltin = (options) =>
       // A full snapshot of a long page is cut off, and then the controls alone are the way on.
       // The last try is for a page that was still loading, as `open` does not wait.
       view = await readUntil(view, hasRefs(steps), [snapshot(), snapshot({ interactive: true }), snapshot({ interactive: true })]);
-      let reply = await act(steps, view);
-      // A full snapshot also gives refs to links in closed menus, which cannot be clicked.
-      if (failed(reply)) reply = await act(steps, (view = await snapshot({ interactive: true })()));
+      const reply = await act(steps, view);
       if (failed(reply)) throw new Error(reply);
       // Reading text leaves the refs alive, and is the cheapest way to check a result.
       if (sees) await readUntil(reply, (seen) => seen.includes(sees), [text]);

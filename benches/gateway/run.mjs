@@ -7,6 +7,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { EREF, Gateway } from "../../tests/e2e/gateway/rig/gateway.mjs";
 import { textOf } from "../../tests/e2e/gateway/rig/model.mjs";
 import { repository, Site } from "../support/site.mjs";
+import { using } from "../tools/tool.mjs";
 import { playBuiltin, playEref } from "./players.mjs";
 import { TASKS } from "./tasks.mjs";
 
@@ -26,12 +27,14 @@ const tokensOfMessages = (messages) =>
   sum(messages.map((message) => countTokens(textOf(message)) + sum((message.tool_calls ?? []).map(tokensOfCall))));
 
 function measure({ exchanges }, tool) {
-  const definition = tokensOfJson(exchanges[0].request.tools.find((offered) => offered.function.name === tool));
-  const browsing = ({ messages }) => definition + tokensOfMessages(messages.filter((m) => m.role === "tool" || m.tool_calls));
+  const definitionOf = (name) => tokensOfJson(exchanges[0].request.tools.find((offered) => offered.function.name === name));
+  const browsing = ({ messages }) => definitionOf(tool) + tokensOfMessages(messages.filter((m) => m.role === "tool" || m.tool_calls));
   const sent = sum(exchanges.map(({ call }) => tokensOfCall(call)));
+  const once = browsing(exchanges.at(-1).request);
   return {
     calls: exchanges.length - 1,
-    once: browsing(exchanges.at(-1).request),
+    once,
+    both: once + definitionOf(tool === "eref" ? "browser" : "eref"),
     resent: sent + sum(exchanges.map(({ request }) => browsing(request))),
     whole: sent + sum(exchanges.map(({ request }) => tokensOfJson(request.tools) + tokensOfMessages(request.messages))),
   };
@@ -55,7 +58,7 @@ async function runTask(gateway, site, arm, task) {
 /** For each arm and task, the median of each measure. The arms take turns. */
 async function runAll(toolSearch, site) {
   const gateway = await Gateway.create();
-  try {
+  return using([gateway], async () => {
     await gateway.run(EREF, "openclaw", "install");
     gateway.configure({
       tools: toolSearch ? {} : { toolSearch },
@@ -74,9 +77,7 @@ async function runAll(toolSearch, site) {
     }
     const medians = (samples) => Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((run) => run[key]))]));
     return runs.map((tasks) => tasks.map(medians));
-  } finally {
-    await gateway.stop();
-  }
+  });
 }
 
 function report(title, results) {
@@ -86,7 +87,14 @@ function report(title, results) {
   const head = [title, ...ARMS.map((arm) => arm.name), "eref / built-in", "eref / interactive"];
   row(head);
   row(head.map(() => "---"));
-  const labels = { once: "tokens, each counted once", resent: "tokens, as resent with each request", whole: "tokens of whole requests", calls: "tool calls", seconds: "seconds" };
+  const labels = {
+    once: "tokens, each counted once",
+    both: "the same, with the unused tool's definition",
+    resent: "tokens, as resent with each request",
+    whole: "tokens of whole requests",
+    calls: "tool calls",
+    seconds: "seconds",
+  };
   for (const [key, label] of Object.entries(labels)) line(label, results.map((tasks) => sum(tasks.map((task) => task[key]))));
   for (const [t, task] of TASKS.entries()) line(`once: ${task.name}`, results.map((tasks) => tasks[t].once));
   console.log();

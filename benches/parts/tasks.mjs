@@ -83,7 +83,10 @@ export default async function ({ site, rounds }) {
       for (const task of TASKS) {
         progress(`round ${round}: ${task.name}`);
         for (const tool of inTurn(tools, round)) {
-          if (round === 0) await tool.stop().then(() => tool.reset());
+          if (round === 0) {
+            await tool.stop();
+            await tool.reset();
+          }
           runs.push({ tool, task, round, ...(await play(tool, site.url(task.path), task)) });
         }
       }
