@@ -121,7 +121,7 @@ impl Refs {
     fn own_number(&self, page: &Page, at: usize) -> Option<u32> {
         let number = *self.by_key.get(&page.key(at))?;
         let entry = self.elements.get(&number)?;
-        (entry.key == page.key(at) && entry.identity.holds(page, at)).then_some(number)
+        (entry.key == page.key(at) && entry.identity.stays_on(page, at)).then_some(number)
     }
 
     /// The number that an element has been shown under, on this node or an earlier one.

@@ -98,7 +98,7 @@ impl Page {
         &twins.groups[twins.group_of[at]]
     }
 
-    fn neighbouring_twins(&self, at: usize) -> (Option<usize>, Option<usize>) {
+    pub(crate) fn neighbouring_twins(&self, at: usize) -> (Option<usize>, Option<usize>) {
         let twins = self.twins(at);
         let position = twins.partition_point(|&twin| twin < at);
         (position.checked_sub(1).map(|before| twins[before]), twins.get(position + 1).copied())

@@ -114,12 +114,21 @@ fn is_currency(c: char) -> bool {
     "$€£¥￥₹₩".contains(c)
 }
 
-/// Digits joined to a word belong to it: v1.2, INV-1001, #42.
+/// Digits joined to a word belong to it, as do ordinals and versions: v1.2, INV-1001, 主机-2, #42, 第2天.
 fn is_in_code(before: &str) -> bool {
-    before
-        .strip_suffix(['-', '_'])
-        .unwrap_or(before)
-        .ends_with(|c: char| c.is_ascii_alphanumeric() || c == '#')
+    const VERSIONS: [&str; 3] = ["version", "release", "版本"];
+    let label = before.trim_end_matches([' ', ':', '：']);
+    let is_version = |word: &&str| {
+        label.get(label.len().saturating_sub(word.len())..).is_some_and(|end| end.eq_ignore_ascii_case(word))
+    };
+    match before.strip_suffix(['-', '_']) {
+        Some(stem) => stem.ends_with(char::is_alphanumeric),
+        None => {
+            before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '#')
+                || label.ends_with('第')
+                || VERSIONS.iter().any(is_version)
+        }
+    }
 }
 
 fn is_clock(number: &str) -> bool {
@@ -134,18 +143,19 @@ fn is_amount(before: &str, number: &str) -> bool {
         || number.matches('.').count() == 1
 }
 
-/// "(3)", "Stock: 12" or "12 replies".
+/// "(3)", "Stock: 12" or "12 replies", but not "report (3).pdf".
 fn is_count(before: &str, number: &str, after: &str) -> bool {
-    let bracketed = before.ends_with(['(', '（']) && after.starts_with([')', '）']);
+    let ends_bracket = after.strip_prefix([')', '）']).is_some_and(|rest| !rest.starts_with('.'));
+    let bracketed = before.ends_with(['(', '（']) && ends_bracket;
     let leads =
         before.is_empty() && after.strip_prefix(' ').is_some_and(|w| w.starts_with(char::is_lowercase));
     number.len() <= 3 && (bracketed || leads || labels_a_count(before))
 }
 
 pub(crate) fn labels_a_count(before: &str) -> bool {
-    const IDENTIFIERS: [&str; 6] = ["id", "no", "no.", "number", "order", "号"];
+    const IDENTIFIERS: &str = "id no no. number order invoice ticket room seat 号 码 订单 房间 座位";
     let label = before.trim_end().strip_suffix([':', '：']).map(str::to_lowercase);
-    label.is_some_and(|label| !IDENTIFIERS.iter().any(|word| label.ends_with(word)))
+    label.is_some_and(|label| !IDENTIFIERS.split(' ').any(|word| label.ends_with(word)))
 }
 
 #[cfg(test)]
@@ -179,6 +189,11 @@ mod tests {
             "订单 17",
             "1,204",
             "10 Downing St",
+            "服务器-2",
+            "第2天 行程",
+            "report (1).pdf",
+            "Release 1.2",
+            "房间：101",
         ];
         insta::assert_snapshot!(texts.map(|text| format!("{text}  =>  {:?}", naming_part(text))).join("\n"));
     }

@@ -2,6 +2,7 @@
 
 mod anchor;
 mod choose;
+mod wording;
 
 use std::{
     collections::HashMap,
@@ -11,11 +12,11 @@ use std::{
 
 use serde::Serialize;
 
-use self::anchor::Anchor;
+use self::{anchor::Anchor, wording::Wording};
 use crate::{Key, Page, rows::Reach, steady, text};
 
 /// An element's role, name and context.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Identity {
     pub(crate) role: String,
     pub(crate) name: String,
@@ -28,6 +29,7 @@ pub struct Identity {
     panes: Vec<Anchor>,
     /// Nothing told it from a twin, so no other node can be taken for it.
     alike: bool,
+    wording: Option<Wording>,
 }
 
 /// The page and frame that an element is in.
@@ -72,21 +74,26 @@ impl Identity {
             rows: choose::rows(page, at),
             panes: Vec::new(),
             alike: false,
+            wording: None,
         };
         if identity.rows.is_empty() {
             identity.panes = choose::panes(page, at);
         }
+        let is_own_row = node.is_control() && identity.name != node.name;
+        let row = identity.rows.first().map(|row| row.reach).or(is_own_row.then_some(Reach::Around(0)));
         let mut rivals = identity.matches(page);
         rivals.retain(|&rival| rival != at);
         choose::tell_apart(page, at, &mut rivals, &mut identity.rows);
         identity.alike = !rivals.is_empty();
+        identity.wording = row.map(|reach| Wording::of(page, at, reach));
         identity
     }
 
-    /// Equal for equal identities, within one run of the program.
+    /// The same for the same thing, whatever ticks in its row, within one run of the program.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.hash(&mut hasher);
+        let Self { role, name, link, place, sections, rows, panes, alike, wording: _ } = self;
+        (role, name, link, place, sections, rows, panes, alike).hash(&mut hasher);
         hasher.finish()
     }
 
@@ -114,10 +121,12 @@ impl Identity {
     pub(crate) fn holds_but_for(&self, page: &Page, at: usize, excused: Excuses) -> bool {
         let node = page.node(at);
         let all_hold = |anchors: &[Anchor]| anchors.iter().all(|anchor| anchor.find(page, at).is_some());
+        let is_allowed =
+            |row: &Wording| row.allows(page, at, self.rows.first().is_some_and(|row| row.marks.len() == 1));
         node.role == self.role
             && node.details().url == self.link
             && page.lasting_name(at) == self.name
-            && (excused.rows || all_hold(&self.rows))
+            && (excused.rows || (all_hold(&self.rows) && self.wording.iter().all(is_allowed)))
             && (excused.panes || all_hold(&self.panes))
             && (excused.place || Place::of(page, at) == self.place)
             && (excused.sections || sections(page, at) == self.sections)
@@ -145,7 +154,21 @@ impl Identity {
             [only] if !self.alike => Some(only),
             _ => None,
         };
-        page.index_of(key).filter(|&at| self.holds(page, at)).or_else(successor)
+        page.index_of(key).filter(|&at| self.stays_on(page, at)).or_else(successor)
+    }
+
+    /// Whether the node that showed the element still does. In a list that recycles its nodes, a row that
+    /// has since come to fit as well may be the one that was meant.
+    pub(crate) fn stays_on(&self, page: &Page, at: usize) -> bool {
+        let is_closest = |wording: &Wording| {
+            let own = wording.distance(page, at);
+            own == 0
+                || self
+                    .matches(page)
+                    .into_iter()
+                    .all(|rival| rival == at || wording.distance(page, rival) > own)
+        };
+        self.holds(page, at) && (self.alike || self.wording.iter().all(is_closest))
     }
 
     /// Whether `page` is the one that the element was on.

@@ -51,6 +51,45 @@ fn a_look_alike_is_refused() {
 }
 
 #[test]
+fn a_figure_ticks_only_in_a_row_that_is_evidently_the_same() {
+    check(&["AAPL $1.50", "Bo"], &["AAPL $1.75", "Bo"], Some(0));
+    check(&["AAPL $1.50", "Bo"], &["Cy", "AAPL $1.75", "Bo"], Some(1));
+    check(&["Ann 3s ago", "Bo"], &["Bo", "Ann 4s ago"], Some(1));
+    check(&["AAPL|$1.50", "Bo|$2.00"], &["Bo|$2.10", "AAPL|$1.75"], Some(1));
+    check(&["AAPL|$1.50", "Bo|$2.00"], &["AAPL|$1.75"], Some(0));
+    check(&["Refund|$10.00"], &["Refund|$10.00", "Refund|$900.00"], Some(0));
+
+    // The record has moved on, and one of the same name has its node.
+    check(&["Meeting 09:00", "Lunch 12:00"], &["Meeting 15:00", "Meeting 09:00"], Some(1));
+    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Refund|$10.00"], Some(1));
+    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Fee|$5.00", "Refund|$10.00"], None);
+    // The next page has one of the same name.
+    check(&["Python 3.11", "Node 20.1"], &["Python 3.12", "Ruby 3.4"], None);
+    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Charge|$1.00"], None);
+    for name in ["服务器-$", "第$天 行程", "report ($).pdf", "Release 1.$", "房间：10$"] {
+        check(&[&name.replace('$', "2"), "Bo"], &[&name.replace('$', "3"), "Bo"], None);
+    }
+}
+
+#[test]
+fn a_row_that_is_a_control_does_not_pass_its_ref_to_a_namesake() {
+    let list = |amounts: &[&str]| {
+        let row = |(id, amount)| format!("clickable:Refund {amount} ;id={id}\n \"Refund\"\n \"{amount}\"\n");
+        page(&amounts.iter().enumerate().map(row).collect::<String>())
+    };
+    assert_eq!(follow(&list(&["$10.00"]), 1, &list(&["$11.00"])), Some(0));
+    assert_eq!(follow(&list(&["$10.00"]), 1, &list(&["$900.00", "$10.00"])), None);
+}
+
+#[test]
+fn a_node_that_has_taken_a_namesake_gets_a_new_number() {
+    let mut refs = Refs::default();
+    show(&table(&["Refund|$10.00", "Fee|$5.00"]), &mut refs);
+    let shown = show(&table(&["Refund|$900.00", "Fee|$5.00", "Refund|$10.00"]), &mut refs);
+    assert!(shown.starts_with("\"Refund $900.00\" e3=") && shown.ends_with("e4=button[Delete]"), "{shown}");
+}
+
+#[test]
 fn rows_that_nothing_tells_apart_keep_to_their_own_node() {
     let rows = |ids: &[&str]| {
         page(

@@ -7,6 +7,7 @@ import { stage } from "./setting.mjs";
 import { testGuards } from "./suites/guards.mjs";
 import { testModes } from "./suites/modes.mjs";
 import { testOperation } from "./suites/operation.mjs";
+import { testRemote } from "./suites/remote.mjs";
 import { testTool } from "./suites/tool.mjs";
 
 const setting = await stage(async (gateway) => {
@@ -16,6 +17,7 @@ const setting = await stage(async (gateway) => {
 });
 
 testTool(setting);
+testRemote(setting);
 testModes(setting, { toolSearch: true });
 testGuards(setting);
 testOperation(setting);

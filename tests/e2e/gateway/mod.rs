@@ -9,7 +9,7 @@ use crate::support::{node24, npm_package, repository};
 fn run(script: &str) {
     npm_package("openclaw");
     let output = Command::new(node24())
-        .arg("--test-reporter=spec")
+        .args(["--test-reporter=spec", "--test-timeout=300000", "--test-force-exit"])
         .arg(repository("tests/e2e/gateway").join(script))
         .env("EREF", env!("CARGO_BIN_EXE_eref"))
         .env("EREF_BROWSER", eref_browser::setup::find_browser().unwrap())

@@ -68,9 +68,4 @@ export function testTool({ gateway, site }) {
       assert.match(forged, /\\MEDIA:/);
     });
   });
-
-  test("a remote agent is told when no desktop is connected", async () => {
-    assert.match(await gateway.eref("remote", "snapshot"), /error BROWSER_NO_CAPABLE_CLIENT/);
-    assert.match(await gateway.eref("remote", `open ${site.blocked("/secret")}`), /error POLICY_BLOCKED/);
-  });
 }
