@@ -21,6 +21,13 @@ static UNIT: Lazy<Regex> = Lazy::new(|| {
     ))
 });
 
+/// What follows a number that counts down or up while one waits.
+static PROGRESS_UNIT: Lazy<Regex> = Lazy::new(|| {
+    pattern(
+        r"^ ?(?:%|秒|分钟|小时|[smh](?-u:\b)|(?i-u:(?:ms|[kmgt]i?b|(?:sec|second|min|minute|hr|hour)s?)\b))",
+    )
+});
+
 const RELATIVE_TIMES: [&str; 8] =
     ["just now", "a few seconds ago", "a minute ago", "an hour ago", "a day ago", " ago", "刚刚", "几秒前"];
 
@@ -81,6 +88,16 @@ pub(crate) fn without_clocks(text: &str) -> String {
             || after.ends_with("ago")
             || after.ends_with('前')
     })
+}
+
+/// The text with its amounts and counts, but without what runs while one waits.
+pub(crate) fn without_progress(text: &str) -> String {
+    without(text, |_, number, after| is_clock(number) || is_progress_unit(after))
+}
+
+/// Whether `text` starts with one.
+pub(crate) fn is_progress_unit(text: &str) -> bool {
+    PROGRESS_UNIT.is_match(text)
 }
 
 fn without(text: &str, ticks: impl Fn(&str, &str, &str) -> bool) -> String {

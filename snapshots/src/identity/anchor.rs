@@ -26,6 +26,8 @@ pub(super) enum Test {
     Lead,
     /// Some text is this, but for its quantities.
     Steady,
+    /// Some text is this, amounts and all, but for a countdown or progress.
+    Figured,
     /// Some text is exactly this.
     Exact,
     /// The row starts with this number, or it counted the rows then and still does.
@@ -34,8 +36,11 @@ pub(super) enum Test {
 
 impl Mark {
     pub fn new(page: &Page, holder: usize, piece: usize, test: Test) -> Self {
-        let steady = matches!(test, Test::Lead | Test::Steady).then(|| page.steady(piece)).flatten();
-        let text = steady.unwrap_or(page.said(piece)).to_owned();
+        let text = match (test, page.steady(piece)) {
+            (Test::Lead | Test::Steady, Some(steady)) => steady.to_owned(),
+            (Test::Figured, _) => steady::without_progress(page.said(piece)),
+            _ => page.said(piece).to_owned(),
+        };
         Mark { text, test, column: column(page, holder, piece), telling: false }
     }
 
@@ -48,6 +53,7 @@ impl Mark {
                 lead(page, at, range).filter(|&p| page.steady(p) == Some(&self.text) && in_column(p))
             }
             Test::Steady => pieces.find(|&piece| page.steady(piece) == Some(&self.text) && in_column(piece)),
+            Test::Figured => pieces.find(|&piece| steady::without_progress(page.said(piece)) == self.text),
             Test::Exact => pieces.find(|&piece| page.said(piece) == self.text && in_column(piece)),
             Test::Serial { counts_rows: counted } => pieces.next().filter(|&piece| {
                 page.said(piece) == self.text || (counted && counts_rows(page, holder, piece))

@@ -72,7 +72,15 @@ fn completes_label(page: &Page, piece: usize) -> bool {
     is_plain_number(page, piece)
         && label.is_text()
         && !page.node(piece).is(Flags::BREAK)
+        && !counts_down(page, piece)
         && (page.said(piece).len() > 3 || !steady::labels_a_count(&label.name))
+}
+
+/// The number in `Closing in <b>30</b> seconds`.
+fn counts_down(page: &Page, piece: usize) -> bool {
+    let next = (piece + 1..page.all().end).take(1).map(|next| page.node(next));
+    next.filter(|next| next.is_text() && !next.is(Flags::BREAK))
+        .any(|next| steady::is_progress_unit(&next.name))
 }
 
 /// A column whose values repeat holds states or categories. One whose values all differ names its rows.
@@ -101,7 +109,13 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
     let mut searched = page.subtree(at);
     for (levels, pane) in (1..).zip(page.ancestors(at)) {
         let (node, all) = (page.node(pane), page.subtree(pane));
-        if page.is_top(pane) || all.len() > PANE_NODES || boxes == 2 {
+        if all.len() > PANE_NODES || boxes == 2 {
+            break;
+        }
+        if page.is_top(pane) {
+            if anchors.is_empty() && page.node(at).role == "button" {
+                anchors.extend(just_before(page, at, levels, searched.start));
+            }
             break;
         }
         let mut marks = leading_marks(page, at, pane, pane..searched.start);
@@ -110,13 +124,7 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
         }
         if !marks.is_empty() {
             // Should the box grow into a list, its text must still be that which leads up to this control.
-            let reach = Reach::JustBefore(levels);
-            let nearest = page
-                .within_reach(at, reach)
-                .map(|(_, range)| leading_marks(page, at, pane, range.start..searched.start));
-            anchors.extend(
-                nearest.filter(|marks| boxes == 0 && !marks.is_empty()).map(|marks| Anchor { reach, marks }),
-            );
+            anchors.extend((boxes == 0).then(|| just_before(page, at, levels, searched.start)).flatten());
             boxes += 1;
             anchors.push(Anchor { reach: Reach::Around(levels), marks });
         }
@@ -128,9 +136,18 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
     anchors
 }
 
+/// The text since the last heading or button, in the box `levels` up and as far as the node `end`.
+fn just_before(page: &Page, at: usize, levels: usize, end: usize) -> Option<Anchor> {
+    let reach = Reach::JustBefore(levels);
+    let (pane, range) = page.within_reach(at, reach)?;
+    let marks = leading_marks(page, at, pane, range.start..end);
+    (!marks.is_empty()).then_some(Anchor { reach, marks })
+}
+
 fn leading_marks(page: &Page, at: usize, pane: usize, range: Range<usize>) -> Vec<Mark> {
     let describes_pane = |&piece: &usize| {
-        let is_passing = |up: usize| page.node(up).is_item() || page.node(up).role == "alert";
+        let is_passing =
+            |up: usize| (page.node(up).is_item() && !is_property(page, up)) || page.node(up).role == "alert";
         // A field's own neighbours are filled in one after another; a button acts on what they hold.
         let is_value_beside_field = page.node(piece).is_control() && page.node(at).is_field();
         !page.node(piece).is(Flags::LABEL)
@@ -138,11 +155,33 @@ fn leading_marks(page: &Page, at: usize, pane: usize, range: Range<usize>) -> Ve
             && page.owner(piece).is_none()
             && !page.ancestors(piece).take_while(|&up| up != pane).any(is_passing)
     };
+    // A dialog's button answers its question, and the amount is a part of that.
+    let is_answer = page.node(at).role == "button" && page.ancestors(at).any(|up| page.node(up).is_dialog());
+    let has_figure = |piece: usize| {
+        let is_plain_text = page.node(piece).is_text() && !page.node(piece).is(Flags::LIVE);
+        let kept = steady::without_progress(page.said(piece));
+        is_plain_text
+            && kept.contains(|c: char| c.is_ascii_digit())
+            && !steady::is_whole_number(&kept)
+            && !counts_down(page, piece)
+    };
     let mark = |piece| match page.steady(piece) {
+        _ if is_answer && has_figure(piece) => Some(Mark::new(page, pane, piece, Test::Figured)),
         Some(_) => Some(Mark::new(page, pane, piece, Test::Steady)),
         None => completes_label(page, piece).then(|| Mark::new(page, pane, piece, Test::Exact)),
     };
     page.pieces(at, range).filter(describes_pane).filter_map(mark).take(MARKS_PER_ANCHOR).collect()
+}
+
+/// A row such as "Name | Ann", in a table that describes one record and so has no row of column names.
+fn is_property(page: &Page, row: usize) -> bool {
+    let has_heading_and_value = |row: usize| {
+        let mut cells = page.children(row).map(|cell| &*page.node(cell).role);
+        cells.next().is_some_and(|first| first.ends_with("header")) && cells.any(|role| role == "cell")
+    };
+    let table = page.ancestors(row).take(2).find(|&up| page.node(up).role == "table");
+    let first = table.and_then(|table| page.subtree(table).find(|&node| page.node(node).role == "row"));
+    has_heading_and_value(row) && first.is_some_and(has_heading_and_value)
 }
 
 /// A toolbar often stands above the title of the record that it acts on.

@@ -13,6 +13,8 @@ pub(super) struct Wording {
     texts: Vec<String>,
     /// The first that names anything, if it holds a figure.
     figured_lead: Option<String>,
+    /// Where those words lead, if they are a link: to the record, as a rule.
+    link: String,
     /// How the rows on either side began.
     neighbours: [Option<String>; 2],
 }
@@ -23,12 +25,21 @@ impl Wording {
             Some(steady::without_clocks(page.said(piece))).filter(|words| page.steady(piece) != Some(words))
         });
         let neighbours = neighbours(page, at, reach).map(|name| name.map(Into::into));
-        Self { reach, texts: texts(page, at, reach), figured_lead, neighbours }
+        Self {
+            reach,
+            texts: texts(page, at, reach),
+            figured_lead,
+            link: link(page, at, reach).into(),
+            neighbours,
+        }
     }
 
     /// Whether the differences in the row of `at` may be ticks. A figure among its first words is one only if
     /// the row has kept its place; if the row goes `by_name_alone`, another is one unless the list is another.
     pub fn allows(&self, page: &Page, at: usize, by_name_alone: bool) -> bool {
+        if link(page, at, self.reach) != self.link {
+            return false;
+        }
         if self.figured_lead.is_none() && !by_name_alone {
             return true;
         }
@@ -61,6 +72,12 @@ fn texts(page: &Page, at: usize, reach: Reach) -> Vec<String> {
 
 fn lead(page: &Page, at: usize, reach: Reach) -> Option<usize> {
     anchor::lead(page, at, page.within_reach(at, reach)?.1)
+}
+
+fn link(page: &Page, at: usize, reach: Reach) -> &str {
+    lead(page, at, reach)
+        .and_then(|piece| page.owner(piece))
+        .map_or("", |link| &page.node(link).details().url)
 }
 
 fn name(page: &Page, at: usize, reach: Reach) -> Option<&str> {

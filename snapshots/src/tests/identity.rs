@@ -142,6 +142,35 @@ fn headings_outer_rows_dialogs_and_addresses_are_part_of_it() {
 }
 
 #[test]
+fn a_button_goes_by_the_record_that_stands_before_it() {
+    let is_same = |outline: &str, a: &str, b: &str| {
+        let [old, new] = [a, b].map(|text| page(&outline.replace('%', text)));
+        follow(&old, old.controls(old.all()).count() as u32, &new).is_some()
+    };
+    let dialog = "dialog\n \"%\"\n generic\n  button:OK";
+    assert!(!is_same(dialog, "Transfer $10.00 to Ann?", "Transfer $900.00 to Ann?"));
+    assert!(!is_same(dialog, "删除 3 项？", "删除 300 项？"));
+    assert!(is_same(dialog, "Signing out in 30 seconds", "Signing out in 29 seconds"));
+    assert!(is_same(dialog, "Sent 1.5 MB of 2 files", "Sent 2.5 MB of 2 files"));
+
+    for bare in ["\"%\"\nbutton:Delete", "main\n \"%\"\n generic\n  button:Delete"] {
+        assert!(!is_same(bare, "User Ann", "User Bo") && is_same(bare, "Total $5.00", "Total $6.00"));
+    }
+    let table = |rows: &str| {
+        format!(
+            "generic\n table\n{rows}  row\n   rowheader\n    \"Name\"\n   cell\n    \"%\"\n button:Delete"
+        )
+    };
+    assert!(!is_same(&table(""), "Ann", "Bo"));
+    assert!(is_same(
+        &table("  row\n   columnheader\n    \"Kind\"\n   columnheader\n    \"Who\"\n"),
+        "Ann",
+        "Bo"
+    ));
+    assert!(!is_same("listitem\n link:Ann ;url=%\n  \"Ann\"\n button:Delete", "/users/1", "/users/9"));
+}
+
+#[test]
 fn no_number_is_given_out_twice() {
     let mut refs = Refs::default();
     let shown = [["Ann", "Bo"], ["Bo", "Cy"], ["Ann", "Cy"]].map(|rows| show(&table(&rows), &mut refs));

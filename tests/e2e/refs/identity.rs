@@ -78,6 +78,17 @@ fn a_pane_that_shows_another_record_is_another_thing() {
 }
 
 #[test]
+fn a_dialogs_button_outlives_its_countdown_but_not_its_amount() {
+    let page = visit(
+        "<dialog open><p>Send <b id=sum>$10.00</b>? This closes in <b id=left>30</b> seconds.<p><button>Send</button></dialog>",
+    );
+    page.eref.eval("left.textContent = 29");
+    page.eref.ok(&["click", "@e1"]);
+    page.eref.eval("sum.textContent = '$900.00'");
+    page.eref.fails(&["click", "@e1"], "REF_STALE");
+}
+
+#[test]
 fn what_an_action_changes_beside_its_element_does_not_end_the_ref() {
     let page = visit(
         r#"<div><p id=state>idle here</p><button onclick="state.textContent='first pressed'">A</button><button onclick="state.textContent='second pressed'">B</button></div>
