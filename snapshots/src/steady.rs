@@ -106,7 +106,8 @@ fn without(text: &str, ticks: impl Fn(&str, &str, &str) -> bool) -> String {
     if text.contains(|c: char| c.is_ascii_digit()) {
         for number in NUMBER.find_iter(text) {
             let (before, after) = (&text[..number.start()], &text[number.end()..]);
-            if number.start() >= done && !is_in_code(before) && ticks(before, number.as_str(), after) {
+            let stands_alone = !is_in_code(before) || (ends_with_date(before) && is_clock(number.as_str()));
+            if number.start() >= done && stands_alone && ticks(before, number.as_str(), after) {
                 kept.push_str(text[done..number.start()].trim_end_matches(is_ornament));
                 let rest = &after[UNIT.find(after).map_or(0, |unit| unit.end())..];
                 done = text.len() - rest.trim_start_matches(|c| c == '前' || is_ornament(c)).len();
@@ -146,6 +147,11 @@ fn is_in_code(before: &str) -> bool {
                 || VERSIONS.iter().any(is_version)
         }
     }
+}
+
+/// `2026-01-02T`, which a time follows.
+fn ends_with_date(text: &str) -> bool {
+    text.strip_suffix('T').is_some_and(|date| date.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 fn is_clock(number: &str) -> bool {
@@ -200,6 +206,7 @@ mod tests {
             "10.0.0.7:8080",
             "2026-01-02",
             "2026-01-02 10:15",
+            "2026-01-02T10:15:07.250Z",
             "1001",
             "Stock: 12",
             "Order: 12",

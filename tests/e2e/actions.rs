@@ -128,3 +128,11 @@ fn a_click_on_a_row_does_not_land_on_the_button_in_it() {
     let page = visit(&format!("{}{}<output id=out></output>", row("Ann"), row("Bo")));
     insta::assert_snapshot!(page.transcript("click clickable[Bo]"));
 }
+
+#[test]
+fn a_batch_says_when_a_field_has_dropped_its_text_on_losing_the_focus() {
+    let page = visit(
+        r#"<input aria-label=City onblur="value = ''"><input aria-label=Name><button style="pointer-events:none">Send</button>"#,
+    );
+    insta::assert_snapshot!(page.transcript("fill @e1 Rome; fill @e2 Ann\nclick @e3"));
+}

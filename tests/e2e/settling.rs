@@ -14,6 +14,15 @@ fn what_appears_some_frames_later_is_in_the_reply() {
 }
 
 #[test]
+fn what_fades_in_slowly_is_in_the_reply() {
+    let page = visit(
+        r#"<style>@keyframes fade { from { opacity: 0 } } p { animation: fade 2s step-end }</style>
+        <button onclick="note.hidden = false">Save</button><p id=note hidden>Saved</p>"#,
+    );
+    assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), "ok\n+ \"Saved\"");
+}
+
+#[test]
 fn a_short_animation_is_taken_to_its_end_and_a_long_one_is_left_alone() {
     let page = visit(
         r#"<style>#menu { opacity: 0; transition: opacity .5s step-end } #menu.open { opacity: 1 }</style>

@@ -1,6 +1,6 @@
 //! Entering text, and making sure that it arrived.
 
-use eref_snapshots::{Flags, text};
+use eref_snapshots::{Flags, Key, Page, label, text};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -83,10 +83,26 @@ impl Run<'_> {
             let what = format!("{} did not take the text as given, and now holds {holds}", found.label());
             return Err(Error::new(Code::ValueRejected, what, "Check the form and length that it expects"));
         }
-        self.session
-            .news
-            .push(format!("note: the page changed the text; {} now holds {holds}", found.label()));
+        self.note_changed_text(&found.label(), &holds);
         Ok(Output::default())
+    }
+
+    /// Many a field drops its text when the focus moves on, which a reply for the whole batch would not show.
+    pub(super) fn note_edit(&mut self, page: &Page, edited: Key) {
+        let mut earlier = std::mem::take(&mut self.edits);
+        earlier.retain(|(key, _)| *key != edited);
+        for (key, held) in earlier {
+            let Some(at) = page.index_of(key) else { continue };
+            match page.node(at).value() {
+                now if now == held => self.edits.push((key, held)),
+                now => self.note_changed_text(&label(page, at), &text::quote(now, 120)),
+            }
+        }
+        self.edits.extend(page.index_of(edited).map(|at| (edited, page.node(at).value().to_owned())));
+    }
+
+    fn note_changed_text(&mut self, field: &str, holds: &str) {
+        self.session.news.push(format!("note: the page changed the text; {field} now holds {holds}"));
     }
 
     /// Returns the field as last read, and what it held before.

@@ -211,6 +211,10 @@ impl Run<'_> {
                     &now,
                     Cause { element: Some(before.key()), edited, scrolled: false },
                 );
+                match edited {
+                    true => self.note_edit(&now, before.key()),
+                    false => self.edits.clear(),
+                }
                 self.closing_reading = Some((now, Instant::now()));
             }
             Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PolicyBlocked) => {

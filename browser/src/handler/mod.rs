@@ -24,7 +24,7 @@ pub(crate) mod window;
 
 use std::{sync::Arc, time::Instant};
 
-use eref_snapshots::{Cause, Page, text};
+use eref_snapshots::{Cause, Key, Page, text};
 use serde_json::{Value, json};
 
 use self::step::Progress;
@@ -48,6 +48,8 @@ pub(crate) struct Run<'a> {
     arrived: bool,
     /// A reading that the last step ended with, and when. It spares the next step or the reply another.
     closing_reading: Option<(Arc<Page>, Instant)>,
+    /// The fields that the steps have edited, with what each then held.
+    edits: Vec<(Key, String)>,
 }
 
 /// What a step has to say for itself.
@@ -82,6 +84,7 @@ pub(crate) async fn run(
         unobserved: None,
         arrived: false,
         closing_reading: None,
+        edits: Vec::new(),
     };
     let mut outputs = Vec::new();
     let mut failure = None;

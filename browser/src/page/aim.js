@@ -60,6 +60,7 @@ export function aimAt(element) {
 function coveredBy(element, cover) {
   if (!cover) return { problem: "hidden" };
   const layers = lineage(cover).filter((layer) => !holds(layer, element));
+  if (!layers.length && getComputedStyle(element).pointerEvents === "none") return { problem: "disabled" };
   const top = layers[0] ?? cover;
   const tag = top.localName + (top.id ? `#${top.id}` : [...top.classList].slice(0, 1).map((name) => `.${name}`).join(""));
   return { problem: "covered", by: layers.map(idOf), tag: tag.toWellFormed() };

@@ -1,12 +1,15 @@
 // Waiting for the DOM to go quiet, by watching it.
 
 import { hasContent } from "./dom.js";
+import { FAINTEST } from "./sight.js";
 import { changes, observe } from "./watch.js";
 
 /** A page that changes on every frame will not stop. */
 const LONGEST_CHURN_MS = 200;
 /** A longer animation is decoration, not something arriving. */
 const LONGEST_ANIMATION_MS = 600;
+/** For one whose element cannot be seen yet. */
+const LONGEST_ENTRANCE_MS = 2000;
 /** A tab in the background gets no frames. */
 const FRAME_MS = 40;
 
@@ -30,13 +33,22 @@ export function nextFrame(patience = FRAME_MS) {
   });
 }
 
+/** @param {Animation} animation */
+function animated({ effect }) {
+  return effect instanceof KeyframeEffect && !effect.pseudoElement ? effect.target : null;
+}
+
+/** @param {Animation} animation */
+function isShort(animation) {
+  const [length, element] = [Number(animation.effect?.getComputedTiming().endTime), animated(animation)];
+  return length <= LONGEST_ANIMATION_MS || (length <= LONGEST_ENTRANCE_MS && !!element && Number(getComputedStyle(element).opacity) < FAINTEST);
+}
+
 /** Takes short animations to their end, rather than waiting for it. Tells whether one was of content. */
 function finishAnimations() {
-  const short = document.getAnimations().filter(({ effect, playState, playbackRate }) => {
-    return playState === "running" && playbackRate !== 0 && Number(effect?.getComputedTiming().endTime) <= LONGEST_ANIMATION_MS;
-  });
+  const short = document.getAnimations().filter((animation) => animation.playState === "running" && animation.playbackRate !== 0 && isShort(animation));
   for (const animation of short) animation.finish();
-  return short.some(({ effect }) => effect instanceof KeyframeEffect && !effect.pseudoElement && !!effect.target && hasContent(effect.target));
+  return short.map(animated).some((element) => element && hasContent(element));
 }
 
 /** Resolves after a frame in which nothing changed. */

@@ -114,7 +114,7 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
         }
         if page.is_top(pane) {
             if anchors.is_empty() && page.node(at).role == "button" {
-                anchors.extend(just_before(page, at, levels, searched.start));
+                anchors.extend(just_before(page, at, levels, searched.start).and_then(without_counters));
             }
             break;
         }
@@ -142,6 +142,13 @@ fn just_before(page: &Page, at: usize, levels: usize, end: usize) -> Option<Anch
     let (pane, range) = page.within_reach(at, reach)?;
     let marks = leading_marks(page, at, pane, range.start..end);
     (!marks.is_empty()).then_some(Anchor { reach, marks })
+}
+
+/// Where no box ties a text to the button, "Round 7" is as likely a counter as the name of a record.
+fn without_counters(mut anchor: Anchor) -> Option<Anchor> {
+    let is_small_number = |word: &str| word.len() <= 3 && steady::is_whole_number(word);
+    anchor.marks.retain(|mark| !mark.text.split(' ').any(is_small_number));
+    (!anchor.marks.is_empty()).then_some(anchor)
 }
 
 fn leading_marks(page: &Page, at: usize, pane: usize, range: Range<usize>) -> Vec<Mark> {

@@ -9,7 +9,6 @@ const MOST_TEXTS: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Wording {
     reach: Reach,
-    /// Without their clocks.
     texts: Vec<String>,
     /// The first that names anything, if it holds a figure.
     figured_lead: Option<String>,
@@ -27,7 +26,7 @@ impl Wording {
         let neighbours = neighbours(page, at, reach).map(|name| name.map(Into::into));
         Self {
             reach,
-            texts: texts(page, at, reach),
+            texts: texts(page, at, reach).into_iter().map(Into::into).collect(),
             figured_lead,
             link: link(page, at, reach).into(),
             neighbours,
@@ -61,13 +60,13 @@ impl Wording {
     /// How many of these texts the row of `at` lacks.
     pub fn distance(&self, page: &Page, at: usize) -> usize {
         let now = texts(page, at, self.reach);
-        self.texts.iter().filter(|text| !now.contains(text)).count()
+        self.texts.iter().filter(|text| !now.contains(&text.as_str())).count()
     }
 }
 
-fn texts(page: &Page, at: usize, reach: Reach) -> Vec<String> {
+fn texts(page: &Page, at: usize, reach: Reach) -> Vec<&str> {
     let row = page.within_reach(at, reach).map_or(0..0, |(_, row)| row);
-    page.pieces(at, row).take(MOST_TEXTS).map(|piece| steady::without_clocks(page.said(piece))).collect()
+    page.pieces(at, row).take(MOST_TEXTS).map(|piece| page.said(piece)).collect()
 }
 
 fn lead(page: &Page, at: usize, reach: Reach) -> Option<usize> {

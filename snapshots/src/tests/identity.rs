@@ -35,6 +35,7 @@ fn what_ticks_beside_it_does_not_count() {
     check(&["Ann|Online", "Bo|Away"], &["Ann|Busy", "Bo|Away"], Some(0));
     check(&["Ann|~gold", "Bo|~silver"], &["Ann|~bronze", "Bo|~silver"], Some(0));
     check(&["Ann|red", "Bo|blue", "Cy|blue"], &["Ann|blue", "Bo|blue", "Cy|blue"], Some(0));
+    check(&["Ann|2026-01-02T10:15:07.250Z"], &["Ann|2026-01-02T10:15:08.251Z"], Some(0));
     check(&["张三 3分钟前"], &["张三 刚刚"], Some(0));
 }
 
@@ -63,6 +64,7 @@ fn a_figure_ticks_only_in_a_row_that_is_evidently_the_same() {
     check(&["Meeting 09:00", "Lunch 12:00"], &["Meeting 15:00", "Meeting 09:00"], Some(1));
     check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Refund|$10.00"], Some(1));
     check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Fee|$5.00", "Refund|$10.00"], None);
+    check(&["Backup|10:00:01", "Bo"], &["Backup|11:00:01", "Bo", "Backup|10:00:01"], None);
     // The next page has one of the same name.
     check(&["Python 3.11", "Node 20.1"], &["Python 3.12", "Ruby 3.4"], None);
     check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Charge|$1.00"], None);
@@ -155,6 +157,7 @@ fn a_button_goes_by_the_record_that_stands_before_it() {
 
     for bare in ["\"%\"\nbutton:Delete", "main\n \"%\"\n generic\n  button:Delete"] {
         assert!(!is_same(bare, "User Ann", "User Bo") && is_same(bare, "Total $5.00", "Total $6.00"));
+        assert!(is_same(bare, "Round 7", "Round 8") && !is_same(bare, "Order 1001", "Order 1002"));
     }
     let table = |rows: &str| {
         format!(
