@@ -19,11 +19,6 @@ impl Page {
         Vec::new()
     }
 
-    /// Whether `role[name]` can mean this element.
-    pub fn is_called(&self, at: usize, role: &str, name: &str) -> bool {
-        self.has_role(at, role) && self.has_name(at, &text::clean(name), false)
-    }
-
     /// Controls that a target which matched nothing may have been meant for.
     pub fn near_misses(&self, name: &str) -> Vec<usize> {
         let asked = text::fold_case(&name.replace('-', " "));

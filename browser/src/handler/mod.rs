@@ -1,5 +1,7 @@
 //! The one handler: policy, then the target, the action and the observation, for each step of a request.
 
+mod approve;
+mod aria;
 mod attach;
 mod combobox;
 mod dialog;

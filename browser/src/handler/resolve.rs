@@ -13,7 +13,6 @@ use super::{Run, refusals};
 use crate::{
     Code, Error, Result, Selector, Target,
     action::{On, Part},
-    policy::Subject,
     tab::Frame,
 };
 
@@ -28,7 +27,7 @@ pub(super) struct Found {
     pub page: Arc<Page>,
     pub at: usize,
     pub frame: Frame,
-    identity: Identity,
+    pub identity: Identity,
     force: bool,
 }
 
@@ -92,44 +91,6 @@ impl Run<'_> {
                 self.confirm(Vec::new(), None).await?;
                 Ok((page, Some(range), text))
             }
-        }
-    }
-
-    /// An approval is for these very elements, so after a wait for one they are checked again.
-    pub(super) async fn approve(&mut self, mut elements: Vec<Found>) -> Result<Vec<Found>> {
-        if self.confirm_elements(&elements).await? {
-            for found in &mut elements {
-                *found = self.find_again(found).await?;
-            }
-        }
-        Ok(elements)
-    }
-
-    /// True if a person was asked, and the page may have changed meanwhile.
-    pub(super) async fn confirm_elements(&mut self, elements: &[Found]) -> Result<bool> {
-        let subjects = elements.iter().map(|found| self.subject(found)).collect();
-        let url = elements
-            .first()
-            .map(|found| found.page.frame_url(found.at))
-            .filter(|url| !url.starts_with("about:"));
-        self.confirm(subjects, url).await
-    }
-
-    fn subject(&mut self, found: &Found) -> Subject {
-        let node = found.page.node(found.at);
-        let (within, nth) = found.page.qualifiers(found.at);
-        Subject {
-            role: node.role.clone(),
-            name: if node.is(Flags::CONTROL) {
-                node.name.clone()
-            } else {
-                found.page.text_of(found.page.subtree(found.at))
-            },
-            within,
-            nth,
-            number: self.session.refs.known_number(&found.page, found.at).unwrap_or(0),
-            secret: node.is(Flags::SECRET),
-            fingerprint: found.identity.fingerprint() ^ nth.unwrap_or(0) as u64,
         }
     }
 

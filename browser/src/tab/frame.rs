@@ -73,7 +73,7 @@ impl Tab {
 }
 
 impl Frame {
-    pub(super) fn as_of(self, reading: u64) -> Self {
+    pub(super) fn with_reading(self, reading: u64) -> Self {
         Self { reading, ..self }
     }
 

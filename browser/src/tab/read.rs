@@ -211,7 +211,11 @@ impl Tab {
             }
             answer = frame.call("read", ()).await?;
         }
-        Ok(Reading { frame: frame.as_of(answer.reading), document: Arc::new(answer.document), counters })
+        Ok(Reading {
+            frame: frame.with_reading(answer.reading),
+            document: Arc::new(answer.document),
+            counters,
+        })
     }
 }
 
