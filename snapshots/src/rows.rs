@@ -20,6 +20,8 @@ pub(crate) enum Reach {
     JustBefore(usize),
     /// Like `Before`, but on to the next twin.
     After(usize),
+    /// Like `After`, but only on to the next button, whatever its caption.
+    JustAfter(usize),
 }
 
 impl Reach {
@@ -27,7 +29,8 @@ impl Reach {
         let (Reach::Around(levels)
         | Reach::Before(levels)
         | Reach::JustBefore(levels)
-        | Reach::After(levels)) = self;
+        | Reach::After(levels)
+        | Reach::JustAfter(levels)) = self;
         levels
     }
 }
@@ -129,6 +132,10 @@ impl Page {
                 button.map_or(before.start, |button| self.subtree(button).end.min(at))..at
             }
             Reach::After(_) => at..self.neighbouring_twins(at).1.unwrap_or(all.end).min(all.end),
+            Reach::JustAfter(_) => {
+                let end = all.end.min(self.subtree(at).end + LOOSE_ROW_NODES);
+                at..(at + 1..end).find(|&node| self.nodes[node].role == "button").unwrap_or(end)
+            }
         };
         Some((holder, range))
     }
@@ -153,6 +160,9 @@ impl Page {
 
     /// The row of a control: the item around it that has text, or else what sets it apart from its twins.
     pub(crate) fn row(&self, at: usize) -> Option<Reach> {
+        if self.starts_loose_row(at) {
+            return Some(Reach::JustAfter(1));
+        }
         let (before, after) = self.neighbouring_twins(at);
         let twins = [before, after].into_iter().flatten();
         for (levels, up) in (1..).zip(self.ancestors(at)) {
@@ -171,6 +181,23 @@ impl Page {
             }
         }
         None
+    }
+
+    /// Whether a button is in a box that repeats "a button, then so many cells" from its start to its end.
+    fn starts_loose_row(&self, at: usize) -> bool {
+        let Some(list) = self.parent(at).filter(|&list| !self.is_top(list)) else { return false };
+        let is_start = |node: usize| self.nodes[node].role == "button" && self.parent(node) == Some(list);
+        let cells = |start: usize| {
+            let row = self.within_reach(start, Reach::JustAfter(1)).map_or(0..0, |(_, row)| row);
+            row.skip(1).filter(|&node| self.parent(node) == Some(list)).count()
+        };
+        let (first, mut end) = (list + 1, self.subtree(list).rev().take(LOOSE_ROW_NODES));
+        is_start(at)
+            && is_start(first)
+            && cells(at) > 1
+            && end
+                .find(|&node| is_start(node))
+                .is_some_and(|last| last != first && [first, last].map(cells) == [cells(at); 2])
     }
 
     /// The row of a control whose twin `peer` lies within the same ancestor, `levels` up.

@@ -122,6 +122,9 @@ pub(super) fn panes(page: &Page, at: usize) -> Vec<Anchor> {
         if marks.is_empty() && anchors.is_empty() && page.node(at).role == "button" {
             marks.extend(heading_below_toolbar(page, at, pane, searched.end));
         }
+        if marks.is_empty() && at == pane + 1 && page.node(at).role == "button" {
+            anchors.extend(record_after(page, at));
+        }
         if !marks.is_empty() {
             // Should the box grow into a list, its text must still be that which leads up to this control.
             anchors.extend((boxes == 0).then(|| just_before(page, at, levels, searched.start)).flatten());
@@ -142,6 +145,14 @@ fn just_before(page: &Page, at: usize, levels: usize, end: usize) -> Option<Anch
     let (pane, range) = page.within_reach(at, reach)?;
     let marks = leading_marks(page, at, pane, range.start..end);
     (!marks.is_empty()).then_some(Anchor { reach, marks })
+}
+
+/// A list of one, whose button comes first. A single text there is more often the outcome of pressing it.
+fn record_after(page: &Page, at: usize) -> Option<Anchor> {
+    let reach = Reach::JustAfter(1);
+    let (pane, range) = page.within_reach(at, reach)?;
+    let marks = leading_marks(page, at, pane, range);
+    (marks.len() > 1).then_some(Anchor { reach, marks })
 }
 
 /// Where no box ties a text to the button, "Round 7" is as likely a counter as the name of a record.

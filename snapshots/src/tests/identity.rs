@@ -121,6 +121,28 @@ fn rows_with_no_element_go_by_the_text_just_before_the_button() {
 }
 
 #[test]
+fn rows_that_start_with_their_button_go_by_the_text_after_it() {
+    let list = |rows: &[(&str, &str)]| {
+        let row = |(id, (name, caption)): (usize, &(&str, &str))| {
+            format!("\n button:{caption} ;id={id}\n \"{name}\"\n \"{name}@example.com\"")
+        };
+        page(&format!("generic{}", rows.iter().enumerate().map(row).collect::<String>()))
+    };
+    let [ann, bo, cy, di] = [("Ann", "Publish"), ("Bo", "Delete"), ("Cy", "Delete"), ("Di", "Delete")];
+    assert_eq!(follow(&list(&[bo]), 1, &list(&[cy])), None);
+    assert_eq!(follow(&list(&[bo]), 1, &list(&[cy, bo])), Some(1));
+    assert_eq!(follow(&list(&[ann, bo, cy]), 2, &list(&[ann, di, bo, cy])), Some(2));
+    assert_eq!(follow(&list(&[bo, ann]), 2, &list(&[ann])), Some(0));
+
+    let with_toolbar = |first: &str| {
+        page(&format!(
+            "generic\n button:Add\n \"{first}\"\n \"x\"\n button:Delete\n \"Bo\"\n \"x\"\n button:Delete\n \"All shown\""
+        ))
+    };
+    assert_eq!(follow(&with_toolbar("Ann"), 2, &with_toolbar("Cy")), None);
+}
+
+#[test]
 fn headings_outer_rows_dialogs_and_addresses_are_part_of_it() {
     let is_same = |outline: &str, a: &str, b: &str| {
         follow(&page(&outline.replace('$', a)), 1, &page(&outline.replace('$', b))).is_some()
