@@ -1,7 +1,7 @@
 // Checking, inside the page, that an element is still what the last reading showed.
 
 import { ariaName } from "./controls.js";
-import { elementOf, holds } from "./dom.js";
+import { elementOf, holds, shadowOf } from "./dom.js";
 import { changeCount, changes, ownText, seen } from "./watch.js";
 
 /** A check that can be run again at the moment of the input, or nothing if there can be none. @param {Claim} claim */
@@ -18,17 +18,22 @@ export function pledge({ id, reading, witnesses, force }) {
   });
   const keepsContext = () =>
     texts.every(({ holder, source, text, numbers }) => {
-      if (!holder || !source) return false;
-      return text === undefined || (source.isConnected && holds(holder, source) && reads(ownText(source), text, numbers));
+      // A script can set a field with no change to the DOM. Nothing else can have moved without one.
+      const isInPlace = changeCount() === read || (!!holder && !!source?.isConnected && (text === undefined || shows(holder, source)));
+      return isInPlace && (!source || text === undefined || reads(ownText(source), text, numbers));
     });
   // A control that is a whole row has its ticking clock in its name.
   const keepsName = () => name === undefined || ariaName(element) === name || (element.childElementCount > 1 && reads(ariaName(element), name, []));
   return {
     element,
-    // A script can set a field that identifies the element with no change to the DOM.
     holdsNow: () => element.isConnected && (force || (location.href === url && (changeCount() === read || keepsName()) && keepsContext())),
     keepsContext: () => force || keepsContext(),
   };
+}
+
+/** Text in a slot belongs to the host, which lies around what shows it. @param {Element} holder @param {Element} source */
+function shows(holder, source) {
+  return holds(holder, source) || (!!shadowOf(source) && holds(source, holder));
 }
 
 /** Whether `now` is `then`, but for numbers other than the `fixed` ones. @param {string} now @param {string} then @param {string[] | null} fixed */

@@ -146,3 +146,17 @@ fn a_row_that_is_recycled_while_a_drag_waits_for_its_place_is_not_picked_up() {
     page.eref.fails(&["drag", "@e1", "button[Bin]"], "REF_STALE");
     assert_eq!(page.eref.eval("held"), "");
 }
+
+#[test]
+fn text_in_a_slot_identifies_a_button_while_the_page_keeps_changing() {
+    let page = visit(
+        r#"<div id=card>Alder<template shadowrootmode=open><h2><slot></slot></h2><button onclick="hits++">Delete</button></template></div>
+        <script>hits = 0</script>"#,
+    );
+    page.eref.ok(&["click", "@e1"]);
+    page.eref.eval("onpointerdown = onpointermove = () => document.body.dataset.at = Math.random()");
+    page.eref.ok(&["click", "@e1"]);
+    page.eref.eval("card.firstChild.data = 'Birch'");
+    page.eref.fails(&["click", "@e1"], "REF_STALE");
+    assert_eq!(page.eref.eval("hits"), 2);
+}
