@@ -2,6 +2,7 @@
 
 mod anchor;
 mod choose;
+mod panes;
 mod wording;
 
 use std::{
@@ -77,7 +78,7 @@ impl Identity {
             wording: None,
         };
         if identity.rows.is_empty() {
-            identity.panes = choose::panes(page, at);
+            identity.panes = panes::of(page, at);
         }
         let is_own_row = node.is_control() && identity.name != node.name;
         let row = identity.rows.first().map(|row| row.reach).or(is_own_row.then_some(Reach::Around(0)));
