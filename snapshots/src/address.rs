@@ -5,13 +5,11 @@ use std::borrow::Cow;
 use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 
+use crate::steady::pattern;
+
 /// Words that mark a secret wherever they stand in a name, as a pattern.
 pub const SECRET_WORDS: &str =
     "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 /// `text` with `***` for each secret of an address in it.
 pub fn masked(text: &str) -> Cow<'_, str> {
@@ -28,7 +26,9 @@ pub fn replace_values(
     static PARAMETER: Lazy<Regex> = Lazy::new(|| pattern(r#"([?&#;])([^?&#;= "]+)=([^?&#; "]+)"#));
     static SECRET_NAME: Lazy<Regex> = Lazy::new(|| {
         let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|pin|jwt|sid|session|ticket|cvv|cvc)$";
-        pattern(&format!("(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}|(?:^|[_.-])otp|otp$"))
+        pattern(&format!(
+            "(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}|passw|(?:^|[_.-])(?:t?otp|hotp[_.-])|otp$|(?-i:Otp|OTP)"
+        ))
     });
     if !text.contains(['@', '=']) {
         return text.into();
@@ -56,6 +56,10 @@ mod tests {
                 "http://ada:pw@127.0.0.1/a?keyword=tea&accessToken=x&userPassword=y&otp_code=1&page=2#code=z"
             ),
             "http://ada:***@127.0.0.1/a?keyword=tea&accessToken=***&userPassword=***&otp_code=***&page=2#code=***"
+        );
+        assert_eq!(
+            masked("/?smsOtpCode=1&totp_value=2&passw=3"),
+            "/?smsOtpCode=***&totp_value=***&passw=***"
         );
         let plain = "http://127.0.0.1/a?zipcode=200000&q=hotpot&hotpot=1&to=ada@example.com";
         assert_eq!(masked(plain), plain);

@@ -5,7 +5,7 @@ use regex::Regex;
 
 use crate::{Flags, Page};
 
-fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 

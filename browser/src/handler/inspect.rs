@@ -2,6 +2,7 @@
 
 use eref_snapshots::{DEFAULT_BUDGET, address, text, tokens};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::{Output, Run};
 use crate::{
@@ -11,6 +12,7 @@ use crate::{
 };
 
 const LISTED_REQUESTS: usize = 20;
+const SECRET_ENDINGS: [&str; 9] = ["pass", "pwd", "token", "secret", "auth", "key", "otp", "code", "sig"];
 
 impl Run<'_> {
     pub(super) fn network(&self, asked: &Network) -> Result<Output> {
@@ -34,7 +36,7 @@ impl Run<'_> {
             activity.traffic.exchanges.iter().rev().filter(is_listed).take(count.unwrap_or(LISTED_REQUESTS));
         let entries = latest.map(|exchange| {
             let Exchange { method, kind, status, failure, .. } = exchange;
-            let url = address::masked(&exchange.url);
+            let url = without_secrets(&exchange.url);
             let outcome = match (status, failure) {
                 (_, Some(failure)) => format!("failed {failure}"),
                 (Some(status), None) => format!("{status} {}", if exchange.succeeded() { "ok" } else { "failed" }),
@@ -82,4 +84,35 @@ fn listing(name: &str, newest_first: impl Iterator<Item = (String, Value)>) -> O
     lines.reverse();
     data.reverse();
     Output::text(if lines.is_empty() { format!("no {name}") } else { lines.join("\n") }, json!({name: data}))
+}
+
+/// A page's own requests carry more keys than its address does, as in `appKey` or a token given as the user.
+fn without_secrets(written: &str) -> String {
+    let without_login = Url::parse(written).map_or(written.to_owned(), |mut url| {
+        let _ = (url.set_username(""), url.set_password(None));
+        url.into()
+    });
+    let ends_like_secret = |name: &str| {
+        name.to_lowercase()
+            .split(['_', '-'])
+            .any(|part| SECRET_ENDINGS.iter().any(|word| part.ends_with(word)))
+    };
+    let mask = |name: &str, _: &str, is_secret| (is_secret || ends_like_secret(name)).then(|| "***".into());
+    address::replace_values(&without_login, mask).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_lose_their_secrets() {
+        let masked =
+            without_secrets("http://ada:pw@127.0.0.1/a?keyword=tea&access_token=x&password=y&page=2");
+        assert_eq!(masked, "http://127.0.0.1/a?keyword=tea&access_token=***&password=***&page=2");
+        assert_eq!(
+            without_secrets("http://t0ken@127.0.0.1/?appKey=x&authCode=y&auth_user=z"),
+            "http://127.0.0.1/?appKey=***&authCode=***&auth_user=***"
+        );
+    }
 }
