@@ -76,9 +76,8 @@ pub(super) fn completes_label(page: &Page, piece: usize) -> bool {
 
 /// The number in `Closing in <b>30</b> seconds`.
 pub(super) fn counts_down(page: &Page, piece: usize) -> bool {
-    let next = (piece + 1..page.all().end).take(1).map(|next| page.node(next));
-    next.filter(|next| next.is_text() && !next.is(Flags::BREAK))
-        .any(|next| steady::is_progress_unit(&next.name))
+    let next = page.nodes.get(piece + 1);
+    next.is_some_and(|next| next.is_text() && !next.is(Flags::BREAK) && steady::is_progress_unit(&next.name))
 }
 
 /// A column whose values repeat holds states or categories. One whose values all differ names its rows.
