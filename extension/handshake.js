@@ -1,4 +1,4 @@
-// The extension's side of adapters/src/remote/pairing/handshake.rs. Both ends prove that they know the
+// The extension's side of remote/src/pairing/handshake.rs. Both ends prove that they know the
 // code, or the token's signature, without sending it.
 
 /** @import { Credential, FromRelay, Problem } from "./types.js" */

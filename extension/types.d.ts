@@ -1,4 +1,4 @@
-// The messages between the worker and the relay (adapters/src/remote/relay/wire.rs), and the popup.
+// The messages between the worker and the relay (remote/src/relay/wire.rs), and the popup.
 
 export type Params = Record<string, unknown>;
 

@@ -5,4 +5,3 @@ mod cursor;
 pub mod gateway;
 pub mod mcp;
 pub mod migrate;
-pub mod remote;

@@ -2,11 +2,11 @@
 
 use std::{env, path::PathBuf};
 
-use eref_adapters::remote::{
+use eref_browser::{Error, Home, Result, host::Unhosted};
+use eref_remote::{
     link::{Desktop, Event},
     pairing::{Pairing, PairingCode},
 };
-use eref_browser::{Error, Home, Result, host::Unhosted};
 
 use crate::{
     cli::{Globals, progress},

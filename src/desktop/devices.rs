@@ -1,7 +1,7 @@
 //! `eref devices`.
 
-use eref_adapters::remote::pairing::{Listed, Pairing};
 use eref_browser::{Home, Reply, Result};
+use eref_remote::pairing::{Listed, Pairing};
 use jiff::Timestamp;
 use serde_json::json;
 

@@ -1,8 +1,8 @@
 //! To the engine, whatever goes wrong with the extension looks like a browser or a tab that has gone.
 //! The relay knows better.
 
-use eref_adapters::remote::relay::State;
 use eref_browser::{Code, Error, Reply};
+use eref_remote::relay::State;
 
 pub const SHARE: &str = "Ask the user to share one in the eref popup in Chrome";
 const UNSURE: &str = "during the command, which may have happened and was not repeated";
@@ -72,7 +72,7 @@ fn obstacle(error: &Error, has_tab: bool, state: &State) -> Option<Error> {
 
 #[cfg(test)]
 mod tests {
-    use eref_adapters::remote::relay::Status;
+    use eref_remote::relay::Status;
 
     use super::*;
 

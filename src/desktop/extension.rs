@@ -2,12 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use eref_adapters::remote::{
-    pairing::{Kind, Pairing},
-    relay::{Approvals, Question, Relay, State},
-};
 use eref_browser::{
     Browser, Code, Endpoint, Engine, Error, Home, Host, Reply, Request, Result, Step, action::Group,
+};
+use eref_remote::{
+    pairing::{Kind, Pairing},
+    relay::{Approvals, Question, Relay, State},
 };
 use tokio::sync::OnceCell;
 

@@ -6,11 +6,11 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use eref_adapters::remote::link::no_desktop;
 use eref_browser::{
     Action, Code, Error, Home, Image, Origin, Reply, Request, Result,
     action::{Screenshot, ScreenshotRegion},
 };
+use eref_remote::link::no_desktop;
 use serde_json::json;
 use tokio::{
     io::{AsyncWriteExt, BufReader},

@@ -9,11 +9,11 @@ use std::{
     time::Duration,
 };
 
-use eref_adapters::remote::{
+use eref_browser::{Error, Home, Result, platform};
+use eref_remote::{
     link::{Identity, Server},
     pairing::{Device, Pairing},
 };
-use eref_browser::{Error, Home, Result, platform};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     net::{UnixListener, UnixStream},

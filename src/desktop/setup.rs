@@ -5,11 +5,11 @@ use std::{
     time::Duration,
 };
 
-use eref_adapters::remote::{
+use eref_browser::{Error, Home, Reply, Result};
+use eref_remote::{
     pairing::{CODE_LIFETIME, Pairing},
     relay::package,
 };
-use eref_browser::{Error, Home, Reply, Result};
 use jiff::{Span, SpanRelativeTo};
 use serde_json::json;
 

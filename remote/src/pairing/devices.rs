@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Pairing, records};
-use crate::remote::random_hex;
+use crate::random_hex;
 
 const LONGEST_NAME: usize = 60;
 /// A connection notices its revocation within a fraction of this, unless its process is stopped.

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tokio_tungstenite::{WebSocketStream, tungstenite::protocol::Role};
 
 use super::{code::Offer, *};
-use crate::remote::socket::Socket;
+use crate::socket::Socket;
 
 const HOUR: Duration = Duration::from_secs(3600);
 const ORIGIN: Option<&str> = Some("chrome-extension://abc");

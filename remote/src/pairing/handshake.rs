@@ -11,7 +11,7 @@ use sha2::Sha256;
 use tokio::time::timeout;
 
 use super::{Channel, Device, Kind, Pairing, PairingCode};
-use crate::remote::{
+use crate::{
     random_hex,
     socket::{PATIENCE, Socket},
 };

@@ -20,7 +20,7 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 
 use super::{FromDesktop, Identity, ToDesktop, numbering::Numbering};
-use crate::remote::{
+use crate::{
     if_any,
     pairing::{self, Channel, Device, Kind, Pairing, Upkeep},
     socket::{PATIENCE, Socket, next_connection},

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Pairing, records};
-use crate::remote::{random, random_hex};
+use crate::{random, random_hex};
 
 pub const CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 /// Without I, L, O and U, which are misread.

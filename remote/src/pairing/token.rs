@@ -6,7 +6,7 @@ use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, erro
 use serde::{Deserialize, Serialize};
 
 use super::{Device, Kind, Pairing, handshake::Refusal, records};
-use crate::remote::random_hex;
+use crate::random_hex;
 
 const ALGORITHM: Algorithm = Algorithm::HS256;
 

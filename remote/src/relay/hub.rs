@@ -12,7 +12,7 @@ use super::{
     router::{Out, Router},
     wire::{Activity, Command, Done, FromExtension, ToExtension},
 };
-use crate::remote::{
+use crate::{
     if_any,
     pairing::{Channel, Upkeep},
     socket::Socket,

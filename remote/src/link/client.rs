@@ -20,7 +20,7 @@ use tokio_tungstenite::{Connector, connect_async_tls_with_config};
 use url::{Host, Url};
 
 use super::{FromDesktop, ToDesktop, tls};
-use crate::remote::{
+use crate::{
     pairing::{self, Credential, Failure, Pairing, PairingCode, Refusal, SILENCE, Upkeep},
     socket::{self, PATIENCE, Socket},
 };

@@ -11,7 +11,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => {
-        &[$(($name, include_bytes!(concat!("../../../../extension/", $name)))),*]
+        &[$(($name, include_bytes!(concat!("../../../extension/", $name)))),*]
     };
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval};
 
 use super::{Device, devices::Presence, token::Signer};
-use crate::remote::socket::Socket;
+use crate::socket::Socket;
 
 const REVOCATION_CHECK: Duration = Duration::from_millis(200);
 /// Chrome stops an extension's worker after 30 s without a message.
