@@ -1,7 +1,5 @@
-//! Each way into eref, turned into an [`Action`](eref_browser::Action); and the migration of stored refs.
+//! Each way into eref, turned into an [`Action`](eref_browser::Action).
 
 pub mod command;
-mod cursor;
 pub mod gateway;
 pub mod mcp;
-pub mod migrate;

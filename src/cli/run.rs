@@ -6,11 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use eref_adapters::{
-    command::{self, Parsed, Variables},
-    migrate::Kind,
-};
+use eref_adapters::command::{self, Parsed, Variables};
 use eref_browser::{Code, Error, Reply, Result, decode, limits};
+use eref_migrate::Kind;
 
 use super::Globals;
 use crate::migrate;

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use eref_adapters::{
-    command::Variables,
-    migrate::{Kind, StoredStep},
-};
+use eref_adapters::command::Variables;
 use eref_browser::{Action, Error, Result, Step, action::Open};
+use eref_migrate::{Kind, StoredStep};
 
 use crate::migrate::stored_steps;
 

@@ -7,14 +7,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use eref_adapters::{
-    command::Variables,
-    migrate::{Document, Kind, StoredStep},
-};
+use eref_adapters::command::Variables;
 use eref_browser::{
     Code, Error, Result,
     decode::{self, Decoded},
 };
+use eref_migrate::{Document, Kind, StoredStep};
 
 /// Folders of other people's files.
 const PASSED_OVER: [&str; 6] = [".git", ".hg", ".jj", ".venv", "node_modules", "__pycache__"];

@@ -5,11 +5,9 @@ use std::{
     process,
 };
 
-use eref_adapters::{
-    command::Variables,
-    migrate::{Observed, StoredStep},
-};
+use eref_adapters::command::Variables;
 use eref_browser::{Action, Code, Error, Result, Target};
+use eref_migrate::{Observed, StoredStep};
 use eref_snapshots::Format;
 use serde_json::Value;
 

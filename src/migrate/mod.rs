@@ -6,11 +6,9 @@ mod report;
 
 use std::path::PathBuf;
 
-use eref_adapters::{
-    command::Variables,
-    migrate::{self, Finding, To},
-};
+use eref_adapters::command::Variables;
 use eref_browser::{Error, Reply, Result};
+use eref_migrate::{Finding, To};
 use files::Source;
 pub use files::stored_steps;
 pub use report::failing;
@@ -83,7 +81,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
         if let Some(bytes) = source.encode(&migration.text)?.filter(|_| args.write) {
             source.replace(&bytes)?;
         }
-        let diff = migrate::diff(&source.path.to_string_lossy(), source.text(), &migration.text);
+        let diff = eref_migrate::diff(&source.path.to_string_lossy(), source.text(), &migration.text);
         Ok(Migrated { findings: migration.findings, diff })
     };
     let outcomes =

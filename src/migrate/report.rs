@@ -5,8 +5,8 @@ use std::{
     path::PathBuf,
 };
 
-use eref_adapters::migrate::{Finding, Verdict};
 use eref_browser::{Code, Error, Reply};
+use eref_migrate::{Finding, Verdict};
 use eref_snapshots::text;
 use serde_json::{Value, json};
 

@@ -18,14 +18,14 @@ const SHELL_FLAGS: [(&str, bool); 9] = [
     ("--remote", false),
 ];
 
-pub(crate) struct Call<'a> {
+pub struct Call<'a> {
     /// The command, and its subcommand if it has one.
     pub path: Vec<&'static Command>,
     pub flags: Vec<Flag<'a>>,
     pub values: Vec<&'a Word>,
 }
 
-pub(crate) struct Flag<'a> {
+pub struct Flag<'a> {
     pub word: &'a Word,
     pub declared: Option<&'static Arg>,
     /// The word after it, if it takes one.
@@ -121,11 +121,11 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(crate) fn find_command(name: &str) -> Option<&'static Command> {
+pub fn find_command(name: &str) -> Option<&'static Command> {
     GRAMMAR.find_subcommand(name)
 }
 
-pub(crate) fn takes_target(arg: &Arg) -> bool {
+pub fn takes_target(arg: &Arg) -> bool {
     arg.get_value_parser().type_id() == ValueParser::from(clap::value_parser!(Target)).type_id()
 }
 

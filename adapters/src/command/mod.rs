@@ -3,14 +3,15 @@
 //! Text is split into steps and words, the words are sorted into flags and values, and clap reads
 //! them by the declarations in [`eref_browser::action`].
 
-pub(crate) mod call;
+pub mod call;
+pub mod cursor;
 mod grammar;
 mod help;
 mod print;
 #[cfg(test)]
-pub(crate) mod properties;
+mod properties;
 mod script;
-pub(crate) mod split;
+pub mod split;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -19,8 +20,7 @@ mod variables;
 use eref_browser::{Code, Error, Result, Step, limits};
 pub(crate) use grammar::GRAMMAR;
 pub use help::summary;
-pub use print::print;
-pub(crate) use print::quote;
+pub use print::{print, quote};
 use serde_json::Value;
 use split::{Statement, Word};
 pub use usage::usage_error;
@@ -118,7 +118,7 @@ fn read_statement(statement: &Statement, variables: Option<&Variables>) -> Resul
 }
 
 /// Reads a step that was found already split, in a script or a data file.
-pub(crate) fn read_stored(words: &[Word], variables: &Variables) -> Result<Parsed> {
+pub fn read_stored(words: &[Word], variables: &Variables) -> Result<Parsed> {
     grammar::read(&variables.substitute(words)?)
 }
 

@@ -75,7 +75,7 @@ fn print_value(arg: &Arg, value: &Value) -> String {
 }
 
 /// `word`, in quotes unless it reads as itself whatever follows it.
-pub(crate) fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let probe = format!("x {word} y] z”");
     let statements = split::split(&probe);
     let reads_as_itself =

@@ -7,7 +7,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use super::*;
 
 /// A fixed seed unless `PROPTEST_RNG_SEED` gives one. `PROPTEST_CASES` makes a run longer.
-pub(crate) fn config() -> ProptestConfig {
+fn config() -> ProptestConfig {
     let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
     let is_unseeded = config.rng_seed == RngSeed::Random;
     ProptestConfig { rng_seed: if is_unseeded { RngSeed::Fixed(1) } else { config.rng_seed }, ..config }

@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use eref_snapshots::roles;
 
-use super::{call, script};
-use crate::cursor::Cursor;
+use super::{call, cursor::Cursor, script};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Word {
+pub struct Word {
     pub text: String,
     /// The bytes that spell it, quotes included.
     pub span: Range<usize>,
@@ -26,7 +25,7 @@ impl Word {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Statement {
+pub struct Statement {
     pub start: usize,
     pub words: Vec<Word>,
     /// A quote or bracket that is still open at the end of the text.
@@ -34,7 +33,7 @@ pub(crate) struct Statement {
     pub has_bare_script: bool,
 }
 
-pub(crate) fn split(text: &str) -> Vec<Statement> {
+pub fn split(text: &str) -> Vec<Statement> {
     let mut splitter = Splitter { input: Cursor::new(text), ..Splitter::default() };
     let mut statements = Vec::new();
     while splitter.input.at < text.len() {
@@ -46,18 +45,18 @@ pub(crate) fn split(text: &str) -> Vec<Statement> {
     statements
 }
 
-pub(crate) fn first_word(text: &str) -> Option<Word> {
+pub fn first_word(text: &str) -> Option<Word> {
     Splitter { input: Cursor::new(text), ..Splitter::default() }.word(false).ok()
 }
 
 /// The line that byte `at` is on, whichever line ends the text has.
-pub(crate) fn line_number(text: &str, at: usize) -> usize {
+pub fn line_number(text: &str, at: usize) -> usize {
     let before = &text[..at];
     1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
 }
 
 /// The quotes that close a curly or full-width one.
-pub(crate) fn closers(opener: char) -> Option<&'static [char]> {
+pub fn closers(opener: char) -> Option<&'static [char]> {
     match opener {
         '“' | '”' | '„' | '＂' => Some(&['”', '“', '＂', '"']),
         '‘' | '’' | '＇' => Some(&['’', '‘', '＇', '\'']),
@@ -122,7 +121,7 @@ impl<'a> Splitter<'a> {
                 self.input.at += line_length(self.input.rest());
             }
             if ends_word(self.input.rest()) {
-                self.input.next();
+                self.input.take();
                 return statement;
             }
             // A batch stops at the first failure, so `&&` means what `;` does.
@@ -198,8 +197,8 @@ impl<'a> Splitter<'a> {
 
     /// The next character. A backslash is itself unless a `special` one follows, so `C:\Users` survives.
     fn escaped(&mut self, special: impl Fn(char) -> bool) -> Option<char> {
-        let c = self.input.next()?;
-        if c == '\\' && self.input.rest().starts_with(special) { self.input.next() } else { Some(c) }
+        let c = self.input.take()?;
+        if c == '\\' && self.input.rest().starts_with(special) { self.input.take() } else { Some(c) }
     }
 
     /// Reads a quoted part into `text`, if one starts here.

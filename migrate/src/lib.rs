@@ -21,12 +21,11 @@ mod tests;
 mod verdict;
 mod yaml;
 
+use eref_adapters::command::{self, Parsed, Variables, call::Call, split::Word};
 use eref_browser::{Action, Error, Result, Step, Target};
 pub use kind::Kind;
 use scanner::Scanner;
 pub use verdict::{Finding, To, Verdict};
-
-use crate::command::{self, Parsed, Variables, call::Call, split::Word};
 
 /// A file's text, with its targets and steps located.
 pub struct Document {

@@ -3,7 +3,7 @@
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{
+use crate::{
     commands, data, json,
     quoting::{Quoted, Style},
     scanner::{Scanner, Standing},
@@ -18,7 +18,7 @@ static KEYED: Lazy<Regex> = Lazy::new(|| {
     Regex::new(&format!(r"{key}[ \t]*(?<value>{value})")).expect("the pattern is valid")
 });
 
-pub(super) fn scan(scanner: &mut Scanner, text: &str) {
+pub(crate) fn scan(scanner: &mut Scanner, text: &str) {
     if text.trim_start().starts_with(['{', '['])
         && let Ok(root) = json::parse(text).or_else(|_| json::parse_lines(text))
     {
@@ -31,7 +31,7 @@ pub(super) fn scan(scanner: &mut Scanner, text: &str) {
 }
 
 /// Scans code that has no parser here, or a fragment that its parser refuses.
-pub(super) fn scan_code(scanner: &mut Scanner, text: &str) {
+pub(crate) fn scan_code(scanner: &mut Scanner, text: &str) {
     scan_keys(scanner, text, |_| true);
 }
 

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use proptest::{prelude::*, sample::select};
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{tests::FIXTURES, *};
-use crate::command::properties::config;
+use crate::{tests::FIXTURES, *};
 
 const KINDS: [Kind; 7] =
     [Kind::Markdown, Kind::Json, Kind::JsonLines, Kind::Yaml, Kind::Shell, Kind::Commands, Kind::Notes];
@@ -101,8 +100,15 @@ fn migrate(kind: Kind, text: &str, to: &To) -> String {
     Document::read(kind, text).unwrap().migrate(to).text
 }
 
+/// Fixed, unless `PROPTEST_RNG_SEED` gives one.
+fn seed() -> RngSeed {
+    Some(ProptestConfig::default().rng_seed)
+        .filter(|&seed| seed != RngSeed::Random)
+        .unwrap_or(RngSeed::Fixed(1))
+}
+
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(ProptestConfig { rng_seed: seed(), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn only_targets_change_there_and_back((kind, legacy, named) in files()) {

@@ -2,16 +2,16 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use eref_adapters::command::split::{self, Word};
 use eref_browser::{Code, Error, Result, Target};
 
-use super::{Kind, commands, data, json, markdown, quoting::Quoted, shell, snippet, yaml};
-use crate::command::split::{self, Word};
+use crate::{Kind, commands, data, json, markdown, quoting::Quoted, shell, snippet, yaml};
 
 /// Real files nest three or four deep: Markdown, YAML, shell, a batch.
 const DEEPEST_QUOTING: usize = 12;
 
 /// A place where a target stands.
-pub(super) struct Site {
+pub(crate) struct Site {
     pub at: usize,
     pub spelled: String,
     pub target: Target,
@@ -20,7 +20,7 @@ pub(super) struct Site {
 
 /// What its surroundings say about a word that is spelled like a target.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Standing {
+pub(crate) enum Standing {
     /// It is a command's target.
     Certain,
     /// It is the value of a key such as `ref`, which other formats use too.
@@ -33,27 +33,27 @@ pub(super) enum Standing {
     Locked(&'static str),
 }
 
-pub(super) struct FoundStep {
+pub(crate) struct FoundStep {
     pub at: usize,
     pub words: Result<Vec<Word>>,
     pub sites: Vec<Option<usize>>,
     pub is_inline: bool,
 }
 
-pub(super) struct Edit {
+pub(crate) struct Edit {
     pub span: Range<usize>,
     pub text: String,
 }
 
 /// Why a text is not valid for its kind.
-pub(super) struct Broken {
+pub(crate) struct Broken {
     pub at: usize,
     pub cause: String,
 }
 
 /// Positions are those of the text being scanned, and move outwards as [`Scanner::enter`] returns.
 #[derive(Default)]
-pub(super) struct Scanner {
+pub(crate) struct Scanner {
     /// The new target for each site, numbered in the order found.
     plan: Vec<Option<Target>>,
     depth: usize,
@@ -154,12 +154,12 @@ fn either<'a, T>(text: &'a str, first: Parse<'a, T>, second: Parse<'a, T>) -> Re
 type Parse<'a, T> = fn(&'a str) -> Result<T, Broken>;
 
 /// Where `part`, a slice of `whole`, starts in it.
-pub(super) fn offset_in(whole: &str, part: &str) -> usize {
+pub(crate) fn offset_in(whole: &str, part: &str) -> usize {
     part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// `text` with `edits` made, or `None` if two of them overlap.
-pub(super) fn apply(text: &str, mut edits: Vec<Edit>) -> Option<String> {
+pub(crate) fn apply(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     edits.sort_by_key(|edit| edit.span.start);
     let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
     for edit in edits {

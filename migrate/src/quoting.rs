@@ -2,12 +2,13 @@
 
 use std::{borrow::Cow, fmt::Write, ops::Range};
 
-use super::scanner::{self, Edit};
-use crate::command::{self, split};
+use eref_adapters::command::{self, split};
+
+use crate::scanner::{self, Edit};
 
 /// `text`, as the outer text spells it from byte `at` on.
 #[derive(Clone)]
-pub(super) struct Quoted<'a> {
+pub(crate) struct Quoted<'a> {
     pub text: Cow<'a, str>,
     /// The spelling, quotes included.
     pub raw: &'a str,
@@ -17,7 +18,7 @@ pub(super) struct Quoted<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Style {
+pub(crate) enum Style {
     /// Code blocks and block scalars: only indentation differs.
     Verbatim,
     /// A string of JSON, JavaScript or YAML, with backslash escapes.
@@ -32,7 +33,7 @@ pub(super) enum Style {
 
 /// Whether the text is all that its spelling decides.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sharing {
+pub(crate) enum Sharing {
     None,
     /// A YAML anchor or alias.
     Anchored,
@@ -41,7 +42,7 @@ pub(super) enum Sharing {
 }
 
 /// For each byte of the inner text, the outer bytes that spell its character.
-pub(super) struct Places {
+pub(crate) struct Places {
     at: usize,
     spans: Option<Vec<Range<usize>>>,
 }

@@ -2,17 +2,17 @@
 
 use jsonc_parser::{ParseOptions, ast::Value, common::Ranged};
 
-use super::{
+use crate::{
     data::Node,
     quoting::{Quoted, Style},
     scanner::{Broken, offset_in},
 };
 
-pub(super) fn parse(text: &str) -> Result<Node<'_>, Broken> {
+pub(crate) fn parse(text: &str) -> Result<Node<'_>, Broken> {
     parse_part(text, text)
 }
 
-pub(super) fn parse_lines(text: &str) -> Result<Node<'_>, Broken> {
+pub(crate) fn parse_lines(text: &str) -> Result<Node<'_>, Broken> {
     text.lines().map(|line| parse_part(text, line)).collect::<Result<_, _>>().map(Node::List)
 }
 

@@ -1,8 +1,8 @@
 use std::path::Path;
 
-use super::*;
+use crate::*;
 
-pub(super) const FIXTURES: [(&str, &str); 5] = [
+pub(crate) const FIXTURES: [(&str, &str); 5] = [
     ("skill.md", include_str!("fixtures/skill.md")),
     ("calls.json5", include_str!("fixtures/calls.json5")),
     ("flow.yaml", include_str!("fixtures/flow.yaml")),

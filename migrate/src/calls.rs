@@ -1,12 +1,12 @@
 //! Stored tool calls, such as `{"kind": "click", "ref": "button-提交"}`, as steps.
 
+use eref_adapters::command::{call::find_command, split::Word};
 use eref_browser::{Error, Result};
 
-use super::{
+use crate::{
     data::{CALL_PARTS, CALL_TARGET_KEYS, Node, REF_KEYS},
     scanner::Scanner,
 };
-use crate::command::{call::find_command, split::Word};
 
 const ACTION_KEYS: [&str; 5] = ["kind", "action", "command", "tool", "name"];
 /// Actions of other browser tools that name an element, and that eref has no command for.
@@ -17,7 +17,7 @@ const REMARKS: &str = "kind action command tool name id type description comment
     timeoutMs label snapshotFormat refs mode interactive compact slowly";
 
 /// The browser action that these fields name.
-pub(super) fn action<'a>(fields: &'a [(String, Node)]) -> Option<&'a str> {
+pub(crate) fn action<'a>(fields: &'a [(String, Node)]) -> Option<&'a str> {
     ACTION_KEYS.into_iter().find_map(|key| {
         let name = field(fields, key)?.text()?;
         let bare = name.strip_prefix("browser_");
@@ -37,7 +37,7 @@ fn field<'a, 'b>(fields: &'a [(String, Node<'b>)], name: &str) -> Option<&'a Nod
 }
 
 /// Notes the step that a call stands for, unless its fields are further in. `sites` are those of its keys.
-pub(super) fn note_step(
+pub(crate) fn note_step(
     scanner: &mut Scanner,
     action: &str,
     fields: &[(String, Node)],

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap};
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Span};
 
-use super::{
+use crate::{
     data::Node,
     quoting::{Quoted, Sharing, Style},
     scanner::Broken,
@@ -13,7 +13,7 @@ use super::{
 const DEEPEST_NESTING: usize = 200;
 
 /// The documents of `text`, as a list.
-pub(super) fn parse(text: &str) -> Result<Node<'_>, Broken> {
+pub(crate) fn parse(text: &str) -> Result<Node<'_>, Broken> {
     // The parser counts characters.
     let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
     let offset = |index: usize| offsets.get(index).copied().unwrap_or(text.len());

@@ -2,19 +2,20 @@
 
 use std::{collections::HashSet, ops::Range, ptr};
 
-use super::{
-    quoting::{Quoted, Style},
-    scanner::{Broken, Scanner, Standing},
-};
-use crate::command::{
+use eref_adapters::command::{
     call::Call,
     split::{self, Statement, Word},
 };
 
-pub(super) const SURPLUS: &str = "more words follow it; if they are part of its name, put it in quotes";
+use crate::{
+    quoting::{Quoted, Style},
+    scanner::{Broken, Scanner, Standing},
+};
+
+pub(crate) const SURPLUS: &str = "more words follow it; if they are part of its name, put it in quotes";
 
 /// Scans text in which everything is a step.
-pub(super) fn scan(scanner: &mut Scanner, text: &str) -> Result<(), Broken> {
+pub(crate) fn scan(scanner: &mut Scanner, text: &str) -> Result<(), Broken> {
     for statement in split::split(text) {
         if let Some(opener) = statement.unclosed {
             return Err(Broken { at: statement.start, cause: format!("a {opener} is never closed") });
@@ -27,7 +28,7 @@ pub(super) fn scan(scanner: &mut Scanner, text: &str) -> Result<(), Broken> {
 }
 
 /// Scans the steps among other lines, and returns where they are.
-pub(super) fn scan_loosely(scanner: &mut Scanner, text: &str) -> Vec<Range<usize>> {
+pub(crate) fn scan_loosely(scanner: &mut Scanner, text: &str) -> Vec<Range<usize>> {
     let mut statements = split::split(text);
     // Prose need not close its quotes, and must not hide the lines after it.
     if let Some(open) = statements.pop_if(|last| last.unclosed.is_some()) {
@@ -51,7 +52,7 @@ fn moved(mut statement: Statement, by: usize) -> Statement {
 }
 
 /// Scans `text` as what follows the name of `command`.
-pub(super) fn scan_arguments(scanner: &mut Scanner, command: &str, text: &str) {
+pub(crate) fn scan_arguments(scanner: &mut Scanner, command: &str, text: &str) {
     if let Some(mut statement) = split::split(text).into_iter().next() {
         statement.words.insert(0, Word::verbatim(command));
         scan_statement(scanner, text, &statement, Standing::Doubtful(SURPLUS));
@@ -64,7 +65,7 @@ fn scan_statement(scanner: &mut Scanner, text: &str, statement: &Statement, if_s
 }
 
 /// Scans one step, if `words` are one. `quoted` says how the text spells each word.
-pub(super) fn scan_words<'a>(
+pub(crate) fn scan_words<'a>(
     scanner: &mut Scanner,
     words: &[Word],
     quoted: &dyn Fn(&Word) -> Quoted<'a>,

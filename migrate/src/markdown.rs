@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::{
+use crate::{
     data,
     quoting::{Quoted, Style},
     scanner::{Scanner, Standing},
@@ -14,7 +14,7 @@ const SNIPPETS: &str = "text txt plain plaintext eref browser sh bash zsh shell 
     json json5 jsonc jsonl ndjson";
 const CLICK_WORDS: [&str; 4] = ["click", "click on", "点击", "单击"];
 
-pub(super) fn scan(scanner: &mut Scanner, text: &str) {
+pub(crate) fn scan(scanner: &mut Scanner, text: &str) {
     let (front, body) = split_front_matter(text);
     scanner.enter(&Quoted::slice(text, front), scan_yaml);
     scanner.enter(&Quoted::slice(text, body), scan_body);

@@ -3,18 +3,18 @@
 
 use std::ops::Range;
 
+use eref_adapters::command::{
+    cursor::Cursor,
+    split::{self, Word},
+};
 use eref_browser::Target;
 
-use super::scanner::Broken;
-use crate::{
-    command::split::{self, Word},
-    cursor::Cursor,
-};
+use crate::scanner::Broken;
 
 const DEEPEST_NESTING: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Command {
+pub(crate) struct Command {
     pub words: Vec<Word>,
     /// The starts of the words in which the shell replaces something.
     pub expanded: Vec<usize>,
@@ -22,13 +22,13 @@ pub(super) struct Command {
 }
 
 #[derive(Clone)]
-pub(super) struct HereDocument {
+pub(crate) struct HereDocument {
     pub body: Range<usize>,
     pub is_expanded: bool,
 }
 
 /// The commands of `text` in the order that they run, so a substitution before the command that holds it.
-pub(super) fn split(text: &str) -> Result<Vec<Command>, Broken> {
+pub(crate) fn split(text: &str) -> Result<Vec<Command>, Broken> {
     let mut lexer = Lexer { input: Cursor::new(text), depth: 0, bodies_end: None, commands: Vec::new() };
     lexer.list(None)?;
     Ok(lexer.commands)
@@ -75,7 +75,7 @@ impl<'a> Lexer<'a> {
                 end => {
                     self.commands
                         .extend(Some(std::mem::take(&mut command)).filter(|it| !it.words.is_empty()));
-                    self.input.next();
+                    self.input.take();
                     match end {
                         _ if end == closer => break,
                         None => return Err(unclosed(start, if closer == Some(')') { "(" } else { "`" })),
@@ -140,7 +140,7 @@ impl<'a> Lexer<'a> {
             } else if self.eat_continuation() {
                 continue;
             }
-            self.input.next();
+            self.input.take();
             match c {
                 '"' => open_quote = open_quote.xor(Some(from)),
                 '\'' if open_quote.is_none() => {
@@ -148,7 +148,7 @@ impl<'a> Lexer<'a> {
                     text.push_str(&self.input.text[from + 1..self.input.at - 1]);
                 }
                 '\\' if open_quote.is_none() || self.input.rest().starts_with(['\\', '"', '$', '`']) => {
-                    text.extend(self.input.next())
+                    text.extend(self.input.take())
                 }
                 '$' | '`' => {
                     self.expansion(c, open_quote.is_some())?;
@@ -174,9 +174,9 @@ impl<'a> Lexer<'a> {
         } else if self.input.eat("{") {
             self.parameter()?;
         } else if !in_quotes && self.input.eat("'") {
-            while let Some(c) = self.input.next().filter(|&c| c != '\'') {
+            while let Some(c) = self.input.take().filter(|&c| c != '\'') {
                 if c == '\\' {
-                    self.input.next();
+                    self.input.take();
                 }
             }
         }
@@ -187,8 +187,8 @@ impl<'a> Lexer<'a> {
     fn parameter(&mut self) -> Result<(), Broken> {
         let (start, mut depth) = (self.input.at, 1);
         while depth > 0 {
-            match self.input.next().ok_or_else(|| unclosed(start, "${"))? {
-                '\\' => drop(self.input.next()),
+            match self.input.take().ok_or_else(|| unclosed(start, "${"))? {
+                '\\' => drop(self.input.take()),
                 '$' if self.input.eat("{") => depth += 1,
                 '}' => depth -= 1,
                 _ => {}

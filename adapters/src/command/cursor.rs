@@ -1,7 +1,7 @@
 //! A place in a text that is being read from left to right.
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Cursor<'a> {
+pub struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
 }
@@ -15,7 +15,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
-    pub fn next(&mut self) -> Option<char> {
+    pub fn take(&mut self) -> Option<char> {
         self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
     }
 

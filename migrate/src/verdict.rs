@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use eref_browser::{Spelling, Target};
 
-use super::{
+use crate::{
     Observed,
     scanner::{Site, Standing},
 };
@@ -54,7 +54,7 @@ pub enum Verdict {
 }
 
 /// A verdict for each site that calls for one.
-pub(super) fn decide(sites: &[Site], to: &To) -> Vec<Option<Verdict>> {
+pub(crate) fn decide(sites: &[Site], to: &To) -> Vec<Option<Verdict>> {
     let used: HashSet<_> =
         sites.iter().filter(|site| site.standing == Standing::Certain).filter_map(identity).collect();
     let decide = |(number, site): (usize, &Site)| {

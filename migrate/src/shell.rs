@@ -2,16 +2,16 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use eref_adapters::command::{call::Call, split::Word};
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{
+use crate::{
     commands, data, json,
     quoting::{Quoted, Sharing, Style},
     scanner::{Broken, Scanner, Standing},
     shell_words::{self, Command},
 };
-use crate::command::{call::Call, split::Word};
 
 const PROGRAMS: [&str; 5] = ["eref", "eref.exe", "browser", "agent-browser", "playwright-cli"];
 /// Words that can come before a program: keywords, prompts, and programs that run another.
@@ -19,14 +19,14 @@ const PREFIXES: &str =
     "if then else elif do while until ! { $ % time sudo exec command env nice timeout npx openclaw";
 const SURPLUS: Standing = Standing::Locked(commands::SURPLUS);
 
-pub(super) fn scan(scanner: &mut Scanner, text: &str) -> Result<(), Broken> {
+pub(crate) fn scan(scanner: &mut Scanner, text: &str) -> Result<(), Broken> {
     scan_commands(scanner, text, &shell_words::split(text)?, false);
     Ok(())
 }
 
 /// Scans a snippet that runs a browser program, where a step may also stand without one. Returns where
 /// its commands are, or `None` if it is not such a snippet.
-pub(super) fn scan_loosely(scanner: &mut Scanner, text: &str) -> Option<Vec<Range<usize>>> {
+pub(crate) fn scan_loosely(scanner: &mut Scanner, text: &str) -> Option<Vec<Range<usize>>> {
     let commands = shell_words::split(text).ok()?;
     let is_ours = |command: &Command| {
         own_arguments(&command.words).is_some_and(|words| {

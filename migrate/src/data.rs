@@ -2,28 +2,29 @@
 
 use std::slice;
 
-use super::{
+use eref_adapters::command::{
+    call::{find_command, takes_target},
+    split::Word,
+};
+
+use crate::{
     calls, commands,
     quoting::Quoted,
     scanner::{Scanner, Standing},
     snippet,
 };
-use crate::command::{
-    call::{find_command, takes_target},
-    split::Word,
-};
 
 const STEP_KEYS: &str = "command commands cmd run script step steps actions workflow args argv arguments";
 /// Whatever these hold is entered or shown, however much it looks like a step.
 const VALUE_KEYS: &str = "text value values promptText body description";
-pub(super) const REF_KEYS: [&str; 6] = ["ref", "startRef", "endRef", "inputRef", "start_ref", "end_ref"];
+pub(crate) const REF_KEYS: [&str; 6] = ["ref", "startRef", "endRef", "inputRef", "start_ref", "end_ref"];
 /// These name an element only in a browser call.
-pub(super) const CALL_TARGET_KEYS: [&str; 3] = ["target", "onto", "element"];
+pub(crate) const CALL_TARGET_KEYS: [&str; 3] = ["target", "onto", "element"];
 /// A call's action also governs the fields under these.
-pub(super) const CALL_PARTS: [&str; 8] =
+pub(crate) const CALL_PARTS: [&str; 8] =
     ["request", "args", "arguments", "params", "parameters", "input", "with", "fields"];
 
-pub(super) enum Node<'a> {
+pub(crate) enum Node<'a> {
     Text(Quoted<'a>),
     List(Vec<Node<'a>>),
     Map(Vec<(String, Node<'a>)>),
@@ -43,7 +44,7 @@ struct Context<'a> {
     action: Option<&'a str>,
 }
 
-pub(super) fn scan(scanner: &mut Scanner, root: &Node) {
+pub(crate) fn scan(scanner: &mut Scanner, root: &Node) {
     walk(scanner, root, Context { holds_steps: true, action: None });
 }
 
