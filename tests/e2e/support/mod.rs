@@ -1,5 +1,6 @@
 //! What every end-to-end test stands on: the real binary, and a web site on loopback.
 
+mod cases;
 mod eref;
 mod process;
 mod site;
@@ -11,6 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use cases::play_cases;
 pub use eref::Eref;
 pub use process::{Output, Running, is_alive, signal};
 pub use site::{Received, Response, Site};
