@@ -30,8 +30,8 @@ pub struct Approval {
 
 /// The approvals that nobody has answered yet, oldest first.
 pub fn pending(home: &Home) -> Vec<Approval> {
-    let is_pending = |file: &PathBuf| file.extension().is_some_and(|state| state == PENDING);
-    let mut waiting: Vec<_> = files(home).filter(is_pending).filter_map(|file| read(&file)).collect();
+    let mut waiting: Vec<_> =
+        files(home).filter(|file| is_pending(file)).filter_map(|file| read(&file)).collect();
     waiting.sort_by_key(|approval| approval.expires);
     waiting
 }
@@ -82,9 +82,14 @@ pub(super) fn ask(home: &Home, session: &str, question: String) -> Result<Approv
         // One that stays is ignored all the same.
         let _ = fs::remove_file(file);
     }
-    if live.len() >= limits::PENDING_APPROVALS {
-        let message = format!("{} approvals are open already", live.len());
-        return Err(Error::new(Code::LimitReached, message, "Wait until they are used or expire"));
+    let waiting = live.iter().filter(|file| is_pending(file)).count();
+    if waiting >= limits::PENDING_APPROVALS {
+        let message = format!("{waiting} approvals are waiting already");
+        return Err(Error::new(
+            Code::LimitReached,
+            message,
+            "Have the user answer them: `eref approve` lists them",
+        ));
     }
     let approval = Approval {
         version: FORMAT,
@@ -105,6 +110,10 @@ fn internal(cause: impl std::fmt::Display) -> Error {
 
 fn file(home: &Home, id: &str, state: &str) -> PathBuf {
     home.data().join(FOLDER).join(id).with_extension(state)
+}
+
+fn is_pending(file: &Path) -> bool {
+    file.extension().is_some_and(|state| state == PENDING)
 }
 
 fn files(home: &Home) -> impl Iterator<Item = PathBuf> + use<> {
@@ -137,10 +146,14 @@ mod tests {
     }
 
     #[test]
-    fn open_approvals_are_limited() {
+    fn only_unanswered_approvals_count_toward_the_limit() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());
         let refused = (0..=limits::PENDING_APPROVALS).position(|_| ask(&home, "s", "q".into()).is_err());
         assert_eq!(refused, Some(limits::PENDING_APPROVALS));
+        for (approval, approved) in pending(&home).iter().zip([true, false]) {
+            answer(&home, &approval.id, approved).unwrap();
+        }
+        assert_eq!([(); 3].map(|()| ask(&home, "s", "q".into()).is_ok()), [true, true, false]);
     }
 }
