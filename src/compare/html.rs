@@ -3,6 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use eref_browser::Reply;
 use eref_snapshots::tokens;
+use html_escape::encode_double_quoted_attribute as escape;
 
 use super::{
     lines,
@@ -110,8 +111,4 @@ fn column(arm: &Arm, reply: Option<&Reply>, whole: Option<&Reply>) -> String {
     format!(
         r#"<div class="{format}"><h4>{format} <small>tokens: {tokens}</small></h4><div class="lines" tabindex="0">{lines}</div></div>"#
     )
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -1,6 +1,6 @@
 //! One MCP client: its session, its tool calls, and the person behind it.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, convert::Infallible, future, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use eref_browser::{Host, Reply, Step, limits};
@@ -8,15 +8,22 @@ use rmcp::{
     ErrorData, Peer, RoleServer, ServerHandler, ServiceError,
     model::{
         CallToolRequestParams, CallToolResponse, ElicitRequestParams, ElicitationAction, ElicitationSchema,
-        Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
-        ServerConfig,
+        Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProgressToken,
+        ProtocolVersion, ServerCapabilities, ServerConfig,
     },
     service::{ElicitationMode, RequestContext},
 };
-use tokio::sync::Mutex;
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep},
+};
 
 use super::{result, sessions::Sessions};
 use crate::command::Parsed;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// The one field of the form that asks for an approval.
+const APPROVE: &str = "approve";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Transport {
@@ -86,12 +93,27 @@ impl ServerHandler for Client {
         let reply = match parsed {
             Ok(Parsed::Steps(steps)) => tokio::select! {
                 reply = self.run(steps, &person) => reply,
+                never = report_progress(&person.0, context.meta.get_progress_token()) => match never {},
                 () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
             },
             Ok(Parsed::Help(help)) => Reply::text(help),
             Err(error) => error.into(),
         };
         Ok(result::from_reply(reply, settings.template.wants_data).into())
+    }
+}
+
+/// Tells a client that asked for progress how many seconds its call has run, so that it does not give up.
+async fn report_progress(client: &Peer<RoleServer>, token: Option<ProgressToken>) -> Infallible {
+    let Some(token) = token else { return future::pending().await };
+    let started = Instant::now();
+    loop {
+        sleep(PROGRESS_INTERVAL).await;
+        let seconds = started.elapsed().as_secs();
+        let mut progress = ProgressNotificationParam::new(token.clone(), seconds as f64);
+        progress.message = Some(format!("running for {seconds} s"));
+        // A client that has gone cancels the call.
+        client.notify_progress(progress).await.ok();
     }
 }
 
@@ -104,13 +126,18 @@ impl Host for Person {
         if !self.0.supported_elicitation_modes().contains(&ElicitationMode::Form) {
             return None;
         }
+        // Some clients accept a form by themselves if it has no field, or fill one in from its default.
+        let schema = ElicitationSchema::builder()
+            .required_bool_with(APPROVE, |field| field.title("Allow this action"));
         let form = ElicitRequestParams::FormElicitationParams {
             meta: None,
             message: question.to_owned(),
-            requested_schema: ElicitationSchema::new(Default::default()),
+            requested_schema: schema.build().ok()?,
         };
         match self.0.create_elicitation_with_timeout(form, Some(limits::APPROVAL_LIFETIME)).await {
-            Ok(answer) => Some(answer.action == ElicitationAction::Accept),
+            Ok(answer) if answer.action != ElicitationAction::Accept => Some(false),
+            // A form that comes back without its field has not been before a person.
+            Ok(answer) => answer.content?[APPROVE].as_bool(),
             Err(ServiceError::Timeout { .. }) => Some(false),
             Err(_) => None,
         }

@@ -5,7 +5,7 @@ use std::{io, sync::Arc};
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, HeaderName, Method, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
@@ -15,6 +15,7 @@ use rmcp::transport::streamable_http_server::{
 };
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::{
     Settings,
@@ -54,9 +55,13 @@ pub async fn serve_http(
         manager.into(),
         config,
     );
+    // The last layer sees a request first. A browser's preflight carries no token, so it is answered before that check.
+    let access = Arc::new(access);
     let router = Router::new()
         .nest_service("/mcp", service)
-        .layer(middleware::from_fn_with_state(Arc::new(access), guard));
+        .layer(middleware::from_fn_with_state(access.clone(), check_token))
+        .layer(cors())
+        .layer(middleware::from_fn_with_state(access, check_origin));
     let served = tokio::select! {
         served = axum::serve(listener, router) => served,
         () = stop => Ok(()),
@@ -65,17 +70,34 @@ pub async fn serve_http(
     served
 }
 
-async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let refusal = |message, hint| format!("{}\n", Error::new(Code::Unauthorized, message, hint));
-    if !access.admits_origin(request.headers()) {
-        let text = refusal("this Origin may not call", "Start the server with --allow-origin");
-        return (StatusCode::FORBIDDEN, text).into_response();
+/// Lets a page call and read the answer. Only an origin that [`check_origin`] has admitted gets this far.
+fn cors() -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(AllowOrigin::mirror_request())
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .allow_private_network(true)
+        .expose_headers([HeaderName::from_static("mcp-session-id"), header::WWW_AUTHENTICATE])
+}
+
+async fn check_origin(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    if access.admits_origin(request.headers()) {
+        return next.run(request).await;
     }
-    if !access.admits_token(request.headers()) {
-        let text = refusal("the token is missing or wrong", "Send `Authorization: Bearer TOKEN`");
-        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], text).into_response();
+    let text = refusal("this Origin may not call", "Start the server with --allow-origin");
+    (StatusCode::FORBIDDEN, text).into_response()
+}
+
+async fn check_token(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    if access.admits_token(request.headers()) {
+        return next.run(request).await;
     }
-    next.run(request).await
+    let text = refusal("the token is missing or wrong", "Send `Authorization: Bearer TOKEN`");
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], text).into_response()
+}
+
+fn refusal(message: &str, hint: &str) -> String {
+    format!("{}\n", Error::new(Code::Unauthorized, message, hint))
 }
 
 impl Access {

@@ -15,8 +15,8 @@ const client = new Client({ name: "test", version: "1" }, { capabilities: answer
 const questions = [];
 if (answers) {
   client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
-    questions.push(params.message);
-    return { action: answers.shift() };
+    questions.push(params);
+    return answers.shift();
   });
 }
 
@@ -32,8 +32,10 @@ for await (const line of createInterface({ input: process.stdin })) {
     continue;
   }
   latest = new AbortController();
-  client.callTool(call, undefined, { signal: latest.signal, timeout: 120_000 }).then(
-    (result) => print({ ...result, questions: questions.splice(0) }),
+  const progress = [];
+  const onprogress = (notice) => progress.push(notice.progress);
+  client.callTool(call, undefined, { signal: latest.signal, timeout: 120_000, onprogress }).then(
+    (result) => print({ ...result, progress, questions: questions.splice(0) }),
     (error) => print({ thrown: String(error) }),
   );
 }

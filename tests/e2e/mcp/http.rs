@@ -10,7 +10,7 @@ use std::{
 use serde_json::json;
 
 use super::{cancel_a_batch, client::Client, shop};
-use crate::support::{Eref, Running, signal, wait_until};
+use crate::support::{Eref, Running, Site, signal, wait_until};
 
 /// The server and its `IP:PORT`.
 fn serve(eref: &Eref, flags: &[&str]) -> (Running, String) {
@@ -52,10 +52,7 @@ fn a_request_needs_the_token_and_an_allowed_origin() {
     let token = format!("Authorization: Bearer {}\r\n", fs::read_to_string(&file).unwrap().trim());
 
     let status = |host: &str, headers: &str| {
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
-            "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"},
-        }})
-        .to_string();
+        let body = initialization();
         let request = format!(
             "POST /mcp HTTP/1.1\r\nHost: {host}\r\n{headers}Accept: application/json, text/event-stream\r\n\
              Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
@@ -74,4 +71,36 @@ fn a_request_needs_the_token_and_an_allowed_origin() {
     assert_eq!(status("rebound.example", &token), "403");
 
     assert!(eref.fails(&["mcp", "--http", &address], "CONNECTION_FAILED").contains("another port"));
+}
+
+#[test]
+fn only_a_page_of_an_allowed_origin_gets_through_its_preflight() {
+    let eref = Eref::shared().env("EREF_MCP_TOKEN", "open-sesame");
+    let [allowed, other] = [(); 2].map(|()| Site::html("<title>Client</title>"));
+    let (_server, address) = serve(&eref, &["--allow-origin", &allowed.url("/")]);
+    let initialize = |site: &Site, token: &str| {
+        let request = json!({
+            "method": "POST",
+            "headers": {
+                "Authorization": format!("Bearer {token}"),
+                "Content-Type": "application/json",
+                "Accept": "application/json, text/event-stream",
+            },
+            "body": initialization(),
+        });
+        eref.ok(&["open", &site.url("/"), "--quiet"]);
+        eref.eval(&format!(
+            "fetch('http://{address}/mcp', {request})
+                .then(answer => [answer.status, answer.headers.has('mcp-session-id')], () => 'blocked')"
+        ))
+    };
+    assert_eq!(initialize(&allowed, "open-sesame"), json!([200, true]));
+    assert_eq!(initialize(&allowed, "guess"), json!([401, false]));
+    assert_eq!(initialize(&other, "open-sesame"), "blocked");
+}
+
+fn initialization() -> String {
+    let client = json!({"name": "test", "version": "1"});
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}).to_string()
 }

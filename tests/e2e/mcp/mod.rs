@@ -154,15 +154,31 @@ fn a_call_can_be_cancelled_and_hanging_up_closes_the_session() {
 }
 
 #[test]
+fn a_long_call_reports_progress() {
+    let eref = Eref::shared();
+    let mut client = Client::connect(&eref, json!({}));
+    let result = client.call("browser_tool", json!({"command": "wait 5"}));
+    let progress: Vec<f64> = serde_json::from_value(result["progress"].clone()).unwrap();
+    assert!(!progress.is_empty() && progress.is_sorted_by(|a, b| a < b), "{result}");
+    client.close();
+}
+
+#[test]
 fn approval_is_asked_of_the_person_behind_the_client() {
     let eref = Eref::new().config("[policy]\nconfirm = [\"click\"]\n");
     let site = Site::html("<button onclick='clicks++'>Pay</button><script>var clicks = 0</script>");
-    let mut client = Client::connect(&eref, json!({"answers": ["decline", "cancel", "accept"]}));
+    let form = |approve: bool| json!({"action": "accept", "content": {"approve": approve}});
+    let unseen = json!({"action": "accept", "content": {}});
+    let answers = json!([{"action": "decline"}, {"action": "cancel"}, form(false), form(true), unseen]);
+    let mut client = Client::connect(&eref, json!({"answers": answers}));
     client.command(["open", &site.url("/")]);
-    client.refused("click @e1", "APPROVAL_DENIED");
-    client.refused("click @e1", "APPROVAL_DENIED");
+    (0..3).for_each(|_| client.refused("click @e1", "APPROVAL_DENIED"));
     let approved = client.call("browser_tool", json!({"command": "click @e1"}));
-    assert!(approved["questions"][0].as_str().unwrap().contains("button[Pay]"), "{approved}");
+    let question = &approved["questions"][0];
+    assert!(question["message"].as_str().unwrap().contains("button[Pay]"), "{approved}");
+    assert_eq!(question["requestedSchema"]["required"], json!(["approve"]));
+    assert_eq!(question["requestedSchema"]["properties"]["approve"].get("default"), None);
+    client.refused("click @e1", "APPROVAL_REQUIRED");
     assert_eq!(client.command("evaluate clicks"), "1");
     client.close();
 
