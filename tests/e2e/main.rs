@@ -15,6 +15,7 @@ mod mcp;
 mod migrate;
 mod pages;
 mod policy;
+mod promises;
 mod reading;
 mod refs;
 mod remote;
