@@ -3,19 +3,37 @@
 use std::{
     env, fmt, fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use serde::{Deserialize, Deserializer, de};
 
 use crate::{
     Code, Error, Home, Result, decode,
-    policy::{Confirm, Domain},
+    policy::{Confirm, Domain, Proxy, SiteLogin},
 };
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    pub policy: Policy,
+    #[serde(deserialize_with = "shared")]
+    pub policy: Arc<Policy>,
+    #[serde(deserialize_with = "shared")]
+    pub(crate) browser: Arc<BrowserSettings>,
+}
+
+fn shared<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Arc<T>, D::Error> {
+    T::deserialize(deserializer).map(Arc::new)
+}
+
+/// For the browser that eref launches. Any other has its owner's settings.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BrowserSettings {
+    pub ignore_https_errors: bool,
+    pub proxy: Option<Proxy>,
+    pub proxy_bypass: Vec<Domain>,
+    pub http_credentials: Vec<SiteLogin>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -78,6 +96,16 @@ pub(crate) fn parse_string<'de, D: Deserializer<'de>, T>(
     deserializer.deserialize_str(Parser(expected, parse))
 }
 
+/// Like [`parse_string`], for a string that may hold a password: the error does not repeat it.
+pub(crate) fn parse_secret<'de, D: Deserializer<'de>, T>(
+    deserializer: D,
+    expected: &'static str,
+    parse: fn(&str) -> Option<T>,
+) -> Result<T, D::Error> {
+    let written = String::deserialize(deserializer)?;
+    parse(written.trim()).ok_or_else(|| de::Error::custom(format!("expected {expected}")))
+}
+
 pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -102,10 +130,18 @@ impl Config {
             let lookalike = text.lines().nth(number).and_then(lookalike_punctuation);
             let cause = match lookalike {
                 Some((found, meant)) => format!("{found} stands where TOML needs {meant}"),
-                None => error.message().trim_end_matches('.').to_owned(),
+                None => without_credentials(error.message().trim_end_matches('.')),
             };
             invalid(format_args!("{} line {}", file.display(), number + 1), &cause)
         })
+    }
+}
+
+/// The parser quotes a string that stands in the wrong place, and that may be an address with a password.
+fn without_credentials(message: &str) -> String {
+    match (message.find('"'), message.rfind('"').and_then(|end| message[..end].rfind('@'))) {
+        (Some(quote), Some(at)) if quote < at => format!("{}***{}", &message[..=quote], &message[at..]),
+        _ => message.to_owned(),
     }
 }
 
@@ -143,7 +179,7 @@ fn lookalike_punctuation(line: &str) -> Option<(char, char)> {
 }
 
 #[cfg(test)]
-pub(crate) fn policy(rules: &str) -> Policy {
+pub(crate) fn policy(rules: &str) -> Arc<Policy> {
     Config::from_bytes(format!("[policy]\n{rules}").as_bytes(), Path::new("config.toml")).unwrap().policy
 }
 
@@ -172,6 +208,9 @@ mod tests {
             "[policy]\nconfirm = [\"uplaod\"]",
             "[policy]\nconfirm = [{ action = \"click\", domain = \"a.com\" }]",
             "[policy]\nupload_roots = [\"files\"]",
+            "[browser]\nproxy = \"proxy.example:3128:ada:moss\"",
+            "[browser]\nhttp_credentials = \"https://ada:moss@a.example\"",
+            "[browser]\nhttp_credentials = [\"https://a.example\"]",
         ];
         let messages = mistakes.map(|text| load(text.as_bytes()).unwrap_err().message);
         insta::assert_snapshot!(messages.join("\n"));
@@ -188,6 +227,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn only_a_missing_file_means_the_defaults() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());

@@ -1,17 +1,13 @@
 //! Where eref keeps what it stores.
 
 use std::{
-    env, fs, io,
+    env, io,
     path::{self, Path, PathBuf},
 };
 
 use etcetera::BaseStrategy;
-use sha2::{Digest, Sha256};
 
 use crate::{Code, Error, Result, platform};
-
-/// macOS allows 104 bytes, and Linux 108.
-const LONGEST_SOCKET_PATH: usize = 100;
 
 /// `EREF_HOME`, or without it the platform's usual folders.
 #[derive(Clone, Debug)]
@@ -28,7 +24,7 @@ impl Home {
             }
             None => usual_folders().map(|usual| Self {
                 config: usual.config_dir().join("eref"),
-                data: usual.data_dir().join("eref"),
+                data: platform::data_folder(&usual),
             }),
         }
     }
@@ -68,16 +64,12 @@ impl Home {
         }
     }
 
-    /// The path for this home's Unix socket `name`: short enough to bind, and closed to other users.
+    /// The path for this home's local socket `name`, in a folder that is closed to other users.
     pub fn socket(&self, name: &str) -> Result<PathBuf> {
         let run = self.folder("run")?;
         // Every spelling of a home must lead to the same socket.
-        let mut folder = fs::canonicalize(&run).map_err(|cause| Self::unwritable(&run, &cause))?;
-        let mut file = format!("{name}.sock");
-        if folder.join(&file).as_os_str().len() > LONGEST_SOCKET_PATH {
-            file = format!("{:.16x}-{file}", Sha256::digest(folder.as_os_str().as_encoded_bytes()));
-            folder = platform::short_socket_folder();
-        }
+        let real = dunce::canonicalize(&run).map_err(|cause| Self::unwritable(&run, &cause))?;
+        let (folder, file) = platform::socket_place(real, format!("{name}.sock"));
         platform::create_private_folder(&folder)
             .and_then(|()| platform::keep_private(&folder))
             .map_err(|cause| Self::unwritable(&folder, &cause))?;

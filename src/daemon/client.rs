@@ -28,19 +28,16 @@ pub fn shutdown(home: &Home) -> Result<Reply> {
 
 /// Like [`request_via`]. Dropping the future cancels the request, and `host` is asked for approvals.
 pub async fn request_async(home: &Home, request: Request, route: Route, host: &dyn Host) -> Reply {
-    let home = home.clone();
-    let connecting = tokio::task::spawn_blocking(move || {
-        let line = encode(&prepare(request, route)?)?;
-        Ok((launch::connect(&home)?, line))
-    });
-    let (stream, line) = match connecting.await {
-        Ok(Ok(connected)) => connected,
-        Ok(Err(error)) => return Error::into(error),
-        Err(cause) => return lost(cause.into()).into(),
+    let connecting = async {
+        let preparing = tokio::task::spawn_blocking(move || encode(&prepare(request, route)?));
+        let line = preparing.await.map_err(|cause| lost(cause.into()))??;
+        Ok((launch::connect_async(home).await?, line))
+    };
+    let (mut stream, line) = match connecting.await {
+        Ok(connected) => connected,
+        Err(error) => return Error::into(error),
     };
     let exchange = async {
-        stream.set_nonblocking(true)?;
-        let mut stream = tokio::io::BufReader::new(tokio::net::UnixStream::from_std(stream)?);
         stream.write_all(&line).await?;
         loop {
             match wire::read_async(&mut stream).await? {

@@ -3,10 +3,9 @@
 use std::{collections::VecDeque, io, sync::Arc};
 
 use async_trait::async_trait;
-use eref_browser::{Code, Error, Host, Reply, platform};
+use eref_browser::{Code, Error, Host, Reply, platform, platform::Stream};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::UnixStream,
     sync::{mpsc, oneshot, watch},
     task::JoinSet,
 };
@@ -29,7 +28,7 @@ impl Host for Client {
 }
 
 /// An error means that the client has gone, which concerns nobody else.
-pub async fn serve(stream: UnixStream, desktop: Arc<Desktop>, stop: watch::Sender<bool>) -> io::Result<()> {
+pub async fn serve(stream: Stream, desktop: Arc<Desktop>, stop: watch::Sender<bool>) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     stream.write_all(&wire::encode(&Greeting { build: wire::own_build().into() })?).await?;
 
@@ -57,7 +56,7 @@ pub async fn serve(stream: UnixStream, desktop: Arc<Desktop>, stop: watch::Sende
 }
 
 async fn attend(
-    stream: &mut BufReader<UnixStream>,
+    stream: &mut BufReader<Stream>,
     mut work: JoinSet<Reply>,
     mut questions: mpsc::Receiver<Question>,
     mut stopping: watch::Receiver<bool>,
@@ -98,7 +97,7 @@ fn interrupted(code: Code, why: &str) -> Reply {
     .into()
 }
 
-async fn send(stream: &mut BufReader<UnixStream>, reply: Reply) -> io::Result<()> {
+async fn send(stream: &mut BufReader<Stream>, reply: Reply) -> io::Result<()> {
     let line = wire::encode(&Event::Reply(Box::new(reply))).or_else(|_| {
         let error =
             Error::new(Code::LimitReached, "the steps ran, but their reply is too large", "Ask for less");

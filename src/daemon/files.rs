@@ -1,9 +1,9 @@
 //! What a daemon keeps in its home's `run` folder.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process,
 };
 
@@ -26,12 +26,7 @@ impl Files {
     /// Makes this process the home's daemon until the file is dropped, unless there is one already.
     pub fn claim(&self) -> Result<Option<File>> {
         let claim = || -> io::Result<_> {
-            let mut lock = platform::private_file().create(true).append(true).open(&self.lock)?;
-            match lock.try_lock() {
-                Ok(()) => {}
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                Err(TryLockError::Error(cause)) => return Err(cause),
-            }
+            let Some(mut lock) = platform::claim(&self.lock)? else { return Ok(None) };
             lock.set_len(0)?;
             lock.write_all(format!("{}\n", process::id()).as_bytes())?;
             Ok(Some(lock))
@@ -40,7 +35,7 @@ impl Files {
     }
 
     pub fn is_claimed(&self) -> bool {
-        is_locked(&self.lock)
+        platform::is_claimed(&self.lock)
     }
 
     pub fn open_log(&self) -> Result<File> {
@@ -54,13 +49,9 @@ impl Files {
 
 pub fn running_pid(home: &Home) -> Option<u32> {
     let lock = lock_path(home);
-    is_locked(&lock).then(|| fs::read_to_string(&lock).ok()?.trim().parse().ok())?
+    platform::is_claimed(&lock).then(|| fs::read_to_string(&lock).ok()?.trim().parse().ok())?
 }
 
 fn lock_path(home: &Home) -> PathBuf {
     home.data().join("run/daemon.pid")
-}
-
-fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

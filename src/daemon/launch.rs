@@ -3,13 +3,17 @@
 use std::{
     fs,
     io::{BufReader, Write},
-    os::unix::net::UnixStream,
     process::{Child, Command, ExitStatus, Stdio},
+    sync::mpsc,
     thread,
     time::{Duration, Instant},
 };
 
-use eref_browser::{Code, Error, Home, Result, platform};
+use eref_browser::{
+    Code, Error, Home, Result, platform,
+    platform::{BlockingStream, Stream},
+};
+use tokio::{io::BufReader as AsyncReader, task::spawn_blocking, time::timeout};
 
 use super::{
     files::{Files, running_pid},
@@ -21,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// A connection that the daemon has greeted, and so will serve.
-pub fn connect(home: &Home) -> Result<UnixStream> {
+pub fn connect(home: &Home) -> Result<BlockingStream> {
     let files = Files::of(home)?;
     let deadline = Instant::now() + PATIENCE;
     let mut started = Started(None);
@@ -54,13 +58,36 @@ pub fn stop(home: &Home) -> Result<bool> {
     Ok(true)
 }
 
-fn greeted(files: &Files) -> Option<(UnixStream, Greeting)> {
-    let stream = UnixStream::connect(&files.socket).ok()?;
-    stream.set_read_timeout(Some(PATIENCE)).ok()?;
-    // The daemon says nothing more until it is called, so the buffer swallows nothing.
-    let greeting = wire::read(&mut BufReader::new(&stream)).ok()?;
-    stream.set_read_timeout(None).ok()?;
-    Some((stream, greeting))
+fn greeted(files: &Files) -> Option<(BlockingStream, Greeting)> {
+    let stream = platform::connect_blocking(&files.socket).ok()?;
+    let (done, greeted) = mpsc::channel();
+    // A named pipe has no time limit for reading.
+    thread::spawn(move || {
+        // The daemon says nothing more until it is called, so the buffer swallows nothing.
+        let greeting = wire::read(&mut BufReader::new(&stream));
+        let _ = done.send(greeting.map(|greeting| (stream, greeting)));
+    });
+    greeted.recv_timeout(PATIENCE).ok()?.ok()
+}
+
+/// Like [`connect`], for a runtime.
+pub async fn connect_async(home: &Home) -> Result<AsyncReader<Stream>> {
+    let files = Files::of(home)?;
+    let deadline = Instant::now() + PATIENCE;
+    while Instant::now() < deadline {
+        let greeted = async {
+            let mut stream = AsyncReader::new(platform::connect(&files.socket).await.ok()?);
+            suits(&wire::read_async(&mut stream).await.ok()?).then_some(stream)
+        };
+        match timeout(PATIENCE, greeted).await {
+            Ok(Some(stream)) => return Ok(stream),
+            Ok(None) => {}
+            Err(_) => break,
+        }
+        let home = home.clone();
+        spawn_blocking(move || connect(&home).map(drop)).await.unwrap_or(Ok(()))?;
+    }
+    Err(unresponsive(home, &files))
 }
 
 /// A long-running client that an upgrade has left behind takes any daemon: it could not start its own.
@@ -69,22 +96,23 @@ fn suits(greeting: &Greeting) -> bool {
 }
 
 /// The caller finds out by itself whether this worked.
-fn ask_to_stop(mut stream: UnixStream) {
+fn ask_to_stop(mut stream: BlockingStream) {
     let _ = wire::encode(&Call::Shutdown).and_then(|line| stream.write_all(&line));
 }
 
 fn spawn(home: &Home, files: &Files) -> Result<Child> {
     let log = files.open_log()?;
     let spawned = platform::own_executable().and_then(|eref| {
-        Command::new(eref)
+        let mut daemon = Command::new(eref);
+        daemon
             .arg("daemon")
             .envs(home.variable().map(|folder| ("EREF_HOME", folder)))
             .envs(platform::launch_variables())
             .current_dir("/")
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(log)
-            .spawn()
+            .stderr(log);
+        platform::spawn_daemon(&mut daemon)
     });
     spawned.map_err(|cause| {
         Error::new(Code::ConnectionFailed, format!("cannot start the daemon: {cause}"), "Run `eref doctor`")
@@ -130,7 +158,7 @@ fn failed(files: &Files, status: ExitStatus) -> Error {
 
 fn unresponsive(home: &Home, files: &Files) -> Error {
     let hint = match running_pid(home) {
-        Some(pid) => format!("End it with `kill -9 {pid}`, and try again"),
+        Some(pid) => format!("End it with `{} {pid}`, and try again", platform::KILL_COMMAND),
         None => format!("See {}", files.log.display()),
     };
     Error::new(Code::ConnectionFailed, "the daemon does not answer", hint)

@@ -3,15 +3,16 @@
 use std::{
     env, fs,
     io::{self, Write},
+    pin::pin,
     process,
     sync::Arc,
     time::Duration,
 };
 
-use eref_browser::{Code, Engine, Error, Home, Result, action::parse_duration, limits, platform};
+use eref_browser::{
+    Code, Engine, Error, Home, Result, action::parse_duration, limits, platform, platform::Listener,
+};
 use tokio::{
-    net::UnixListener,
-    signal::unix::{SignalKind, signal},
     sync::watch,
     task::JoinSet,
     time::{Instant, interval, sleep, timeout},
@@ -31,8 +32,7 @@ pub fn run() -> ! {
 }
 
 fn serve_home() -> Result<()> {
-    platform::close_inherited_descriptors();
-    platform::detach_from_terminal();
+    platform::become_daemon();
     let idle_limit = idle_limit()?;
     let home = Home::from_env()?;
     let files = Files::of(&home)?;
@@ -53,12 +53,8 @@ fn idle_limit() -> Result<Duration> {
 }
 
 async fn serve(home: Home, files: &Files, idle_limit: Duration) -> Result<()> {
-    let mut terminate = signal(SignalKind::terminate()).map_err(cannot_start)?;
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(cannot_start)?;
-    // This process holds the lock, so a socket that is already there has lost its daemon.
-    let _ = fs::remove_file(&files.socket);
-    let listener =
-        UnixListener::bind(&files.socket).map_err(|cause| Home::unwritable(&files.socket, &cause))?;
+    let mut asked_to_end = pin!(platform::stop_signal().map_err(cannot_start)?);
+    let listener = Listener::bind(&files.socket).map_err(|cause| Home::unwritable(&files.socket, &cause))?;
     let identities = || [&files.socket, &files.lock].map(|path| platform::file_identity(path));
     let own_files = identities();
 
@@ -73,7 +69,7 @@ async fn serve(home: Home, files: &Files, idle_limit: Duration) -> Result<()> {
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(connection::serve(stream, desktop.clone(), stop.clone()))),
+                Ok(stream) => drop(connections.spawn(connection::serve(stream, desktop.clone(), stop.clone()))),
                 // Out of descriptors, most likely. Clients wait in the queue until some are closed.
                 Err(_) => sleep(CHECK_EVERY).await,
             },
@@ -90,8 +86,7 @@ async fn serve(home: Home, files: &Files, idle_limit: Duration) -> Result<()> {
                 }
             }
             _ = stopping.changed() => break,
-            _ = terminate.recv() => break,
-            _ = interrupt.recv() => break,
+            () = &mut asked_to_end => break,
         }
     }
 

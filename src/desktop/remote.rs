@@ -9,13 +9,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use eref_browser::{
     Action, Code, Error, Home, Image, Origin, Reply, Request, Result,
     action::{Screenshot, ScreenshotRegion},
+    platform,
 };
 use eref_remote::link::no_desktop;
 use serde_json::json;
-use tokio::{
-    io::{AsyncWriteExt, BufReader},
-    net::UnixStream,
-};
+use tokio::io::{AsyncWriteExt, BufReader};
 
 use crate::daemon::wire;
 
@@ -33,7 +31,7 @@ async fn exchange(home: &Home, mut request: Request) -> Result<Reply> {
         Origin::Shell { cwd } => take_picture_files(&mut request, cwd)?,
         _ => Vec::new(),
     };
-    let connected = UnixStream::connect(home.socket(SOCKET)?).await;
+    let connected = platform::connect(&home.socket(SOCKET)?).await;
     let mut stream = BufReader::new(connected.map_err(|_| no_desktop("`eref serve` is not running"))?);
     let answered = async {
         stream.write_all(&wire::encode(&request)?).await?;

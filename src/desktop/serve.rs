@@ -1,23 +1,13 @@
 //! `eref serve`: takes a desktop's connection, and gives it the daemon's `--remote` requests.
 
-use std::{
-    fs::{self, File, TryLockError},
-    io,
-    net::SocketAddr,
-    path::PathBuf,
-    sync::Arc,
-    time::Duration,
-};
+use std::{fs::File, io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use eref_browser::{Error, Home, Result, platform};
 use eref_remote::{
     link::{Identity, Server},
     pairing::{Device, Pairing},
 };
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::{UnixListener, UnixStream},
-};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use super::remote::SOCKET;
 use crate::{cli::progress, daemon::wire};
@@ -50,15 +40,14 @@ pub async fn run(args: Args, home: &Home) -> Result<()> {
     let server = Arc::new(Server::start(args.listen, identity, Pairing::new(home.clone()), report).await?);
 
     let path = home.socket(SOCKET)?;
-    let _ = fs::remove_file(&path);
-    let listener = UnixListener::bind(&path).map_err(|cause| Home::unwritable(&path, &cause))?;
+    let listener = platform::Listener::bind(&path).map_err(|cause| Home::unwritable(&path, &cause))?;
     progress(&format!(
         "listening on {scheme}://{}; `eref pair` prints a code for a new desktop",
         server.address()
     ));
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(forward(stream, server.clone()))),
+            Ok(stream) => drop(tokio::spawn(forward(stream, server.clone()))),
             Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
         }
     }
@@ -66,19 +55,12 @@ pub async fn run(args: Args, home: &Home) -> Result<()> {
 
 fn claim(home: &Home) -> Result<File> {
     let path = home.folder("run")?.join("serve.lock");
-    let opened = platform::private_file().create(true).append(true).open(&path);
-    let file = opened.map_err(|cause| Home::unwritable(&path, &cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::Error(cause)) => Err(Home::unwritable(&path, &cause)),
-        Err(TryLockError::WouldBlock) => Err(Error::usage(
-            "`eref serve` already runs for this home",
-            "Stop that one, or set another EREF_HOME",
-        )),
-    }
+    platform::claim(&path).map_err(|cause| Home::unwritable(&path, &cause))?.ok_or_else(|| {
+        Error::usage("`eref serve` already runs for this home", "Stop that one, or set another EREF_HOME")
+    })
 }
 
-async fn forward(stream: UnixStream, server: Arc<Server>) -> io::Result<()> {
+async fn forward(stream: platform::Stream, server: Arc<Server>) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     let request = wire::read_async(&mut stream).await?;
     let reply = tokio::select! {

@@ -22,6 +22,10 @@ pub fn run(args: Args) -> Result<Reply> {
         Err(_) if args.fix => mend().and_then(|()| check()),
         found => found,
     };
+    // An earlier release's driver works, so a newer one that cannot be had is no failure.
+    if args.fix && setup::find_driver().is_some() {
+        let _ = setup::update_driver(&progress).inspect_err(|error| progress(&error.message));
+    }
     // Each may need those before it.
     let findings = [
         ("node", mended(node, install::node)),
@@ -64,6 +68,7 @@ fn driver() -> Result<String> {
     const HINT: &str = "Run `eref doctor --fix`";
     let driver = setup::find_driver()
         .ok_or_else(|| Error::new(Code::SetupIncomplete, "the Playwright driver is not fetched yet", HINT))?;
+    setup::check_driver(&driver)?;
     describe(install::playwright(&driver)?, &driver, HINT)
 }
 
@@ -74,12 +79,17 @@ fn refetch_driver() -> Result<()> {
         fs::remove_dir_all(&damaged)
             .map_err(|cause| Error::file(format!("remove {}", damaged.display()), &cause))?;
     }
-    setup::ensure_driver(&progress).map(drop)
+    setup::update_driver(&progress).map(drop)
 }
 
 fn browser() -> Result<String> {
     let browser = setup::find_browser()?;
-    describe(Command::new(&browser), &browser, "Install it again, or set EREF_BROWSER to another")
+    if !platform::BROWSERS_PRINT_VERSION {
+        return Ok(browser.display().to_string());
+    }
+    let found =
+        describe(Command::new(&browser), &browser, "Install it again, or set EREF_BROWSER to another")?;
+    Ok(if platform::is_root() { format!("{found}; as root it runs without its sandbox") } else { found })
 }
 
 /// Asking for its version shows that a program starts, with all its libraries.

@@ -10,10 +10,7 @@ use std::{
 use async_trait::async_trait;
 use eref_adapters::mcp::{self, Access, Backend, Settings, ToolSet};
 use eref_browser::{Code, Error, Home, Host, Origin, Reply, Request, Result};
-use tokio::{
-    net::TcpListener,
-    signal::unix::{SignalKind, signal},
-};
+use tokio::net::TcpListener;
 
 use crate::{
     cli::{Globals, progress},
@@ -45,7 +42,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_serve)?;
     let served = runtime.block_on(async {
-        let stop = stop_signal().map_err(cannot_serve)?;
+        let stop = eref_browser::platform::stop_signal().map_err(cannot_serve)?;
         let Some(address) = args.http else {
             if io::stdin().is_terminal() {
                 progress("Waiting for an MCP client on standard input. Ctrl-C ends this.");
@@ -80,16 +77,6 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
         Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
         Err(_) => text.parse().map_err(|_| "expected a port, or IP:PORT"),
     }
-}
-
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }
 
 fn cannot_serve(cause: io::Error) -> Error {

@@ -56,7 +56,12 @@ impl Args {
     /// Runs the gateway's command line, and returns what it printed.
     fn openclaw(&self, arguments: &[&OsStr]) -> Result<String> {
         let program = self.openclaw.display();
-        let output = Command::new(&self.openclaw).args(arguments).stdin(Stdio::null()).output();
+        // On Windows it is `openclaw.cmd`, which the system does not find by its bare name.
+        let found = platform::find_programs(&self.openclaw).next();
+        let output = Command::new(found.as_ref().unwrap_or(&self.openclaw))
+            .args(arguments)
+            .stdin(Stdio::null())
+            .output();
         let output = output.map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => Error::new(
                 Code::SetupIncomplete,

@@ -17,8 +17,8 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Cdp, Link, Scripts, guid, launch, objects::PageObject};
-use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden};
+use super::{Cdp, Link, Scripts, guid, launch, launch::Started, objects::PageObject, requests::Requests};
+use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden, setup::Extract};
 
 const CLOSE_TIME: Duration = Duration::from_secs(10);
 
@@ -27,6 +27,7 @@ type Slot = Arc<Mutex<Option<Arc<Instance>>>>;
 pub(crate) struct Browsers {
     home: Home,
     warden: Arc<Warden>,
+    extract: OnceCell<Arc<Extract>>,
     scripts: OnceCell<Arc<Scripts>>,
     driver: Mutex<Option<(Arc<Link>, Child)>>,
     /// A lock for each, so that one slow endpoint holds up no other.
@@ -36,11 +37,14 @@ pub(crate) struct Browsers {
 pub(crate) struct Instance {
     pub link: Arc<Link>,
     pub scripts: Arc<Scripts>,
+    pub extract: Arc<Extract>,
     pub warden: Arc<Warden>,
     pub endpoint: Endpoint,
     pub headed: bool,
     /// Someone else works in this browser too, and its settings are theirs.
     pub is_guest: bool,
+    /// It was to run in Chromium's sandbox, and this machine allows none.
+    pub lacks_sandbox: bool,
     browser: String,
     /// The context with the stored logins.
     profile: String,
@@ -49,8 +53,7 @@ pub(crate) struct Instance {
     switches: Vec<String>,
     has_first_window: AtomicBool,
     session: OnceCell<Cdp>,
-    /// Whether requests are checked for the whole browser, once that has been tried.
-    checks_requests: OnceCell<bool>,
+    pub(super) requests: Arc<Requests>,
 }
 
 /// Where a session's tabs are.
@@ -62,7 +65,8 @@ pub(crate) struct Context {
 
 impl Browsers {
     pub fn new(home: Home, warden: Arc<Warden>) -> Self {
-        Self { home, warden, scripts: OnceCell::new(), driver: Mutex::default(), slots: Default::default() }
+        let (extract, scripts, driver, slots) = Default::default();
+        Self { home, warden, extract, scripts, driver, slots }
     }
 
     pub async fn instance(self: &Arc<Self>, choice: &Browser, as_guest: bool) -> Result<Arc<Instance>> {
@@ -82,7 +86,7 @@ impl Browsers {
         task.await.unwrap_or_else(|cause| Err(Error::new(Code::Internal, cause.to_string(), "Try again")))
     }
 
-    /// False if eref's own browser has to be launched again, for a window or for new rules.
+    /// False if eref's own browser has to be launched again, for a window or for new rules or settings.
     pub fn suits(&self, running: &Instance, choice: &Browser) -> Result<bool> {
         if running.endpoint != Endpoint::Own {
             return Ok(true);
@@ -97,31 +101,30 @@ impl Browsers {
     async fn start(&self, choice: &Browser, as_guest: bool) -> Result<Instance> {
         let load = || async {
             let driver = launch::find_driver().await?;
-            launch::blocking(move || Scripts::load(&driver).map(Arc::new)).await
+            launch::blocking(move || Extract::of(&driver).map(Arc::new)).await
         };
+        let extract = || self.extract.get_or_try_init(load);
         let switches = if choice.endpoint == Endpoint::Own { self.warden.launch_args()? } else { Vec::new() };
         let is_guest = as_guest || matches!(choice.endpoint, Endpoint::Extension(_));
-        let connect = async {
-            Ok(match &choice.endpoint {
-                Endpoint::Own => {
-                    choice.headed.then(require_display).transpose()?;
-                    let link = self.driver().await?;
-                    let switches = [&switches[..], &[keep_session_cookies(&self.home)?]].concat();
-                    (launch::launch(&link, &self.home, choice.headed, &switches).await?, link)
-                }
-                Endpoint::Cdp(address) | Endpoint::Extension(address) => {
-                    let link = self.driver().await?;
-                    (launch::attach(&link, address, is_guest).await?, link)
-                }
-                Endpoint::PlaywrightServer(address) => {
-                    let (link, browser) = launch::connect_to_server(address).await?;
-                    let context = link.call(&browser, "newContext", launch::viewport(false)).await?;
-                    ((browser, guid(&context["context"])), link)
-                }
-            })
+        let (Started { browser, profile, lacks_sandbox }, link) = match &choice.endpoint {
+            Endpoint::Own => {
+                choice.headed.then(require_display).transpose()?;
+                let (extract, link) = tokio::try_join!(extract(), self.driver())?;
+                let switches = [&switches[..], &[keep_session_cookies(&self.home)?]].concat();
+                (launch::launch(&link, &self.home, extract, choice.headed, &switches).await?, link)
+            }
+            Endpoint::Cdp(address) | Endpoint::Extension(address) => {
+                let (_, link) = tokio::try_join!(extract(), self.driver())?;
+                (launch::attach(&link, address, is_guest).await?, link)
+            }
+            Endpoint::PlaywrightServer(address) => {
+                let (_, (link, browser)) = tokio::try_join!(extract(), launch::connect_to_server(address))?;
+                let context = link.call(&browser, "newContext", launch::viewport(false)).await?;
+                (Started { browser, profile: guid(&context["context"]), lacks_sandbox: false }, link)
+            }
         };
-        let (scripts, ((browser, profile), link)) =
-            tokio::try_join!(self.scripts.get_or_try_init(load), connect)?;
+        let extract = extract().await?.clone();
+        let scripts = self.scripts.get_or_init(async || Arc::new(Scripts::new(&extract.aria_engine))).await;
         hold_dialogs(&link, &profile).await?;
         Ok(Instance {
             link,
@@ -136,7 +139,9 @@ impl Browsers {
             switches,
             has_first_window: AtomicBool::new(true),
             session: OnceCell::new(),
-            checks_requests: OnceCell::new(),
+            requests: Arc::default(),
+            extract,
+            lacks_sandbox,
         })
     }
 
@@ -256,25 +261,6 @@ impl Instance {
         }
         hold_dialogs(&self.link, &context).await?;
         Ok(Context { instance: self.clone(), guid: context })
-    }
-
-    /// Has the policy check each request of the browser before it leaves, redirects included. False
-    /// where that cannot be done or would reach into other people's tabs; each tab must then do it.
-    pub async fn check_requests(&self) -> bool {
-        let enable = || async {
-            let Some(cdp) = self.cdp().await.ok().filter(|_| !self.is_guest) else { return false };
-            let (session, warden) = (cdp.clone(), self.warden.clone());
-            cdp.listen(move |event, paused| {
-                if event == "Fetch.requestPaused" {
-                    let allowed =
-                        warden.admit_url(paused["request"]["url"].as_str().unwrap_or_default()).is_ok();
-                    let (session, paused) = (session.clone(), paused.clone());
-                    tokio::spawn(async move { session.release(&paused, allowed).await });
-                }
-            });
-            cdp.send("Fetch.enable", json!({})).await.is_ok()
-        };
-        *self.checks_requests.get_or_init(enable).await
     }
 
     /// Closes a browser that eref launched, which writes out its profile, and leaves any other running.

@@ -6,18 +6,16 @@ use playwright_rs::server::transport::{PipeTransport, WebSocketTransport};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 
-use super::{Link, guid};
-use crate::{Code, Error, Home, Result, home, platform, setup};
+use super::{Link, guid, link::NO_SANDBOX};
+use crate::{Code, Error, Home, Result, home, platform, setup, setup::Extract};
 
 const CONNECT_MS: u64 = 30_000;
 const LAUNCH_MS: u64 = 60_000;
 
-/// Chromium heeds only its last `--disable-features`, so this one repeats those that Playwright relies on.
-const DISABLED_FEATURES: &str = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,\
-    DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,\
-    ThirdPartyStoragePartitioning,BlockOriginHeaderModificationOnRedirect,Translate,AutoDeElevate,\
-    OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,AutofillServerCommunication,\
-    ProcessPerSiteUpToMainFrameThreshold,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI";
+/// Features that call home, search the local network, share a process among tabs, or slow a start.
+const UNWANTED_FEATURES: &str = "AutofillServerCommunication,Translate,DialMediaRouteProvider,\
+    GlobalMediaControls,ProcessPerSiteUpToMainFrameThreshold,WebUIOmniboxPopup,WebUIOmniboxAimPopup,\
+    WebUIReloadButton,InitialWebUI";
 
 /// Chromium calls home at each start even with background networking off. These send that nowhere.
 const QUIET: [&str; 3] = [
@@ -41,7 +39,7 @@ pub(super) async fn blocking<T: Send + 'static>(
 
 /// The driver exits, and closes its browsers, when its input closes: also when eref is killed.
 pub(super) async fn start_driver() -> Result<(Arc<Link>, Child)> {
-    let (node, driver) = (blocking(setup::find_node).await?, find_driver().await?);
+    let (node, driver) = tokio::try_join!(blocking(setup::find_node), find_driver())?;
     let mut command = Command::new(&node);
     command.args(["-e", include_str!("boot.cjs")]).arg(driver).arg(home::cache()?.join("compiled"));
     // With a language named, the driver mends broken UTF-16 in what it sends.
@@ -66,15 +64,31 @@ pub(super) fn viewport(headed: bool) -> Value {
     }
 }
 
-/// Returns the browser and the context of its stored profile.
+/// A browser, and the context that has its stored logins.
+pub(super) struct Started {
+    pub browser: String,
+    pub profile: String,
+    /// It was to run in Chromium's sandbox, and this machine allows none.
+    pub lacks_sandbox: bool,
+}
+
+impl Started {
+    pub fn new(browser: &Value, profile: &Value) -> Self {
+        Self { browser: guid(browser), profile: guid(profile), lacks_sandbox: false }
+    }
+}
+
 pub(super) async fn launch(
     link: &Link,
     home: &Home,
+    driver: &Extract,
     headed: bool,
     switches: &[String],
-) -> Result<(String, String)> {
+) -> Result<Started> {
     let executable = blocking(setup::find_browser).await?;
-    let fixed = [format!("--disable-features={DISABLED_FEATURES}"), "--window-size=1280,860".into()];
+    // Chromium heeds only its last `--disable-features`, so this one repeats the driver's.
+    let features = format!("--disable-features={},{UNWANTED_FEATURES}", driver.disabled_features.join(","));
+    let fixed = [features, "--window-size=1280,860".into()];
     let args: Vec<String> =
         QUIET.map(String::from).into_iter().chain(fixed).chain(switches.iter().cloned()).collect();
     let environment: Vec<_> =
@@ -93,14 +107,21 @@ pub(super) async fn launch(
     }
     let chromium = guid(&link.objects().root["chromium"]);
     let mut failure = None;
-    // Some containers allow no sandbox, and a browser that was just killed holds its profile for a moment.
-    for (sandboxed, pause) in [(!platform::is_root(), 0), (false, 300), (false, 2000)] {
+    // Chromium refuses to run as root in a sandbox.
+    let (wants_sandbox, mut lacks_sandbox) = (!platform::is_root(), false);
+    // A browser that was just killed holds its profile for a moment.
+    for pause in [0, 300, 2000] {
         tokio::time::sleep(Duration::from_millis(pause)).await;
-        options["chromiumSandbox"] = json!(sandboxed);
+        options["chromiumSandbox"] = json!(wants_sandbox && !lacks_sandbox);
         match link.call(&chromium, "launchPersistentContext", options.clone()).await {
-            Ok(launched) => return Ok((guid(&launched["browser"]), guid(&launched["context"]))),
+            Ok(new) => {
+                return Ok(Started { lacks_sandbox, ..Started::new(&new["browser"], &new["context"]) });
+            }
             Err(error) if error.code == Code::BrowserCrashed => return Err(error),
-            Err(error) => failure = Some(error.message),
+            Err(error) => {
+                lacks_sandbox |= error.message == NO_SANDBOX;
+                failure = Some(error.message);
+            }
         }
     }
     let what = format!("{} does not start: {}", executable.display(), failure.unwrap_or_default());
@@ -108,12 +129,12 @@ pub(super) async fn launch(
 }
 
 /// With `as_guest`, the browser's download folder and other settings stay as its owner has them.
-pub(super) async fn attach(link: &Link, address: &str, as_guest: bool) -> Result<(String, String)> {
+pub(super) async fn attach(link: &Link, address: &str, as_guest: bool) -> Result<Started> {
     let chromium = guid(&link.objects().root["chromium"]);
     let options = json!({"endpointURL": address, "noDefaults": as_guest, "timeout": CONNECT_MS});
     let attached = link.call(&chromium, "connectOverCDP", options).await;
     let attached = attached.map_err(|error| unreachable(address, &error.message))?;
-    Ok((guid(&attached["browser"]), guid(&attached["defaultContext"])))
+    Ok(Started::new(&attached["browser"], &attached["defaultContext"]))
 }
 
 /// Returns the link, and the browser that the server has launched for it.

@@ -166,6 +166,17 @@ pub(crate) fn crashed(what: &str) -> Error {
     Error::new(Code::BrowserCrashed, what, "Run `open URL` to start again")
 }
 
+/// The message of a launch that failed for want of a sandbox.
+pub(super) const NO_SANDBOX: &str = "this machine allows Chromium no sandbox";
+/// How the driver and Chromium say so.
+const SANDBOX_FAILURES: [&str; 5] = [
+    "Chromium sandboxing failed",
+    "No usable sandbox",
+    "The SUID sandbox helper binary",
+    "Failed to move to new namespace",
+    "sandbox/linux/services/credentials.cc",
+];
+
 /// The one place that tells a driver's failure by its wording.
 fn classify(error: playwright_rs::Error) -> Error {
     use playwright_rs::Error::*;
@@ -178,6 +189,8 @@ fn classify(error: playwright_rs::Error) -> Error {
     let has = |words: &[&str]| words.iter().any(|word| first_line.contains(word));
     if has(&["Target crashed", "Page crashed"]) {
         crashed("the tab crashed")
+    } else if SANDBOX_FAILURES.iter().any(|words| message.contains(words)) {
+        Error::new(Code::BrowserFailed, NO_SANDBOX, "Run `eref doctor`")
     } else if has(&["Unknown key"]) {
         Error::usage(
             first_line.trim().replace("Unknown key:", "there is no key"),

@@ -4,12 +4,12 @@
 //! model of the driver's objects. It needs three things that the crate's typed objects do not give:
 //! events in order, calls that fail when the driver dies, and memory that stays flat.
 
-mod aria_engine;
 mod browsers;
 mod cdp;
 mod launch;
 mod link;
 mod objects;
+mod requests;
 mod scripts;
 
 pub(crate) use self::{

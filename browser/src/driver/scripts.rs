@@ -1,10 +1,5 @@
 //! The scripts in `page/`, made ready to run.
 
-use std::path::Path;
-
-use super::aria_engine;
-use crate::Result;
-
 /// In an order in which each module's top level finds what it uses.
 const MODULES: [&str; 21] = [
     include_str!("../page/flags.js"),
@@ -46,14 +41,14 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
-    pub fn load(driver: &Path) -> Result<Self> {
+    pub fn new(aria_engine: &str) -> Self {
         let channel = format!("eref{:x}", getrandom::u64().unwrap_or(u64::from(std::process::id())));
-        let (engine, modules) = (aria_engine::extract(driver)?, MODULES.map(in_one_scope).concat());
+        let modules = MODULES.map(in_one_scope).concat();
         let world = format!(
             "void (globalThis.eref ??= (() => {{ 'use strict';\n\
-             const channel = '{channel}', playwright = {engine};\n{modules}return api; }})())"
+             const channel = '{channel}', playwright = {aria_engine};\n{modules}return api; }})())"
         );
-        Ok(Self { channel, world })
+        Self { channel, world }
     }
 
     /// A JavaScript expression for the script's `main` function.

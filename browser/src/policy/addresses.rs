@@ -32,13 +32,16 @@ pub(super) fn resolve(written: &str, origin: &Origin) -> Result<Url> {
             "Give a URL, such as https://example.com",
         )
     };
+    // On Windows, `C:\page.html` parses as a URL whose scheme is `c`.
+    let is_absolute = Path::new(written).is_absolute();
     match Url::parse(written) {
-        Ok(url) if !is_host_and_port(&url) => return Ok(url),
+        Ok(url) if !is_host_and_port(&url) && !is_absolute => return Ok(url),
         Err(_) if written.contains("://") && !written.contains('?') => return Err(not_an_address()),
         _ => {}
     }
     let first_segment = written.split(['/', '?', '#']).next().unwrap_or_default();
-    let is_path = written.starts_with(['/', '.', '~'])
+    let is_path = is_absolute
+        || written.starts_with(['/', '.', '~'])
         || first_segment.ends_with(".html")
         || first_segment.ends_with(".htm");
     match origin {
@@ -62,9 +65,10 @@ fn is_host_and_port(url: &Url) -> bool {
 fn local_page(written: &str, cwd: &Path) -> Result<Url> {
     let file = |path: &str| {
         let path = cwd.join(expand_tilde(Path::new(path)));
-        let real = path.canonicalize().and_then(|real| {
+        let real = dunce::canonicalize(&path).and_then(|real| {
             // A folder called `example.com` must not capture the site of that name.
-            let is_meant = real.is_file() || written.starts_with(['/', '.', '~']);
+            let is_meant =
+                real.is_file() || Path::new(written).is_absolute() || written.starts_with(['/', '.', '~']);
             is_meant.then_some(real).ok_or(std::io::ErrorKind::IsADirectory.into())
         });
         let real = real.map_err(|cause| Error::file(format_args!("open {}", path.display()), &cause))?;

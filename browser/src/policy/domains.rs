@@ -1,5 +1,7 @@
 //! Which hosts the browser may reach.
 
+use std::fmt;
+
 use serde::{Deserialize, Deserializer};
 use url::{Host, Url};
 
@@ -38,6 +40,12 @@ impl Place {
     }
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.host, self.port)
+    }
+}
+
 /// Lower case, Punycode, no trailing dot, and one form for each IP address.
 fn canonical_host(host: &str) -> Option<Host> {
     Some(match Host::parse(host).ok()? {
@@ -60,6 +68,17 @@ enum Hosts {
     One(Host),
     /// Names with this ending, which starts with a dot.
     Under(String),
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.hosts {
+            Hosts::Any => f.write_str("*"),
+            Hosts::One(host) => write!(f, "{host}"),
+            Hosts::Under(ending) => write!(f, "*{ending}"),
+        }?;
+        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
+    }
 }
 
 impl<'de> Deserialize<'de> for Domain {

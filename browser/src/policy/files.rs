@@ -45,7 +45,8 @@ pub(super) fn admit_output(file: &Path, origin: &Origin, home: &Home) -> Result<
 /// Whether writing `path`, which need not exist, changes only what is inside `folder`.
 fn lies_under(path: &Path, folder: &Path) -> bool {
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
-    let (Some(Ok(real)), Ok(folder)) = (existing.map(Path::canonicalize), folder.canonicalize()) else {
+    let (Some(Ok(real)), Ok(folder)) = (existing.map(dunce::canonicalize), dunce::canonicalize(folder))
+    else {
         return false;
     };
     real.starts_with(folder) && !path.components().any(|part| part == Component::ParentDir)
@@ -76,10 +77,12 @@ impl Policy {
 
     /// A missing file and a forbidden one get the same answer, so that an agent cannot explore the disk.
     fn find_in_roots(&self, file: &Path, home: &Home) -> Result<PathBuf> {
-        let roots: Vec<_> = self.upload_roots.iter().filter_map(|root| root.0.canonicalize().ok()).collect();
+        let roots: Vec<_> =
+            self.upload_roots.iter().filter_map(|root| dunce::canonicalize(&root.0).ok()).collect();
         let is_offered =
             |real: &PathBuf| roots.iter().any(|root| real.starts_with(root)) && is_plain_file(real, home);
-        let found = roots.iter().filter_map(|root| root.join(file).canonicalize().ok()).find(is_offered);
+        let found =
+            roots.iter().filter_map(|root| dunce::canonicalize(root.join(file)).ok()).find(is_offered);
         found.ok_or_else(|| {
             let listed: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
             let hint = match listed.as_slice() {
@@ -93,16 +96,17 @@ impl Policy {
 
 /// A folder is refused since the links in it would not be checked.
 fn is_plain_file(path: &Path, home: &Home) -> bool {
-    path.is_absolute() && path.canonicalize().is_ok_and(|real| real.is_file() && !is_private(&real, home))
+    path.is_absolute()
+        && dunce::canonicalize(path).is_ok_and(|real| real.is_file() && !is_private(&real, home))
 }
 
-/// The profile, keys and logs stay in, even when an upload root contains the home.
+/// The profile, keys, logs and settings stay in, even when an upload root contains them.
 fn is_private(real: &Path, home: &Home) -> bool {
-    home.data().canonicalize().is_ok_and(|data| real.starts_with(&data))
+    [home.data(), &home.config_file()].iter().flat_map(dunce::canonicalize).any(|own| real.starts_with(own))
         && !home.output().is_ok_and(|output| lies_under(real, &output))
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::{fs, os::unix::fs::symlink};
 

@@ -29,17 +29,17 @@ pub(super) struct Gate {
 
 impl Gate {
     /// Must be called on the runtime that is to carry the traffic.
-    pub fn open(rules: Arc<Rules>, upstream: Upstream) -> Result<Self> {
+    pub fn open(rules: Arc<Rules>) -> Result<Self> {
         let listen = || {
             let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             listener.set_nonblocking(true)?;
             io::Result::Ok((listener.local_addr()?, TcpListener::from_std(listener)?))
         };
         let (address, listener) = listen().map_err(|cause| {
-            let message = format!("cannot listen on loopback to enforce the domain rules: {cause}");
+            let message = format!("cannot listen on loopback for the domain rules or the proxy: {cause}");
             Error::new(Code::BrowserFailed, message, "Allow eref to open a local port")
         })?;
-        Ok(Self { address, task: tokio::spawn(serve(listener, rules, Arc::new(upstream))).abort_handle() })
+        Ok(Self { address, task: tokio::spawn(serve(listener, rules)).abort_handle() })
     }
 
     /// The switches that leave Chromium no way out but this one.
@@ -63,11 +63,11 @@ impl Drop for Gate {
     }
 }
 
-async fn serve(listener: TcpListener, rules: Arc<Rules>, upstream: Arc<Upstream>) {
+async fn serve(listener: TcpListener, rules: Arc<Rules>) {
     let mut tunnels = JoinSet::new();
     loop {
         match listener.accept().await {
-            Ok((browser, _)) => _ = tunnels.spawn(tunnel(browser, rules.clone(), upstream.clone())),
+            Ok((browser, _)) => _ = tunnels.spawn(tunnel(browser, rules.clone())),
             // Out of descriptors, most likely; closing tunnels will free some.
             Err(_) => sleep(Duration::from_millis(100)).await,
         }
@@ -75,13 +75,14 @@ async fn serve(listener: TcpListener, rules: Arc<Rules>, upstream: Arc<Upstream>
     }
 }
 
-async fn tunnel(mut browser: TcpStream, rules: Arc<Rules>, upstream: Arc<Upstream>) -> io::Result<()> {
+async fn tunnel(mut browser: TcpStream, rules: Arc<Rules>) -> io::Result<()> {
     let place = timeout(HANDSHAKE_TIME, socks::read_request(&mut browser)).await??;
     let mut changes = rules.changes();
     let is_admitted = || rules.current().and_then(|policy| policy.admit_place(&place)).is_ok();
     if !is_admitted() {
         return browser.write_all(&socks::reply(socks::FORBIDDEN)).await;
     }
+    let upstream = rules.browser().and_then(|settings| Upstream::of(&settings)).map_err(io::Error::other)?;
     let Ok(Ok(mut site)) = timeout(HANDSHAKE_TIME, upstream.connect(&place)).await else {
         return browser.write_all(&socks::reply(socks::UNREACHABLE)).await;
     };
@@ -101,7 +102,10 @@ mod tests {
 
     use tokio::io::AsyncReadExt;
 
-    use super::{super::domains::Place, *};
+    use super::{
+        super::{domains::Place, upstream::Proxy},
+        *,
+    };
 
     #[tokio::test]
     async fn the_gate_follows_the_rules_as_they_change() {
@@ -109,12 +113,11 @@ mod tests {
         let file = folder.path().join("config.toml");
         fs::write(&file, "policy.deny_domains = ['b.localhost']").unwrap();
         let rules = Arc::new(Rules::new(file.clone()));
-        let gate = Gate::open(rules.clone(), Upstream::default()).unwrap();
+        let gate = Gate::open(rules.clone()).unwrap();
         let site = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let connect = async |host| {
-            let mut stream = TcpStream::connect(gate.address).await.unwrap();
             let place = Place::new(host, site.local_addr().unwrap().port()).unwrap();
-            socks::request(&mut stream, &place).await.map(|()| stream)
+            Proxy::parse(&format!("socks5://{}", gate.address)).unwrap().connect(&place).await
         };
 
         assert!(connect("B.localhost.").await.is_err());

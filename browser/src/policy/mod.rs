@@ -4,6 +4,7 @@ mod addresses;
 pub mod approvals;
 mod confirm;
 mod consent;
+mod credentials;
 mod domains;
 mod files;
 mod gate;
@@ -19,7 +20,13 @@ use std::{sync::Arc, time::Duration};
 use once_cell::sync::OnceCell;
 use url::Url;
 
-pub(crate) use self::{addresses::destination_mut, confirm::Confirm, domains::Domain};
+pub(crate) use self::{
+    addresses::destination_mut,
+    confirm::Confirm,
+    credentials::{Credentials, SiteLogin},
+    domains::Domain,
+    upstream::Proxy,
+};
 use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
 use crate::{Action, Code, Error, Home, Host, Origin, Request, Result, Step, log::Recorder};
 
@@ -139,13 +146,28 @@ impl Warden {
         self.rules.current().map_or(true, |policy| policy.has_domain_rules())
     }
 
-    /// Chromium's extra switches. They change only when the first domain rule appears: from then on
-    /// the gate stays in place, and follows the file.
+    /// Chromium's extra switches. Once the gate is needed it stays in place, and follows the file, so that
+    /// further changes to the rules or the proxy need no new launch.
     pub fn launch_args(&self) -> Result<Vec<String>> {
-        if self.rules.current()?.has_domain_rules() {
-            self.gate.get_or_try_init(|| Gate::open(self.rules.clone(), Upstream::from_env()?))?;
+        let settings = self.rules.browser()?;
+        let direct = Upstream::configured(&settings).map_or(Some(Vec::new()), |way| way.launch_args());
+        if direct.is_none() || self.rules.current()?.has_domain_rules() {
+            let open = || Upstream::of(&settings).and_then(|_| Gate::open(self.rules.clone()));
+            self.gate.get_or_try_init(open)?;
         }
-        Ok(self.gate.get().map(Gate::launch_args).unwrap_or_default())
+        let mut args = self.gate.get().map(Gate::launch_args).or(direct).unwrap_or_default();
+        args.extend(settings.ignore_https_errors.then(|| "--ignore-certificate-errors".to_owned()));
+        Ok(args)
+    }
+
+    pub fn site_logins(&self) -> Vec<SiteLogin> {
+        self.rules.browser().map(|settings| settings.http_credentials.clone()).unwrap_or_default()
+    }
+
+    /// What the browser must answer when its proxy asks for a password.
+    pub fn proxy_login(&self) -> Option<SiteLogin> {
+        let proxy = Upstream::of(&*self.rules.browser().ok()?).ok()?.proxy?;
+        SiteLogin::new(&Url::parse(&format!("http://{}", proxy.place)).ok()?, proxy.credentials?)
     }
 
     pub fn record(&self, attempt: &Attempt, outcome: Result<(), &Error>, took: Duration) {

@@ -7,7 +7,7 @@ use tokio::sync::watch;
 
 use crate::{
     Result,
-    config::{self, Config, Policy},
+    config::{self, BrowserSettings, Config, Policy},
 };
 
 pub(super) struct Rules {
@@ -18,7 +18,7 @@ pub(super) struct Rules {
 
 struct Loaded {
     bytes: Result<Vec<u8>>,
-    policy: Result<Arc<Policy>>,
+    config: Result<Config>,
 }
 
 impl Rules {
@@ -26,18 +26,25 @@ impl Rules {
         Self { file, latest: Mutex::default(), changes: watch::Sender::new(()) }
     }
 
-    /// Reading so small a file costs about as much as asking for its date, which can miss a quick edit.
     pub fn current(&self) -> Result<Arc<Policy>> {
+        self.config().map(|config| config.policy)
+    }
+
+    pub fn browser(&self) -> Result<Arc<BrowserSettings>> {
+        self.config().map(|config| config.browser)
+    }
+
+    /// Reading so small a file costs about as much as asking for its date, which can miss a quick edit.
+    fn config(&self) -> Result<Config> {
         let mut latest = self.latest.lock();
         let bytes = config::read(&self.file);
         if let Some(loaded) = latest.as_ref().filter(|loaded| loaded.bytes == bytes) {
-            return loaded.policy.clone();
+            return loaded.config.clone();
         }
         let config = bytes.clone().and_then(|bytes| Config::from_bytes(&bytes, &self.file));
-        let policy = config.map(|config| Arc::new(config.policy));
-        *latest = Some(Loaded { bytes, policy: policy.clone() });
+        *latest = Some(Loaded { bytes, config: config.clone() });
         self.changes.send_replace(());
-        policy
+        config
     }
 
     /// Wakes whenever [`Rules::current`] finds the file changed.

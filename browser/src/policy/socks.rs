@@ -18,9 +18,8 @@ const NO_AUTHENTICATION: u8 = 0;
 const CONNECT: u8 = 1;
 const IPV4: u8 = 1;
 const NAME: u8 = 3;
-const IPV6: u8 = 4;
 
-/// The server's side of the handshake, up to its [`reply`].
+/// The handshake, up to its [`reply`].
 pub(super) async fn read_request(client: &mut TcpStream) -> io::Result<Place> {
     expect(client, [VERSION]).await?;
     read_counted(client).await?;
@@ -33,25 +32,6 @@ pub(super) async fn read_request(client: &mut TcpStream) -> io::Result<Place> {
 
 pub(super) fn reply(status: u8) -> [u8; 10] {
     [VERSION, status, 0, IPV4, 0, 0, 0, 0, 0, 0]
-}
-
-/// The client's side of the handshake.
-pub(super) async fn request(server: &mut TcpStream, place: &Place) -> io::Result<()> {
-    server.write_all(&[VERSION, 1, NO_AUTHENTICATION]).await?;
-    expect(server, [VERSION, NO_AUTHENTICATION]).await?;
-    let host = place.host.to_string();
-    let name = host.trim_matches(['[', ']']).as_bytes();
-    let length = u8::try_from(name.len()).map_err(io::Error::other)?;
-    server
-        .write_all(&[&[VERSION, CONNECT, 0, NAME, length], name, &place.port.to_be_bytes()].concat())
-        .await?;
-    expect(server, [VERSION, GRANTED, 0]).await?;
-    let address_length = match server.read_u8().await? {
-        IPV4 => 4,
-        IPV6 => 16,
-        _ => server.read_u8().await?.into(),
-    };
-    server.read_exact(&mut vec![0; address_length + size_of::<u16>()]).await.map(drop)
 }
 
 async fn expect<const N: usize>(stream: &mut TcpStream, expected: [u8; N]) -> io::Result<()> {

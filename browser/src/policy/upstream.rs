@@ -1,4 +1,4 @@
-//! The way from the gate to a site: direct, or through the proxy that the environment names.
+//! The way to a site: direct, or through the proxy that `config.toml` or the environment names.
 
 use std::{
     env, io,
@@ -6,61 +6,85 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpStream,
+use http::Uri;
+use hyper_util::client::legacy::connect::{
+    HttpConnector,
+    proxy::{SocksV5, Tunnel},
 };
-use url::{Host, Url};
+use serde::{Deserialize, Deserializer};
+use tokio::net::TcpStream;
+use tower_service::Service;
+use url::Host;
 
 use super::{
+    credentials::{Credentials, split_server},
     domains::{Domain, Place},
-    socks,
 };
-use crate::{Code, Error, Result};
+use crate::{
+    Code, Error, Result,
+    config::{BrowserSettings, parse_secret},
+};
 
-const LONGEST_RESPONSE_HEAD: usize = 16 << 10;
-
-#[derive(Default)]
 pub(super) struct Upstream {
-    proxy: Option<Proxy>,
+    pub proxy: Option<Proxy>,
     exempt: Vec<Domain>,
+    carries_loopback: bool,
 }
 
-struct Proxy {
-    place: Place,
-    protocol: Protocol,
-}
-
-enum Protocol {
-    Socks,
-    /// With the header that carries its credentials, or an empty string.
-    Http(String),
+#[derive(Clone, Debug)]
+pub(crate) struct Proxy {
+    pub(super) place: Place,
+    is_socks: bool,
+    pub(super) credentials: Option<Credentials>,
 }
 
 impl Upstream {
-    pub fn from_env() -> Result<Self> {
+    pub fn of(settings: &BrowserSettings) -> Result<Self> {
         let variable = |name: &str| {
             [name.to_owned(), name.to_uppercase()].iter().flat_map(env::var).find(|value| !value.is_empty())
         };
-        let proxy = ["all_proxy", "https_proxy", "http_proxy"].into_iter().find_map(variable);
-        Self::new(proxy.as_deref(), &variable("no_proxy").unwrap_or_default())
+        Self::configured(settings).map(Ok).unwrap_or_else(|| {
+            let proxy = ["all_proxy", "https_proxy", "http_proxy"].into_iter().find_map(variable);
+            Self::from_variables(proxy.as_deref(), &variable("no_proxy").unwrap_or_default())
+        })
     }
 
-    fn new(proxy: Option<&str>, no_proxy: &str) -> Result<Self> {
+    pub fn configured(settings: &BrowserSettings) -> Option<Self> {
+        let proxy = settings.proxy.clone()?;
+        // To a proxy on another machine, `localhost` would mean that machine.
+        let carries_loopback = proxy.place.is_loopback();
+        Some(Self { proxy: Some(proxy), exempt: settings.proxy_bypass.clone(), carries_loopback })
+    }
+
+    fn from_variables(proxy: Option<&str>, no_proxy: &str) -> Result<Self> {
         // Going direct instead would send traffic where its owner meant it not to go.
         let unusable = || {
             let message = "domain rules cannot be combined with the proxy named in the environment";
-            Error::new(Code::ConfigInvalid, message, "Use an http:// proxy, or socks5:// without a password")
+            Error::new(Code::ConfigInvalid, message, "Use an http:// or socks5:// proxy")
         };
         let proxy = proxy.map(|address| Proxy::parse(address).ok_or_else(unusable)).transpose()?;
         let names =
             no_proxy.split(',').map(|name| name.trim().trim_start_matches("*.").trim_start_matches('.'));
         let patterns = names.flat_map(|name| [name.to_owned(), format!("*.{name}")]);
-        Ok(Self { proxy, exempt: patterns.filter_map(|pattern| Domain::parse(&pattern)).collect() })
+        let exempt = patterns.filter_map(|pattern| Domain::parse(&pattern)).collect();
+        Ok(Self { proxy, exempt, carries_loopback: false })
+    }
+
+    /// The switches with which Chromium takes this way by itself. It cannot log in to a SOCKS proxy.
+    pub fn launch_args(&self) -> Option<Vec<String>> {
+        let proxy = self.proxy.as_ref().filter(|proxy| !proxy.is_socks || proxy.credentials.is_none())?;
+        let scheme = if proxy.is_socks { "socks5" } else { "http" };
+        let loopback = self.carries_loopback.then(|| "<-loopback>".to_owned());
+        let bypass: Vec<_> = loopback.into_iter().chain(self.exempt.iter().map(Domain::to_string)).collect();
+        Some(vec![
+            format!("--proxy-server={scheme}://{}", proxy.place),
+            format!("--proxy-bypass-list={}", bypass.join(";")),
+        ])
     }
 
     fn proxy_for(&self, place: &Place) -> Option<&Proxy> {
-        let is_exempt = place.is_loopback() || self.exempt.iter().any(|domain| domain.covers(place));
+        let is_exempt = (place.is_loopback() && !self.carries_loopback)
+            || self.exempt.iter().any(|domain| domain.covers(place));
         self.proxy.as_ref().filter(|_| !is_exempt)
     }
 
@@ -73,52 +97,43 @@ impl Upstream {
 }
 
 impl Proxy {
-    fn parse(address: &str) -> Option<Self> {
+    pub(super) fn parse(address: &str) -> Option<Self> {
         let scheme = if address.contains("://") { "" } else { "http://" };
-        let url = Url::parse(&format!("{scheme}{address}")).ok()?;
-        let protocol = match (url.scheme(), url.username()) {
-            ("socks5" | "socks5h" | "socks", "") => Protocol::Socks,
-            ("http", "") => Protocol::Http(String::new()),
-            ("http", user) => {
-                let escaped = format!("{user}:{}", url.password().unwrap_or_default());
-                let escaped = escaped.replace('+', "%2B").replace('&', "%26");
-                let (credentials, _) = url::form_urlencoded::parse(escaped.as_bytes()).next()?;
-                Protocol::Http(format!(
-                    "Proxy-Authorization: Basic {}\r\n",
-                    BASE64_STANDARD.encode(&*credentials)
-                ))
-            }
+        let (url, credentials) = split_server(&format!("{scheme}{address}"))?;
+        let is_socks = match url.scheme() {
+            "socks5" | "socks5h" | "socks" => true,
+            "http" => false,
             _ => return None,
         };
-        Some(Self {
-            place: Place::new(url.host_str()?, url.port_or_known_default().unwrap_or(1080))?,
-            protocol,
-        })
+        let place = Place::new(url.host_str()?, url.port_or_known_default().unwrap_or(1080))?;
+        Some(Self { place, is_socks, credentials })
     }
 
-    async fn connect(&self, place: &Place) -> io::Result<TcpStream> {
-        let mut stream = dial(&self.place).await?;
-        match &self.protocol {
-            Protocol::Socks => socks::request(&mut stream, place).await?,
-            Protocol::Http(credentials) => request_tunnel(&mut stream, place, credentials).await?,
-        }
-        Ok(stream)
+    pub(super) async fn connect(&self, place: &Place) -> io::Result<TcpStream> {
+        let uri = |place: &Place| format!("http://{place}").parse::<Uri>().map_err(io::Error::other);
+        let (proxy, site) = (uri(&self.place)?, uri(place)?);
+        let stream = if self.is_socks {
+            let mut socks = SocksV5::new(proxy, HttpConnector::new());
+            if let Some(Credentials { user, password }) = self.credentials.clone() {
+                socks = socks.with_auth(user, password);
+            }
+            socks.call(site).await.map_err(io::Error::other)?
+        } else {
+            let mut tunnel = Tunnel::new(proxy, HttpConnector::new());
+            if let Some(Credentials { user, password }) = &self.credentials {
+                let header = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")));
+                tunnel = tunnel.with_auth(header.try_into().map_err(io::Error::other)?);
+            }
+            tunnel.call(site).await.map_err(io::Error::other)?
+        };
+        Ok(stream.into_inner())
     }
 }
 
-async fn request_tunnel(proxy: &mut TcpStream, place: &Place, credentials: &str) -> io::Result<()> {
-    let site = format!("{}:{}", place.host, place.port);
-    proxy
-        .write_all(format!("CONNECT {site} HTTP/1.1\r\nHost: {site}\r\n{credentials}\r\n").as_bytes())
-        .await?;
-    // Byte by byte, since what follows the head belongs to the tunnel.
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") && head.len() < LONGEST_RESPONSE_HEAD {
-        head.push(proxy.read_u8().await?);
-    }
-    match head.split(u8::is_ascii_whitespace).nth(1) {
-        Some(b"200") => Ok(()),
-        _ => Err(io::ErrorKind::ConnectionRefused.into()),
+impl<'de> Deserialize<'de> for Proxy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let expected = "a proxy such as http://USER:PASSWORD@HOST:PORT or socks5://HOST:PORT";
+        parse_secret(deserializer, expected, Self::parse)
     }
 }
 
@@ -138,17 +153,35 @@ async fn dial(place: &Place) -> io::Result<TcpStream> {
 
 #[cfg(test)]
 mod tests {
-    use tokio::net::TcpListener;
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpListener,
+    };
 
     use super::*;
 
     #[test]
     fn loopback_and_exempt_hosts_go_direct() {
-        let upstream = Upstream::new(Some("localhost:7890"), ".corp.example, 10.0.0.0/8").unwrap();
+        let upstream = Upstream::from_variables(Some("localhost:7890"), ".corp.example, 10.0.0.0/8").unwrap();
         let is_proxied = |host| upstream.proxy_for(&Place::new(host, 443).unwrap()).is_some();
         assert!(is_proxied("shop.example"));
         assert!(!["corp.example", "wiki.corp.example", "app.localhost", "[::1]"].into_iter().any(is_proxied));
-        assert!(Upstream::new(Some("socks5://ada:secret@localhost"), "").is_err());
+        assert!(Upstream::from_variables(Some("https://localhost"), "").is_err());
+    }
+
+    #[test]
+    fn only_a_proxy_on_this_machine_carries_loopback() {
+        let args = |proxy| {
+            let proxy_bypass = ["*.corp.example", "[::2]:80"].map(|host| Domain::parse(host).unwrap()).into();
+            let settings = BrowserSettings { proxy: Proxy::parse(proxy), proxy_bypass, ..Default::default() };
+            Upstream::configured(&settings).unwrap().launch_args().map(|args| args.join(" "))
+        };
+        assert_eq!(
+            args("ada:moss@proxy.example:3128").unwrap(),
+            "--proxy-server=http://proxy.example:3128 --proxy-bypass-list=*.corp.example;[::2]:80"
+        );
+        assert!(args("socks5://127.0.0.1").unwrap().contains("1080 --proxy-bypass-list=<-loopback>;*.corp"));
+        assert_eq!(args("socks5://ada:moss@127.0.0.1"), None);
     }
 
     #[tokio::test]
@@ -161,12 +194,12 @@ mod tests {
             let (mut client, _) = listener.accept().await.unwrap();
             let mut request = vec![0; expected.len()];
             client.read_exact(&mut request).await.unwrap();
-            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n!").await.unwrap();
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
             String::from_utf8(request).unwrap()
         };
         let place = Place::new("a.localhost", 443).unwrap();
         let (request, tunnel) = tokio::join!(serve, proxy.connect(&place));
         assert_eq!(request, expected);
-        assert_eq!(tunnel.unwrap().read_u8().await.unwrap(), b'!');
+        assert!(tunnel.is_ok());
     }
 }

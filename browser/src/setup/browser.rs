@@ -16,8 +16,17 @@ const COMMANDS: [&str; 6] = [
     "chromium-browser",
 ];
 const MAC_APPLICATIONS: [&str; 4] = ["Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser"];
+/// Under one of `WINDOWS_PROGRAM_FOLDERS`.
+const WINDOWS_APPLICATIONS: [&str; 4] = [
+    r"Google\Chrome\Application\chrome.exe",
+    r"Chromium\Application\chrome.exe",
+    r"Microsoft\Edge\Application\msedge.exe",
+    r"BraveSoftware\Brave-Browser\Application\brave.exe",
+];
+const WINDOWS_PROGRAM_FOLDERS: [&str; 3] = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"];
 /// Where the executable lies in a build that Playwright has downloaded.
-const IN_PLAYWRIGHT_BUILD: [&str; 5] = [
+const IN_PLAYWRIGHT_BUILD: [&str; 6] = [
+    "chrome-win64/chrome.exe",
     "chrome-linux64/chrome",
     "chrome-linux-arm64/chrome",
     "chrome-linux/chrome",
@@ -38,7 +47,7 @@ pub fn find_browser() -> Result<PathBuf> {
         .partition(|path| path.starts_with("/snap") || path.ends_with("chromium-browser"));
     let mut candidates =
         installed.into_iter().chain(applications()).chain(playwright_builds()).chain(doubtful);
-    candidates.find(|path| platform::is_executable(path)).ok_or_else(|| {
+    candidates.find_map(|path| platform::find_programs(&path).next()).ok_or_else(|| {
         incomplete(
             "found no Chromium, Chrome, Edge or Brave",
             "Run `eref doctor --fix`, or set EREF_BROWSER to a browser's executable",
@@ -48,9 +57,14 @@ pub fn find_browser() -> Result<PathBuf> {
 
 fn applications() -> impl Iterator<Item = PathBuf> {
     let own = home::usual_folders().ok().map(|usual| usual.home_dir().join("Applications"));
-    [PathBuf::from("/Applications")].into_iter().chain(own).flat_map(|folder| {
+    let on_mac = [PathBuf::from("/Applications")].into_iter().chain(own).flat_map(|folder| {
         MAC_APPLICATIONS.map(|name| folder.join(format!("{name}.app/Contents/MacOS/{name}")))
-    })
+    });
+    let on_windows = WINDOWS_APPLICATIONS.into_iter().flat_map(|application| {
+        let folders = WINDOWS_PROGRAM_FOLDERS.into_iter().filter_map(platform::variable);
+        folders.map(move |folder| PathBuf::from(folder).join(application))
+    });
+    on_mac.chain(on_windows)
 }
 
 /// Newest first.

@@ -11,27 +11,38 @@ use std::{
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha512};
 
-use super::{find_node, first_line, incomplete};
+use super::{check_driver, find_node, first_line, incomplete};
 use crate::{Error, Result, home, platform};
 
-/// The version that playwright-rs speaks to.
-pub const DRIVER_VERSION: &str = "1.64.0";
+/// The version that eref fetches.
+pub const DRIVER_VERSION: &str = "1.66.1";
 const SHA512: &str =
-    "T9r+MZkTECl2+oUcZ26YgZzTrYidTsIhYYkJix+6iDOymOb1FB2RLLSOxRGnZGv5DStt+aduIVbt+E8WygXYpg==";
+    "lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==";
+/// What earlier releases fetched. It still serves, so that an upgrade needs no network.
+const EARLIER_VERSION: &str = "1.64.0";
 
-fn folder_in(cache: &Path) -> PathBuf {
-    cache.join(format!("playwright-core-{DRIVER_VERSION}"))
+fn folder_in(cache: &Path, version: &str) -> PathBuf {
+    cache.join(format!("playwright-core-{version}"))
 }
 
-/// The unpacked playwright-core package, if it has been fetched.
-pub fn find_driver() -> Option<PathBuf> {
-    let folder = folder_in(&home::cache().ok()?);
+fn installed(version: &str) -> Option<PathBuf> {
+    let folder = folder_in(&home::cache().ok()?, version);
     ["cli.js", "package.json", "lib"].iter().all(|part| folder.join(part).exists()).then_some(folder)
+}
+
+/// The unpacked playwright-core package, if one has been fetched.
+pub fn find_driver() -> Option<PathBuf> {
+    installed(DRIVER_VERSION).or_else(|| installed(EARLIER_VERSION))
 }
 
 /// The unpacked playwright-core package, fetched first if need be. `progress` gets a line for each stage.
 pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
-    if let Some(folder) = find_driver() {
+    find_driver().map_or_else(|| update_driver(progress), Ok)
+}
+
+/// Like [`ensure_driver`], but an earlier release's driver does not count.
+pub fn update_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
+    if let Some(folder) = installed(DRIVER_VERSION) {
         return Ok(folder);
     }
     let cache = home::cache()?;
@@ -40,7 +51,7 @@ pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
         ..Error::file(format_args!("store the Playwright driver in {}", cache.display()), &cause)
     };
     let _lock = lock(&cache, progress).map_err(unwritable)?;
-    if let Some(folder) = find_driver() {
+    if let Some(folder) = installed(DRIVER_VERSION) {
         return Ok(folder);
     }
 
@@ -49,8 +60,10 @@ pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
     // One name serves every attempt, so that an interrupted one leaves nothing behind for long.
     let staging = cache.join("driver.partial");
     remove(&staging).and_then(|()| fs::create_dir(&staging)).map_err(unwritable)?;
-    let archive = fetch(&node, &staging)?;
-    if BASE64_STANDARD.encode(Sha512::digest(fs::read(&archive).map_err(unwritable)?)) != SHA512 {
+    fetch(&node, &staging)?;
+    let archive = format!("playwright-core-{DRIVER_VERSION}.tgz");
+    if BASE64_STANDARD.encode(Sha512::digest(fs::read(staging.join(&archive)).map_err(unwritable)?)) != SHA512
+    {
         return Err(incomplete(
             format!("the playwright-core {DRIVER_VERSION} that npm fetched is not the published one"),
             "Check `npm config get registry`, then run `eref doctor --fix`",
@@ -63,8 +76,9 @@ pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
         )
     })?;
 
-    let folder = folder_in(&cache);
-    remove(&folder).and_then(|()| fs::rename(staging.join("package"), &folder)).map_err(unwritable)?;
+    let (unpacked, folder) = (staging.join("package"), folder_in(&cache, DRIVER_VERSION));
+    check_driver(&unpacked)?;
+    remove(&folder).and_then(|()| fs::rename(unpacked, &folder)).map_err(unwritable)?;
     let _ = remove(&staging);
     progress("The driver is ready.");
     Ok(folder)
@@ -81,10 +95,10 @@ fn lock(cache: &Path, progress: &dyn Fn(&str)) -> io::Result<File> {
 }
 
 /// Goes through the user's own npm, so that their registry, proxy and certificates hold.
-fn fetch(node: &Path, staging: &Path) -> Result<PathBuf> {
+fn fetch(node: &Path, staging: &Path) -> Result<()> {
     let npm = platform::find_programs("npm")
-        .chain([node.with_file_name("npm")])
-        .find(|npm| platform::is_executable(npm))
+        .chain(platform::find_programs(&node.with_file_name("npm")))
+        .next()
         .ok_or_else(|| {
             incomplete("found no npm, which fetches the Playwright driver", "Install npm, and try again")
         })?;
@@ -104,7 +118,7 @@ fn fetch(node: &Path, staging: &Path) -> Result<PathBuf> {
             "Check the network and `npm config get registry`, then run `eref doctor --fix`",
         )
     })?;
-    Ok(staging.join(format!("playwright-core-{DRIVER_VERSION}.tgz")))
+    Ok(())
 }
 
 fn remove(folder: &Path) -> io::Result<()> {

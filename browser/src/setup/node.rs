@@ -9,18 +9,13 @@ use super::{first_line, incomplete, named_by};
 use crate::{Result, home, platform};
 
 const OLDEST_MAJOR: u32 = 20;
-/// A program started from a desktop's launcher often lacks these on its `PATH`.
-const USUAL_PLACES: [&str; 3] = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/usr/bin/node"];
 
 /// `EREF_NODE`, or else the first Node that is new enough.
 pub fn find_node() -> Result<PathBuf> {
     let candidates: Vec<_> = match named_by("EREF_NODE")? {
         Some(named) => vec![named],
         None => platform::find_programs("node")
-            .chain(USUAL_PLACES.map(PathBuf::from))
-            // Where `scripts/setup` puts one.
-            .chain(home::cache().map(|cache| cache.join("node24/bin/node")))
-            .filter(|path| platform::is_executable(path))
+            .chain(usual_places().flat_map(|path| platform::find_programs(&path)))
             .collect(),
     };
     if let Some(node) = candidates.iter().find(|node| major_version(node) >= Some(OLDEST_MAJOR)) {
@@ -31,6 +26,14 @@ pub fn find_node() -> Result<PathBuf> {
         None => "found no Node, which runs the Playwright driver".into(),
     };
     Err(incomplete(found, format!("Install Node {OLDEST_MAJOR} or newer, or set EREF_NODE to one")))
+}
+
+/// A program started from a desktop's launcher often lacks these on its `PATH`.
+fn usual_places() -> impl Iterator<Item = PathBuf> {
+    let on_windows = platform::variable("ProgramFiles").map(|folder| Path::new(&folder).join("nodejs/node"));
+    let from_scripts = home::cache().map(|cache| cache.join("node24/bin/node"));
+    let on_unix = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/usr/bin/node"].map(PathBuf::from);
+    on_unix.into_iter().chain(on_windows).chain(from_scripts)
 }
 
 fn major_version(node: &Path) -> Option<u32> {

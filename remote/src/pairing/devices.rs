@@ -126,7 +126,9 @@ impl Pairing {
 
     pub(super) fn attend(&self, id: &str) -> Result<Presence> {
         let path = self.device_file(id)?;
-        match File::open(&path).and_then(|file| file.lock_shared().map(|()| file)) {
+        // Windows lets only a writer set the file's time.
+        let opened = File::options().read(true).write(true).open(&path);
+        match opened.and_then(|file| file.lock_shared().map(|()| file)) {
             Ok(file) => Ok(Presence { path, file }),
             Err(cause) => Err(Error::file(format_args!("open {}", path.display()), &cause)),
         }

@@ -1,6 +1,12 @@
 //! Finding, fetching and mending what the browser needs.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use eref_browser::setup::DRIVER_VERSION;
 
 use super::PING;
 use crate::support::{Eref, Response, Site};
@@ -10,6 +16,36 @@ fn without_driver() -> Eref {
     let eref = Eref::new();
     let cache = eref.home().join("cache");
     eref.env("XDG_CACHE_HOME", cache).env("EREF_NODE", eref_browser::setup::find_node().unwrap())
+}
+
+fn driver_in(eref: &Eref, version: &str) -> PathBuf {
+    eref.home().join(format!("cache/eref/playwright-core-{version}"))
+}
+
+fn extracts(driver: &Path) -> Vec<PathBuf> {
+    let files = fs::read_dir(driver).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.file_name().unwrap().to_string_lossy().starts_with("eref-")).collect()
+}
+
+#[test]
+fn the_first_releases_driver_serves_without_a_network_and_one_that_does_not_fit_is_named() {
+    let (registry, site) = (Site::new(), Site::html("<button>Save</button>"));
+    let eref = without_driver().env("npm_config_registry", registry.url("/"));
+    let driver = driver_in(&eref, "1.64.0");
+    fs::create_dir_all(driver.parent().unwrap()).unwrap();
+    let fetch = "npm pack --prefer-offline playwright-core@1.64.0 && tar -xzf *.tgz && mv package \"$0\"";
+    let mut sh = Command::new("sh");
+    let fetched = sh.args(["-c", fetch]).arg(&driver).current_dir(eref.cwd()).output().unwrap();
+    assert!(fetched.status.success(), "{fetched:?}");
+    assert!(eref.ok(&["open", &site.url("/")]).contains("e1=button[Save]"));
+    assert!(registry.requests().is_empty());
+
+    let [extract] = &extracts(&driver)[..] else { panic!("one extract should be kept") };
+    fs::remove_file(extract).unwrap();
+    let bundle = driver.join("lib/coreBundle.js");
+    fs::write(&bundle, fs::read_to_string(&bundle).unwrap().replace("roleUtils.ts", "roles.ts")).unwrap();
+    let report = eref.fails(&["doctor"], "SETUP_INCOMPLETE");
+    assert!(report.contains("does not fit this eref: it has no injected/src/roleUtils.ts"), "{report}");
 }
 
 #[test]
@@ -23,8 +59,9 @@ fn the_driver_is_fetched_once_with_progress_and_mended_when_damaged() {
     assert!(outputs.iter().all(|output| output.status == 0), "{outputs:?}");
     assert_eq!(outputs.iter().filter(|output| output.stderr.contains("Fetching")).count(), 1);
     assert_eq!(eref.run(PING).stderr, "");
+    assert_eq!(extracts(&driver_in(&eref, DRIVER_VERSION)).len(), 1);
 
-    fs::write(eref.home().join("cache/eref/playwright-core-1.64.0/cli.js"), "damaged(").unwrap();
+    fs::write(driver_in(&eref, DRIVER_VERSION).join("cli.js"), "damaged(").unwrap();
     assert!(eref.fails(&["doctor"], "SETUP_INCOMPLETE").contains("FAIL driver"));
     assert!(eref.ok(&["doctor", "--fix"]).contains("ok   driver"));
 }
@@ -38,16 +75,16 @@ fn a_registry_that_lacks_the_driver_or_has_another_is_reported() {
     assert!(eref.fails(PING, "SETUP_INCOMPLETE").contains("npm cannot fetch the Playwright driver"));
 
     let manifest = serde_json::json!({
-        "name": "playwright-core", "version": "1.64.0", "dist": {"tarball": registry.url("/other.tgz")},
+        "name": "playwright-core", "version": DRIVER_VERSION, "dist": {"tarball": registry.url("/other.tgz")},
     });
     fs::create_dir(eref.cwd().join("package")).unwrap();
     fs::write(eref.cwd().join("package/package.json"), manifest.to_string()).unwrap();
     Command::new("tar").args(["-czf", "other.tgz", "package"]).current_dir(eref.cwd()).status().unwrap();
-    let listing = serde_json::json!({"name": "playwright-core", "versions": {"1.64.0": manifest}});
+    let listing = serde_json::json!({"name": "playwright-core", "versions": {DRIVER_VERSION: manifest}});
     let _registry =
         registry.folder("/", eref.cwd()).route("/playwright-core", move |_| Response::json(listing.clone()));
     assert!(eref.fails(PING, "SETUP_INCOMPLETE").contains("is not the published one"));
-    assert!(!eref.home().join("cache/eref/playwright-core-1.64.0").exists());
+    assert!(!driver_in(&eref, DRIVER_VERSION).exists());
 }
 
 #[test]
