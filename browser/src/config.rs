@@ -1,5 +1,8 @@
 //! `config.toml`. Anything in it that is not understood is an error, never a default.
 
+mod credentials;
+mod proxy;
+
 use std::{
     env, fmt, fs, io,
     path::{Path, PathBuf},
@@ -8,9 +11,13 @@ use std::{
 
 use serde::{Deserialize, Deserializer, de};
 
+pub(crate) use self::{
+    credentials::{Credentials, SiteLogin},
+    proxy::Proxy,
+};
 use crate::{
     Code, Error, Home, Result, decode,
-    policy::{Confirm, Domain, Proxy, SiteLogin},
+    policy::{Confirm, Domain, Place},
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -97,7 +104,7 @@ pub(crate) fn parse_string<'de, D: Deserializer<'de>, T>(
 }
 
 /// Like [`parse_string`], for a string that may hold a password: the error does not repeat it.
-pub(crate) fn parse_secret<'de, D: Deserializer<'de>, T>(
+fn parse_secret<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     expected: &'static str,
     parse: fn(&str) -> Option<T>,

@@ -63,6 +63,7 @@ fn losses(path: &str, then: &Value, now: &Value) -> Vec<String> {
                 .collect();
         }
         Value::Null => true,
+        Value::Number(number) => number.as_f64() == now.as_f64(),
         _ if then == "<string>" => now.is_string(),
         _ if then == "<number>" => now.is_number(),
         _ if then == "<boolean>" => now.is_boolean(),

@@ -15,7 +15,8 @@ use tokio::sync::{Mutex as AsyncMutex, OnceCell};
 use super::{Cdp, browsers::Instance, string};
 use crate::{
     Endpoint, Result,
-    policy::{Credentials, SiteLogin, Warden},
+    config::{Credentials, SiteLogin},
+    policy::Warden,
 };
 
 /// More than can be open at once.

@@ -103,9 +103,10 @@ mod tests {
     use tokio::io::AsyncReadExt;
 
     use super::{
-        super::{domains::Place, upstream::Proxy},
+        super::{domains::Place, upstream},
         *,
     };
+    use crate::config::Proxy;
 
     #[tokio::test]
     async fn the_gate_follows_the_rules_as_they_change() {
@@ -117,7 +118,7 @@ mod tests {
         let site = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let connect = async |host| {
             let place = Place::new(host, site.local_addr().unwrap().port()).unwrap();
-            Proxy::parse(&format!("socks5://{}", gate.address)).unwrap().connect(&place).await
+            upstream::tunnel(&Proxy::parse(&format!("socks5://{}", gate.address)).unwrap(), &place).await
         };
 
         assert!(connect("B.localhost.").await.is_err());

@@ -4,7 +4,6 @@ mod addresses;
 pub mod approvals;
 mod confirm;
 mod consent;
-mod credentials;
 mod domains;
 mod files;
 mod gate;
@@ -23,12 +22,12 @@ use url::Url;
 pub(crate) use self::{
     addresses::destination_mut,
     confirm::Confirm,
-    credentials::{Credentials, SiteLogin},
-    domains::Domain,
-    upstream::Proxy,
+    domains::{Domain, Place},
 };
 use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
-use crate::{Action, Code, Error, Home, Host, Origin, Request, Result, Step, log::Recorder};
+use crate::{
+    Action, Code, Error, Home, Host, Origin, Request, Result, Step, config::SiteLogin, log::Recorder,
+};
 
 /// A resolved element.
 #[derive(Clone, Debug, Default)]

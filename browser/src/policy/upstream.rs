@@ -11,31 +11,20 @@ use hyper_util::client::legacy::connect::{
     HttpConnector,
     proxy::{SocksV5, Tunnel},
 };
-use serde::{Deserialize, Deserializer};
 use tokio::net::TcpStream;
 use tower_service::Service;
 use url::Host;
 
-use super::{
-    credentials::{Credentials, split_server},
-    domains::{Domain, Place},
-};
+use super::domains::{Domain, Place};
 use crate::{
     Code, Error, Result,
-    config::{BrowserSettings, parse_secret},
+    config::{BrowserSettings, Credentials, Proxy},
 };
 
 pub(super) struct Upstream {
     pub proxy: Option<Proxy>,
     exempt: Vec<Domain>,
     carries_loopback: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Proxy {
-    pub(super) place: Place,
-    is_socks: bool,
-    pub(super) credentials: Option<Credentials>,
 }
 
 impl Upstream {
@@ -90,51 +79,30 @@ impl Upstream {
 
     pub async fn connect(&self, place: &Place) -> io::Result<TcpStream> {
         match self.proxy_for(place) {
-            Some(proxy) => proxy.connect(place).await,
+            Some(proxy) => tunnel(proxy, place).await,
             None => dial(place).await,
         }
     }
 }
 
-impl Proxy {
-    pub(super) fn parse(address: &str) -> Option<Self> {
-        let scheme = if address.contains("://") { "" } else { "http://" };
-        let (url, credentials) = split_server(&format!("{scheme}{address}"))?;
-        let is_socks = match url.scheme() {
-            "socks5" | "socks5h" | "socks" => true,
-            "http" => false,
-            _ => return None,
-        };
-        let place = Place::new(url.host_str()?, url.port_or_known_default().unwrap_or(1080))?;
-        Some(Self { place, is_socks, credentials })
-    }
-
-    pub(super) async fn connect(&self, place: &Place) -> io::Result<TcpStream> {
-        let uri = |place: &Place| format!("http://{place}").parse::<Uri>().map_err(io::Error::other);
-        let (proxy, site) = (uri(&self.place)?, uri(place)?);
-        let stream = if self.is_socks {
-            let mut socks = SocksV5::new(proxy, HttpConnector::new());
-            if let Some(Credentials { user, password }) = self.credentials.clone() {
-                socks = socks.with_auth(user, password);
-            }
-            socks.call(site).await.map_err(io::Error::other)?
-        } else {
-            let mut tunnel = Tunnel::new(proxy, HttpConnector::new());
-            if let Some(Credentials { user, password }) = &self.credentials {
-                let header = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")));
-                tunnel = tunnel.with_auth(header.try_into().map_err(io::Error::other)?);
-            }
-            tunnel.call(site).await.map_err(io::Error::other)?
-        };
-        Ok(stream.into_inner())
-    }
-}
-
-impl<'de> Deserialize<'de> for Proxy {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let expected = "a proxy such as http://USER:PASSWORD@HOST:PORT or socks5://HOST:PORT";
-        parse_secret(deserializer, expected, Self::parse)
-    }
+pub(super) async fn tunnel(through: &Proxy, place: &Place) -> io::Result<TcpStream> {
+    let uri = |place: &Place| format!("http://{place}").parse::<Uri>().map_err(io::Error::other);
+    let (proxy, site) = (uri(&through.place)?, uri(place)?);
+    let stream = if through.is_socks {
+        let mut socks = SocksV5::new(proxy, HttpConnector::new());
+        if let Some(Credentials { user, password }) = through.credentials.clone() {
+            socks = socks.with_auth(user, password);
+        }
+        socks.call(site).await.map_err(io::Error::other)?
+    } else {
+        let mut http = Tunnel::new(proxy, HttpConnector::new());
+        if let Some(Credentials { user, password }) = &through.credentials {
+            let header = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")));
+            http = http.with_auth(header.try_into().map_err(io::Error::other)?);
+        }
+        http.call(site).await.map_err(io::Error::other)?
+    };
+    Ok(stream.into_inner())
 }
 
 async fn dial(place: &Place) -> io::Result<TcpStream> {
@@ -198,7 +166,7 @@ mod tests {
             String::from_utf8(request).unwrap()
         };
         let place = Place::new("a.localhost", 443).unwrap();
-        let (request, tunnel) = tokio::join!(serve, proxy.connect(&place));
+        let (request, tunnel) = tokio::join!(serve, super::tunnel(&proxy, &place));
         assert_eq!(request, expected);
         assert!(tunnel.is_ok());
     }

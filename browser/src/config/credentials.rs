@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
-use crate::config::parse_secret;
+use super::parse_secret;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Credentials {
@@ -47,7 +47,7 @@ pub(crate) struct SiteLogin {
 }
 
 impl SiteLogin {
-    pub(super) fn new(site: &Url, credentials: Credentials) -> Option<Self> {
+    pub fn new(site: &Url, credentials: Credentials) -> Option<Self> {
         let origin = site.origin().ascii_serialization();
         matches!(site.scheme(), "http" | "https").then_some(Self { origin, credentials })
     }
