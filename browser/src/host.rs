@@ -1,9 +1,11 @@
 //! What a front end can do for the engine while a request runs.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde_json::Value;
 
-use crate::{Action, Result};
+use crate::{Action, Result, caller::Arbiter};
 
 /// The front end's side of a request. The defaults suit one that has no browser or person of its own.
 #[async_trait]
@@ -13,7 +15,12 @@ pub trait Host: Send + Sync {
         None
     }
 
-    /// Offered every action that policy admits, with the current tab's id. A host that owns the browser
+    /// Asked about every action that the policy admits, with the current tab's id, before the page is read.
+    fn admit(&self, _action: &Action, _tab: Option<&str>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Offered every approved action, with the current tab's id. A host that owns the browser
     /// performs here what must pass its own guards; the engine then only observes the result.
     async fn perform(&self, _action: &Action, _tab: Option<&str>) -> Result<Option<Performed>> {
         Ok(None)
@@ -44,3 +51,18 @@ pub struct Performed {
 pub struct Unhosted;
 
 impl Host for Unhosted {}
+
+#[async_trait]
+impl Arbiter for Arc<dyn Host> {
+    async fn approve(&self, question: &str) -> Option<bool> {
+        (**self).approve(question).await
+    }
+
+    fn guards_urls(&self) -> bool {
+        (**self).guards_urls()
+    }
+
+    async fn admit_url(&self, url: &str) -> Result<()> {
+        (**self).admit_url(url).await
+    }
+}

@@ -3,14 +3,18 @@
 //! A front end builds a [`Request`] and gives it to [`Engine::handle`], which answers with a [`Reply`].
 
 pub mod action;
+mod caller;
 pub mod config;
 pub mod decode;
 mod driver;
 mod engine;
 mod error;
+mod facts;
 mod handler;
 mod home;
 pub mod host;
+#[cfg(test)]
+mod layers;
 pub mod limits;
 pub mod log;
 pub mod platform;
@@ -19,14 +23,16 @@ mod reply;
 mod request;
 mod session;
 pub mod setup;
+mod stage;
 mod tab;
 mod target;
 
 pub use action::Action;
+pub use caller::{Browser, Endpoint, Options, Origin};
 pub use engine::Engine;
 pub use error::{Code, Error, Result};
 pub use home::Home;
 pub use host::Host;
-pub use reply::{Image, Reply};
-pub use request::{Browser, Endpoint, Options, Origin, Request, Step};
+pub use reply::{Controls, ElementData, Image, PageData, Reply, TargetData};
+pub use request::{Request, Step};
 pub use target::{Selector, Spelling, Target};

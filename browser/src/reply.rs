@@ -5,9 +5,6 @@ use serde_json::{Value, json};
 
 use crate::Error;
 
-/// Starts the line that stands in for what an action changed. No page text can start a line so.
-pub(crate) const NOT_SHOWN: &str = "note: the result cannot be shown";
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reply {
     /// All that an agent reads, the error's line included. It holds page content, which is untrusted.
@@ -21,6 +18,46 @@ pub struct Reply {
     pub tab: Option<String>,
     /// That tab's address.
     pub url: Option<String>,
+    /// The steps ran, but the page could not be read afterwards.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_result: bool,
+}
+
+/// The data of a snapshot or a search.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageData {
+    pub url: String,
+    pub title: String,
+    pub controls: Controls,
+    pub elements: Vec<ElementData>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Controls {
+    pub shown: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ElementData {
+    pub r#ref: Option<String>,
+    pub role: String,
+    pub name: String,
+    pub tag: String,
+    pub text: String,
+    /// Left, top, width and height in the whole page.
+    pub r#box: [i64; 4],
+}
+
+/// What a step's target turned out to be.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TargetData {
+    pub r#ref: Option<String>,
+    pub role: String,
+    pub name: String,
+    /// With `within` as its `--in`, this finds the element again with no snapshot.
+    pub target: String,
+    pub within: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,9 +79,14 @@ impl Reply {
         self.error.is_none()
     }
 
-    /// Whether the steps ran, but the page could not be read afterwards.
-    pub fn lacks_result(&self) -> bool {
-        self.text.lines().any(|line| line.starts_with(NOT_SHOWN))
+    /// The page that the reply shows whole, if the request wanted data.
+    pub fn page(&self) -> Option<PageData> {
+        PageData::deserialize(&self.data).ok()
+    }
+
+    /// The elements that a single step acted on.
+    pub fn targets(&self) -> Vec<TargetData> {
+        Vec::deserialize(&self.data["targets"]).unwrap_or_default()
     }
 
     /// What `--json` prints.

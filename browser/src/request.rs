@@ -1,11 +1,8 @@
 //! What a front end asks of the engine.
 
-use std::{path::PathBuf, time::Duration};
-
-use eref_snapshots::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, action::parse_duration};
+use crate::{Action, Browser, Options, Origin, caller::Caller, log};
 
 /// Steps to run in order in one session. The first failure ends them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,6 +32,11 @@ impl Request {
             wants_data: false,
         }
     }
+
+    pub(crate) fn caller(&self) -> Caller<'_> {
+        let Self { session, origin, browser, workspace, tab, wants_data, steps: _ } = self;
+        Caller { session, origin, browser, workspace, tab: tab.as_deref(), wants_data: *wants_data }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,63 +51,13 @@ impl From<Action> for Step {
     }
 }
 
-/// The flags that every action takes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-pub struct Options {
-    /// How to print pages: compact, legacy or aria
-    #[arg(long, global = true)]
-    pub format: Option<Format>,
-    /// How long to wait, such as 5s or 500ms
-    #[arg(long, global = true, value_name = "TIME", value_parser = parse_duration)]
-    pub timeout: Option<Duration>,
-    /// Answer without looking at what changed
-    #[arg(long, global = true)]
-    pub quiet: bool,
-}
-
-impl Options {
-    /// These options, with `outer` (a batch's or the shell's) filling the gaps.
-    pub fn or(&self, outer: &Options) -> Options {
-        Options {
-            format: self.format.or(outer.format),
-            timeout: self.timeout.or(outer.timeout),
-            quiet: self.quiet || outer.quiet,
-        }
+impl Step {
+    /// A step of the log, unless a newer release wrote it with a command that this one lacks.
+    pub fn from_log(stored: &log::Step) -> Option<Self> {
+        let log::Options { format, timeout, quiet } = stored.options;
+        Some(Self {
+            action: Action::deserialize(&stored.action).ok()?,
+            options: Options { format, timeout, quiet },
+        })
     }
-}
-
-/// Who is asking. Only the shell is a person with the run of this machine's files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Origin {
-    Shell {
-        cwd: PathBuf,
-    },
-    Mcp,
-    Gateway,
-    /// An agent on another machine.
-    Remote,
-}
-
-/// Which browser a session uses.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Browser {
-    pub endpoint: Endpoint,
-    pub headed: bool,
-    /// Use no stored logins, and store none.
-    pub isolated: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Endpoint {
-    /// The browser that eref launches, with its own profile.
-    #[default]
-    Own,
-    /// A running Chromium, by its DevTools address. A session opens tabs of its own there.
-    Cdp(String),
-    /// A browser served by Playwright, by its WebSocket address.
-    PlaywrightServer(String),
-    /// The extension's relay, by its DevTools address. A session also takes up the tabs shared there.
-    Extension(String),
 }

@@ -123,7 +123,7 @@ fn run(
 /// A step can succeed without its result being shown. So short a reply is no measure of the format.
 fn unmeasured(call: &Call, reply: &Reply) -> Option<Error> {
     let lacks_page = call.label.is_none() && !reply.data["elements"].is_array();
-    (lacks_page || reply.lacks_result()).then(|| {
+    (lacks_page || reply.lacks_result).then(|| {
         let message = format!("the reply did not show the page: {}", text::quote(&reply.text, 200));
         Error::new(
             Code::CheckFailed,

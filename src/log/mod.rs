@@ -4,7 +4,7 @@ mod workflow;
 
 use eref_adapters::command;
 use eref_browser::{
-    Home, Reply, Result,
+    Home, Reply, Result, Step,
     log::{self, Entry},
 };
 use eref_snapshots::text;
@@ -53,13 +53,16 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
 }
 
 fn line(entry: &Entry) -> String {
-    let (step, _) = workflow::with_named_targets(&entry.step, &entry.elements);
+    let step = match Step::from_log(&entry.step) {
+        Some(step) => command::print(&workflow::with_named_targets(&step, &entry.elements).0),
+        None => entry.step.action.to_string(),
+    };
     let outcome = match &entry.error {
         Some(error) => format!("{}: {}", error.code, error.message),
         None => "ok".to_owned(),
     };
     let page = entry.url.as_ref().map(|url| format!("  ({})", text::clip(url, 80))).unwrap_or_default();
-    let step = text::clip(&command::print(&step), STEP_WIDTH);
+    let step = text::clip(&step, STEP_WIDTH);
     let line = format!("{:.0} {} {}  {step}  -> {outcome}{page}", entry.time, entry.origin, entry.session);
     // Agents and pages wrote much of this, and it is going to a terminal.
     line.replace(char::is_control, " ")

@@ -3,25 +3,24 @@
 use eref_adapters::command;
 use eref_browser::{
     Action, Code, Error, Reply, Result, Spelling, Step, Target,
-    action::{Click, Drag, Entry as Field, Get, Property, Select, Snapshot, Text, Upload},
+    action::Effect,
     log::{Element, Entry},
 };
 use serde_json::json;
 
 /// The entries between the last two times that the session was closed, or since the last.
 pub fn latest_run(entries: &[Entry]) -> &[Entry] {
-    let closes = |entry: &Entry| entry.step.action == Action::Close && entry.error.is_none();
+    let closes = |entry: &Entry| action(entry) == Some(Action::Close) && entry.error.is_none();
     entries.rsplit(closes).find(|run| run.iter().any(is_replayed)).unwrap_or_default()
 }
 
 /// Looking around served to find the targets, which the workflow now names.
 fn is_replayed(entry: &Entry) -> bool {
-    use Action::*;
-    let looks_around = matches!(
-        entry.step.action,
-        Snapshot(_) | Find(_) | Tabs | Windows | Network(_) | Console | Downloads
-    );
-    entry.error.is_none() && !looks_around
+    entry.error.is_none() && action(entry).is_none_or(|action| action.facts().effect != Effect::Explores)
+}
+
+fn action(entry: &Entry) -> Option<Action> {
+    Step::from_log(&entry.step).map(|step| step.action)
 }
 
 pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
@@ -32,11 +31,15 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
             Some(template) => (&template.step, template.variables.as_slice()),
             None => (&entry.step, &[][..]),
         };
+        let Some(step) = Step::from_log(step) else {
+            lines.push("# check: a step was logged by a newer release of eref".to_owned());
+            continue;
+        };
         if entry.clipped {
             lines.push(format!("# check: a step ({}) was too long for the log", step.action.name()));
             continue;
         }
-        let (step, is_exact) = with_named_targets(step, &entry.elements);
+        let (step, is_exact) = with_named_targets(&step, &entry.elements);
         if !is_exact {
             lines.push("# check: the next step's target could not be named exactly".to_owned());
         }
@@ -67,7 +70,7 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
 /// `step` with each ref replaced by the name of the element that it was, and whether that lost nothing.
 pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
     let mut step = step.clone();
-    let has_row = row_mut(&mut step.action).is_some();
+    let has_row = step.action.within_mut().is_some();
     let mut is_exact = true;
     let mut row = None;
     for (index, target) in step.action.targets_mut().into_iter().enumerate() {
@@ -87,29 +90,8 @@ pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
             }
         }
     }
-    if let (Some(slot), Some(row)) = (row_mut(&mut step.action), row) {
+    if let (Some(slot), Some(row)) = (step.action.within_mut(), row) {
         *slot = row;
     }
     (step, is_exact)
-}
-
-/// The action's `--in`.
-fn row_mut(action: &mut Action) -> Option<&mut Option<String>> {
-    match action {
-        Action::Click(Click { on, .. })
-        | Action::Dblclick(on)
-        | Action::Check(on)
-        | Action::Uncheck(on)
-        | Action::Hover(on)
-        | Action::Fill(Field { on, .. })
-        | Action::Type(Field { on, .. })
-        | Action::Select(Select { on, .. })
-        | Action::Upload(Upload { on, .. })
-        | Action::Drag(Drag { on, .. })
-        | Action::Get(Get { what: Property::Value(on) }) => Some(&mut on.within),
-        Action::Snapshot(Snapshot { part, .. })
-        | Action::Text(Text { part, .. })
-        | Action::Get(Get { what: Property::Text(part) }) => Some(&mut part.within),
-        _ => None,
-    }
 }

@@ -46,12 +46,14 @@ impl Host for GatewayHost {
         self.browser.link.ask("approve", request).await.ok().flatten()
     }
 
+    fn admit(&self, action: &Action, tab: Option<&str>) -> Result<()> {
+        let bound = self.bound_tab.as_ref().filter(|_| !self.only_vets);
+        bound.map_or(Ok(()), |bound| keep_to_tab(bound, action, tab))
+    }
+
     async fn perform(&self, action: &Action, tab: Option<&str>) -> Result<Option<Performed>> {
         if self.only_vets {
             return Ok(Some(Performed::default()));
-        }
-        if let Some(bound) = &self.bound_tab {
-            keep_to_tab(bound, action, tab)?;
         }
         let performed = match action {
             Action::Open(Open { url: Some(url), .. }) | Action::Navigate(Navigate { url, .. }) => {

@@ -174,7 +174,7 @@ async fn vet(call: &Call, params: &Value) -> Result<()> {
         step.options.quiet = true;
         // The engine is not to look for an element that the gateway will find in its own way.
         for target in step.action.targets_mut() {
-            if let Target::Dom { .. } = target {
+            if !matches!(target, Target::Gateway(_)) {
                 *target = Target::Gateway(target.to_string());
             }
         }

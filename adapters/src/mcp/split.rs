@@ -1,10 +1,7 @@
 //! The split tool set. It only renames: descriptions, choices and checks come from each action's declaration.
 
 use clap::{Arg, Command};
-use eref_browser::{
-    Error, Result,
-    action::{GROUPS, Group},
-};
+use eref_browser::{Error, Result, action::facts_of};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -67,9 +64,7 @@ pub fn tools() -> Vec<Tool> {
             // The rest of the sentence is about forms that this tool lacks.
             about.truncate(about.find(',').unwrap_or(about.len()));
         }
-        let only_reads = GROUPS.iter().any(|(group, names)| {
-            matches!(group, Group::Read | Group::Wait | Group::Look) && names.contains(&command)
-        });
+        let only_reads = facts_of(command).is_some_and(|facts| facts.only_reads());
         Tool::new(name, about, object_schema(properties, &required))
             .annotate(ToolAnnotations::new().read_only(only_reads))
     };

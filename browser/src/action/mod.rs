@@ -1,186 +1,179 @@
-//! Every action, declared once. The grammar, help, tool descriptions and reference derive from here.
+//! The commands. Each has its arguments, facts and code in one file here, and a line in `facts/list.rs`.
+//! The grammar, help, tool descriptions and reference derive from those.
 
-mod args;
-mod values;
+mod check;
+mod click;
+mod combobox;
+mod dialog;
+mod drag;
+mod evaluate;
+mod fill;
+mod find;
+mod get;
+mod go;
+mod history;
+mod hover;
+mod inspect;
+mod key;
+mod pdf;
+mod screenshot;
+mod scroll;
+mod select;
+mod snapshot;
+mod tab;
+mod text;
+mod upload;
+mod wait;
+mod window;
 
-pub use args::*;
 use serde::{Deserialize, Serialize};
-pub use values::*;
 
-use crate::Target;
+pub use crate::facts::{
+    Button, Effect, Facts, Modifier, Needs, On, Part, Time, WhileReleased, parse_duration,
+};
+use crate::{
+    Result, Target,
+    facts::{Arguments, Declared, Operand, list::commands},
+    stage::{Act, Approved, Output},
+};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
-#[serde(rename_all = "kebab-case")]
-#[command(defer = true)]
-pub enum Action {
-    /// Open the session's window, go to URL, and show the page
-    Open(Open),
-    /// Go to URL and show the page
-    #[command(visible_alias = "goto")]
-    Navigate(Navigate),
-    /// Go back in the tab's history
-    Back,
-    /// Go forward in the tab's history
-    Forward,
-    /// Load the page again
-    #[command(visible_alias = "reload")]
-    Refresh,
-    /// List the session's tabs
-    Tabs,
-    /// Open, close or switch to a tab
-    Tab(Tab),
+/// What the file of a command starts with.
+mod prelude {
+    pub(super) use clap::Args;
+    pub(super) use serde::{Deserialize, Serialize};
+    pub(super) use serde_json::{Value, json};
 
-    /// Show the page's controls, or those of one fold or element
-    Snapshot(Snapshot),
-    /// Search the whole page, folds and prose included
-    Find(Find),
-    /// Read the page, or a part of it, as Markdown
-    Text(Text),
-    /// Print an element's text or value, or the page's URL or title
-    Get(Get),
-
-    /// Click an element
-    Click(Click),
-    /// Double-click an element
-    Dblclick(On),
-    /// Replace a field's value
-    Fill(Entry),
-    /// Append to a field's value, key by key
-    Type(Entry),
-    /// Choose options of a select or combobox, by label or value
-    Select(Select),
-    /// Turn a checkbox, radio button or switch on
-    Check(On),
-    /// Turn a checkbox or switch off
-    Uncheck(On),
-    /// Move the pointer over an element
-    Hover(On),
-    /// Drag one element onto another
-    Drag(Drag),
-    /// Press a key, such as Enter or Control+k
-    #[command(visible_alias = "press")]
-    Key(Key),
-    /// Scroll the page, or the container that scrolls
-    Scroll(Scroll),
-    /// Give files to a file input, or to the chooser that an element opens
-    Upload(Upload),
-    /// Answer the open alert, confirm or prompt
-    Dialog(Dialog),
-
-    /// Wait some seconds, or for text, a selector, a URL or an idle network
-    Wait(Wait),
-
-    /// Take a picture of the page
-    Screenshot(Screenshot),
-    /// Take a picture of an element or a rectangle
-    ScreenshotRegion(ScreenshotRegion),
-    /// Print the page to a PDF file
-    Pdf(Pdf),
-
-    /// Run JavaScript in the page and print its value, awaiting a promise
-    #[command(visible_alias = "eval")]
-    Evaluate(Evaluate),
-    /// List the tab's latest requests
-    Network(Network),
-    /// List the tab's latest console messages and uncaught errors
-    Console,
-    /// List the files that the session has downloaded
-    Downloads,
-
-    /// List windows and their owners
-    Windows,
-    /// Bring the session's window to the front
-    Focus,
-    /// Leave the window to the person at the screen
-    Release,
-    /// Take the window off the screen, keeping its page
-    Hide,
-    /// Close the session's window and forget its refs
-    Close,
-    /// Set the size of the page's viewport
-    Resize(Resize),
+    pub(super) use super::Command;
+    pub(super) use crate::{
+        Code, Error, Result, Target,
+        facts::{Arguments, Effect::*, Facts, Needs::*, On, Operand, Part, Time::*, WhileReleased::*},
+        stage::{Act, Desk, Eyes, Found, Hands, Output},
+    };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Group {
-    Go,
-    Read,
-    Act,
-    Wait,
-    Look,
-    Inspect,
-    Window,
+/// A command that takes the arguments `A`. The doc comments of their fields are its help.
+trait Command<A: Arguments = Self>: Sized {
+    /// What its code can do: `Eyes` read the page, `Hands` also send input, a `Desk` has tabs and windows.
+    type Reach;
+    /// Its line in the help.
+    const ABOUT: &str;
+    const FACTS: Facts;
+
+    /// For a command whose facts depend on its arguments.
+    fn facts(_: &A) -> Facts {
+        Self::FACTS
+    }
+
+    async fn run(arguments: &A, act: Act<'_, Self::Reach>) -> Result<Output>;
 }
 
-/// Each group's commands, in the order that help lists them.
-pub const GROUPS: [(Group, &[&str]); 7] = [
-    (Group::Go, &["open", "navigate", "back", "forward", "refresh", "tabs", "tab"]),
-    (Group::Read, &["snapshot", "find", "text", "get"]),
-    (
-        Group::Act,
-        &[
-            "click", "dblclick", "fill", "type", "select", "check", "uncheck", "hover", "drag", "key",
-            "scroll", "upload", "dialog",
-        ],
-    ),
-    (Group::Wait, &["wait"]),
-    (Group::Look, &["screenshot", "screenshot-region", "pdf"]),
-    (Group::Inspect, &["evaluate", "network", "console", "downloads"]),
-    (Group::Window, &["windows", "focus", "release", "hide", "close", "resize"]),
-];
+macro_rules! action {
+    // A variant as a pattern, and what that binds. A variant without arguments has `()`.
+    (@pattern $variant:ident $bound:ident $args:ty) => { Action::$variant($bound) };
+    (@pattern $variant:ident $bound:ident) => { Action::$variant };
+    (@bound $bound:expr, $none:expr, $args:ty) => { $bound };
+    (@bound $bound:expr, $none:expr,) => { $none };
+
+    ($($group:ident { $($name:literal $(| $alias:literal)* => $variant:ident $(($args:ty))? in $file:ident,)* })*) => {
+        $($(#[allow(unused_imports)] pub use $file::*;)*)*
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
+        #[command(defer = true)]
+        pub enum Action {$($(
+            #[serde(rename = $name)]
+            #[command(name = $name, about = $file::$variant::ABOUT $(, visible_alias = $alias)*)]
+            $variant $(($args))?,
+        )*)*}
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Group { $($group),* }
+
+        /// Each group's commands, in the order that help lists them.
+        pub const GROUPS: [(Group, &[&str]); [$(Group::$group),*].len()] = [$((Group::$group, &[$($name),*])),*];
+
+        /// The facts of the command with this name, before its arguments refine them.
+        pub fn facts_of(name: &str) -> Option<Facts> {
+            match name {
+                $($($name => Some($file::$variant::FACTS),)*)*
+                _ => None,
+            }
+        }
+
+        impl Action {
+            fn listing(&self) -> (&'static str, Group) {
+                match self { $($(Action::$variant { .. } => ($name, Group::$group),)*)* }
+            }
+
+            pub fn facts(&self) -> Facts {
+                match self {$($(
+                    action!(@pattern $variant args $($args)?) => $file::$variant::facts(action!(@bound args, &(), $($args)?)),
+                )*)*}
+            }
+
+            pub(crate) async fn run(&self, step: Approved<'_>) -> Result<Output> {
+                match self {$($(
+                    action!(@pattern $variant args $($args)?) => {
+                        Box::pin($file::$variant::run(action!(@bound args, &(), $($args)?), step.act().await)).await
+                    }
+                )*)*}
+            }
+        }
+
+        impl Arguments for Action {
+            fn operands(&mut self) -> Vec<Operand<'_>> {
+                match self {$($(
+                    action!(@pattern $variant args $($args)?) => action!(@bound args.operands(), Vec::new(), $($args)?),
+                )*)*}
+            }
+        }
+    };
+}
+commands!(action);
 
 impl Action {
     /// The command's name, such as `screenshot-region`.
     pub fn name(&self) -> String {
-        match serde_json::to_value(self) {
-            Ok(serde_json::Value::String(name)) => name,
-            Ok(serde_json::Value::Object(variant)) => variant.keys().next().cloned().unwrap_or_default(),
-            _ => String::new(),
-        }
+        self.listing().0.to_owned()
     }
 
     pub fn group(&self) -> Group {
-        let name = self.name();
-        GROUPS
-            .iter()
-            .find(|(_, names)| names.contains(&name.as_str()))
-            .map_or(Group::Act, |(group, _)| *group)
+        self.listing().1
     }
 
-    /// Whether the action leaves the page as it is.
     pub fn only_reads(&self) -> bool {
-        match self {
-            Action::Tabs | Action::Windows => true,
-            Action::Evaluate(_) => false,
-            _ => matches!(self.group(), Group::Read | Group::Wait | Group::Look | Group::Inspect),
-        }
+        self.facts().only_reads()
     }
 
     /// The elements that the action names, in the order written.
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
-        match self {
-            Action::Click(Click { on, .. })
-            | Action::Dblclick(on)
-            | Action::Check(on)
-            | Action::Uncheck(on)
-            | Action::Hover(on)
-            | Action::Fill(Entry { on, .. })
-            | Action::Type(Entry { on, .. })
-            | Action::Select(Select { on, .. })
-            | Action::Upload(Upload { on, .. })
-            | Action::Get(Get { what: Property::Value(on) }) => vec![&mut on.target],
-            Action::Drag(Drag { on, onto }) => vec![&mut on.target, onto],
-            Action::Snapshot(Snapshot { part, .. })
-            | Action::Text(Text { part, .. })
-            | Action::Get(Get { what: Property::Text(part) }) => part.target.iter_mut().collect(),
-            Action::Scroll(Scroll { on: target, .. })
-            | Action::ScreenshotRegion(ScreenshotRegion { target, .. }) => target.iter_mut().collect(),
-            _ => Vec::new(),
-        }
+        self.operands().into_iter().filter_map(|operand| Some(operand.into_target()?.0)).collect()
     }
 
     pub fn targets(&self) -> Vec<Target> {
         self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
+    }
+
+    /// The `--in` of its first target, if that can have one.
+    pub fn within_mut(&mut self) -> Option<&mut Option<String>> {
+        self.operands().into_iter().find_map(Operand::into_target)?.1
+    }
+}
+
+impl Declared for Action {
+    fn name(&self) -> &'static str {
+        self.listing().0
+    }
+
+    fn facts(&self) -> Facts {
+        self.facts()
+    }
+
+    fn boxed(&self) -> Box<dyn Declared> {
+        Box::new(self.clone())
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
     }
 }
 
@@ -191,11 +184,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_command_is_in_one_group() {
-        let grammar = Action::augment_subcommands(clap::Command::new("eref"));
-        let declared: Vec<_> = grammar.get_subcommands().map(|command| command.get_name()).collect();
-        let grouped: Vec<_> = GROUPS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
-        assert_eq!(declared, grouped);
-        grammar.debug_assert();
+    fn the_grammar_is_sound() {
+        Action::augment_subcommands(clap::Command::new("eref")).debug_assert();
     }
 }

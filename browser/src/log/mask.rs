@@ -7,11 +7,8 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 use url::form_urlencoded;
 
-use crate::{
-    Action,
-    action::{Dialog, Entry, Evaluate, Find, Key, Modifier, Select, Until, Wait},
-    policy::{Subject, destination_mut},
-};
+use super::Subject;
+use crate::facts::{Declared, Operand};
 
 pub(super) const STARS: &str = "***";
 const REMEMBERED: usize = 256;
@@ -94,27 +91,31 @@ impl Masker<'_> {
         self.stand_in(|secrets| secrets.variable(session, label, value))
     }
 
-    pub fn action(&mut self, action: &mut Action, subject: Option<&Subject>) {
-        if let Some(url) = destination_mut(action) {
-            *url = self.url(url);
-        }
-        match action {
-            Action::Fill(Entry { text, .. }) | Action::Type(Entry { text, .. }) => self.entry(text, subject),
-            Action::Select(Select { values, .. }) if subject.is_some_and(|field| field.secret) => {
-                values.iter_mut().for_each(|value| self.entry(value, subject));
+    /// `subject` is the action's first element.
+    pub fn action(&mut self, action: &mut dyn Declared, subject: Option<&Subject>) {
+        for operand in action.operands() {
+            match operand {
+                Operand::Address(url) => *url = self.url(url),
+                Operand::Script(script) => *script = self.script(script),
+                Operand::Entered(text) => self.entry(text, subject),
+                Operand::Chosen(value) if subject.is_some_and(|field| field.secret) => {
+                    self.entry(value, subject)
+                }
+                Operand::Keystroke(key) if subject.is_none_or(is_secret) => *key = self.hide("key", key),
+                Operand::Secret(label, text) => *text = self.hide(label, text),
+                Operand::Sought(text) => *text = self.known(text),
+                Operand::Chosen(_)
+                | Operand::Keystroke(_)
+                | Operand::Shown(_)
+                | Operand::ReadFile(_)
+                | Operand::WrittenFile(_)
+                | Operand::Element(_)
+                | Operand::Target(_)
+                | Operand::Selector(_)
+                | Operand::Part(_)
+                | Operand::FileField(_)
+                | Operand::Focus => {}
             }
-            // Nothing says what a prompt asks for.
-            Action::Dialog(Dialog { text: Some(text), .. }) => *text = self.hide("prompt", text),
-            Action::Key(press) if types_a_character(press) && subject.is_none_or(is_secret) => {
-                press.key = self.hide("key", &press.key);
-            }
-            Action::Evaluate(Evaluate { script }) => *script = self.script(script),
-            Action::Find(Find { words })
-            | Action::Wait(Wait { until: Some(Until::Text { words, .. }), .. }) => {
-                words.iter_mut().for_each(|word| *word = self.known(word));
-            }
-            Action::Wait(Wait { until: Some(Until::Url { glob }), .. }) => *glob = self.known(glob),
-            _ => {}
         }
     }
 
@@ -173,8 +174,4 @@ impl Masker<'_> {
 
 fn is_secret(field: &Subject) -> bool {
     field.secret || SECRET_FIELD.is_match(&field.name)
-}
-
-fn types_a_character(press: &Key) -> bool {
-    press.key.chars().count() == 1 && press.modifiers.iter().all(|modifier| *modifier == Modifier::Shift)
 }

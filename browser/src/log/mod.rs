@@ -1,15 +1,24 @@
 //! The action log: one line of JSON for every step, refused ones too, with secrets masked.
+//!
+//! The types here are the stored format, so they may gain optional fields but change in no other way.
 
+mod attempt;
 mod mask;
 mod recorder;
 mod store;
 
+use std::time::Duration;
+
+use eref_snapshots::Format;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::recorder::Recorder;
 pub use self::store::{Lines, read};
-use crate::{Code, Step};
+pub(crate) use self::{
+    attempt::{Attempt, Subject},
+    recorder::Recorder,
+};
+use crate::Code;
 
 const FORMAT: u32 = 1;
 
@@ -35,6 +44,21 @@ pub struct Entry {
     pub clipped: bool,
     pub error: Option<Failure>,
     pub milliseconds: u64,
+}
+
+/// `Step::from_log` makes it one that can run again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    /// A command's name, or an object with that as its one key and the arguments as its value.
+    pub action: serde_json::Value,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Options {
+    pub format: Option<Format>,
+    pub timeout: Option<Duration>,
+    pub quiet: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,11 +7,15 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{
-    Element, Entry, FORMAT, Failure, Template,
+    Attempt, Element, Entry, FORMAT, Failure, Options, Step, Template,
     mask::{Masker, STARS, Secrets},
     store,
 };
-use crate::{Action, Error, Home, Origin, Result, Step, action, limits, policy::Attempt};
+use crate::{
+    Error, Home, Origin, Result,
+    facts::{Declared, Operand},
+    limits,
+};
 
 /// The longest value that is logged whole.
 const VALUE_BYTES: usize = 16 << 10;
@@ -61,38 +65,53 @@ impl Recorder {
 
     /// The action and page to show to a person. Only what goes into a secret field is hidden: if guesses
     /// were, an agent could dress up a script or address so that the part that matters is masked.
-    pub fn masked_for_approval(&self, attempt: &Attempt) -> (Action, Option<String>) {
-        let mut action = attempt.step.action.clone();
-        if let Action::Fill(entry) | Action::Type(entry) = &mut action
-            && attempt.subjects.first().is_none_or(|field| field.secret)
-        {
-            entry.text = STARS.into();
+    pub fn masked_for_approval(&self, attempt: &Attempt) -> (Box<dyn Declared>, Option<String>) {
+        let mut action = attempt.action.boxed();
+        let is_secret = attempt.subjects.first().is_none_or(|field| field.secret);
+        for operand in action.operands() {
+            if let (Operand::Entered(text), true) = (operand, is_secret) {
+                *text = STARS.into();
+            }
         }
         let secrets = &mut self.secrets.lock();
-        let mut masker = Masker { secrets, session: &attempt.request.session, variables: None };
+        let mut masker = Masker { secrets, session: attempt.caller.session, variables: None };
         (action, attempt.url.map(|url| masker.url(url)))
     }
 
     fn entry(&self, attempt: &Attempt, outcome: Result<(), &Error>, took: Duration) -> Entry {
-        let session = &clip(attempt.request.session.clone(), limits::SESSION_NAME_BYTES);
+        let session = &clip(attempt.caller.session.to_owned(), limits::SESSION_NAME_BYTES);
         let subject = attempt.subjects.first();
         let secrets = &mut *self.secrets.lock();
-        let (mut step, clipped) = shortened(attempt.step);
+        let mut action = attempt.action.boxed();
+        // Masking a long text is slow, so it is cut first.
+        let mut clipped = action
+            .operands()
+            .into_iter()
+            .filter_map(Operand::into_text)
+            .fold(false, |cut, text| shorten_text(text) | cut);
+        let crate::Options { format, timeout, quiet } = *attempt.options;
+        let mut stored = |action: &dyn Declared| {
+            let mut action = action.to_json();
+            clipped |= shorten(&mut action);
+            Step { action, options: Options { format, timeout, quiet } }
+        };
 
         // This pass comes first since it is the one that remembers the values.
-        let mut template = Template { step: step.clone(), variables: Vec::new() };
-        Masker { secrets, session, variables: Some(&mut template.variables) }
-            .action(&mut template.step.action, subject);
+        let (mut with_variables, mut variables) = (action.boxed(), Vec::new());
+        Masker { secrets, session, variables: Some(&mut variables) }.action(&mut *with_variables, subject);
+        let template =
+            (!variables.is_empty()).then(|| Template { step: stored(&*with_variables), variables });
 
         let mut masker = Masker { secrets, session, variables: None };
-        masker.action(&mut step.action, subject);
+        masker.action(&mut *action, subject);
+        let step = stored(&*action);
+        let hides_entry = action
+            .operands()
+            .iter()
+            .any(|operand| matches!(operand, Operand::Entered(text) if *text == STARS));
         let error = outcome.err().map(|error| {
-            let message = match (&attempt.step.action, &step.action) {
-                (Action::Fill(typed) | Action::Type(typed), Action::Fill(shown) | Action::Type(shown)) => {
-                    without_quoted_value(&error.message, typed, shown)
-                }
-                _ => error.message.clone(),
-            };
+            let message =
+                if hides_entry { without_quoted_value(&error.message) } else { error.message.clone() };
             let message = masker.url(&clip(message, URL_BYTES));
             Failure { code: error.code, message: masker.known(&message) }
         });
@@ -107,10 +126,10 @@ impl Recorder {
             version: FORMAT,
             time: Timestamp::now(),
             session: session.clone(),
-            origin: origin_name(&attempt.request.origin).into(),
+            origin: origin_name(attempt.caller.origin).into(),
             url: attempt.url.map(|url| clip(masker.url(url), URL_BYTES)),
             step,
-            template: Some(template).filter(|template| !template.variables.is_empty() && error.is_none()),
+            template: template.filter(|_| error.is_none()),
             elements: elements.collect(),
             clipped,
             error,
@@ -120,9 +139,9 @@ impl Recorder {
 }
 
 /// A message about a masked entry may quote it, or what the field made of it.
-fn without_quoted_value(message: &str, typed: &action::Entry, shown: &action::Entry) -> String {
+fn without_quoted_value(message: &str) -> String {
     match (message.find('"'), message.rfind('"')) {
-        (Some(first), Some(last)) if shown.text == STARS && !typed.text.is_empty() => {
+        (Some(first), Some(last)) => {
             format!("{}{STARS}{}", &message[..first], &message[last + 1..])
         }
         _ => message.to_owned(),
@@ -146,24 +165,22 @@ fn clip(mut text: String, bytes: usize) -> String {
     text
 }
 
-/// `step` cut down to a size that cannot push the history out of the log, and whether anything was cut.
-fn shortened(step: &Step) -> (Step, bool) {
-    fn shorten(value: &mut Value) {
-        match value {
-            Value::String(text) => *text = clip(std::mem::take(text), VALUE_BYTES),
-            Value::Array(items) => {
-                items.truncate(LIST_ITEMS);
-                items.iter_mut().for_each(shorten);
-            }
-            Value::Object(fields) => fields.values_mut().for_each(shorten),
-            _ => {}
+/// Cuts `value` down to a size that cannot push the history out of the log. True if anything was cut.
+fn shorten(value: &mut Value) -> bool {
+    match value {
+        Value::String(text) => shorten_text(text),
+        Value::Array(items) => {
+            let is_long = items.len() > LIST_ITEMS;
+            items.truncate(LIST_ITEMS);
+            items.iter_mut().fold(is_long, |cut, item| shorten(item) | cut)
         }
+        Value::Object(fields) => fields.values_mut().fold(false, |cut, field| shorten(field) | cut),
+        _ => false,
     }
-    let short = serde_json::to_value(step).and_then(|mut value| {
-        shorten(&mut value);
-        serde_json::from_value(value)
-    });
-    let short: Step = short.unwrap_or_else(|_| step.clone());
-    let clipped = short != *step;
-    (short, clipped)
+}
+
+fn shorten_text(text: &mut String) -> bool {
+    let is_long = text.len() > VALUE_BYTES;
+    *text = clip(std::mem::take(text), VALUE_BYTES);
+    is_long
 }

@@ -7,21 +7,9 @@ use url::{Host, Url};
 
 use super::domains::Place;
 use crate::{
-    Action, Code, Error, Origin, Result,
-    action::{Navigate, Open, Tab, TabChoice},
-    config::{Policy, expand_tilde},
+    Code, Error, Origin, Result,
+    config::{Policy, expand_tilde, runs_script},
 };
-
-/// The address that `action` loads, as written.
-pub(crate) fn destination_mut(action: &mut Action) -> Option<&mut String> {
-    match action {
-        Action::Navigate(Navigate { url, .. }) => Some(url),
-        Action::Open(Open { url, .. }) | Action::Tab(Tab { choice: TabChoice::New, argument: url }) => {
-            url.as_mut()
-        }
-        _ => None,
-    }
-}
 
 /// The URL that a person means by `written`. Only the shell can mean a local page.
 pub(super) fn resolve(written: &str, origin: &Origin) -> Result<Url> {
@@ -93,11 +81,6 @@ fn with_scheme(written: &str, authority: &str) -> Option<Url> {
         _ => false,
     };
     if secure { Url::parse(&format!("https://{written}")).ok() } else { Some(plain) }
-}
-
-/// Whether the address itself carries code for the browser to run.
-pub(super) fn runs_script(url: &Url) -> bool {
-    matches!(url.scheme(), "javascript" | "data")
 }
 
 fn not_for_agents(what: &str) -> Error {

@@ -7,15 +7,13 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use super::{
-    Attempt, addresses,
-    approvals::{self, Approval, State},
-    files,
-};
+use super::approvals::{self, Approval, State};
 use crate::{
-    Action, Code, Error, Home, Host, Origin, Result, Target,
-    action::{Dialog, Entry, Evaluate, Key, Select, Upload},
+    Code, Error, Home, Origin, Result, Target,
+    caller::Arbiter,
+    facts::{Declared, Operand},
     limits,
+    log::Attempt,
 };
 
 /// How much of a script or value a question shows. The gateway's prompt has little room.
@@ -36,11 +34,11 @@ impl Consent {
         &self,
         attempt: &Attempt<'_>,
         question: String,
-        host: &dyn Host,
+        host: &dyn Arbiter,
         home: &Home,
     ) -> Result<bool> {
         let denied = |why: &str| {
-            let message = format!("{} {why}", attempt.step.action.name());
+            let message = format!("{} {why}", attempt.action.name());
             Error::new(Code::ApprovalDenied, message, "Do not try it again unless the user asks")
         };
         let scope = scope(attempt);
@@ -61,7 +59,7 @@ impl Consent {
             Ok(None) => {
                 let mut asked = self.asked.lock();
                 asked.retain(|_, approval| approval.expires > Timestamp::now());
-                let approval = approvals::ask(home, &attempt.request.session, question)?;
+                let approval = approvals::ask(home, attempt.caller.session, question)?;
                 let error = required(attempt, &approval.id);
                 asked.insert(scope, approval);
                 Err(error)
@@ -71,45 +69,43 @@ impl Consent {
 }
 
 fn required(attempt: &Attempt, id: &str) -> Error {
-    let place = if attempt.request.origin == Origin::Remote { " on their machine" } else { "" };
+    let place = if *attempt.caller.origin == Origin::Remote { " on their machine" } else { "" };
     Error::new(
         Code::ApprovalRequired,
-        format!("{} needs a person's approval (id {id})", attempt.step.action.name()),
+        format!("{} needs a person's approval (id {id})", attempt.action.name()),
         format!("Have the user run `eref approve {id}` or `eref deny {id}`{place}, then repeat this step"),
     )
 }
 
 /// All that an approval is tied to. How the element was spelled is not part of it.
 fn scope(attempt: &Attempt) -> [u8; 32] {
-    let mut action = attempt.step.action.clone();
-    for (target, subject) in action.targets_mut().into_iter().zip(attempt.subjects) {
+    let mut action = attempt.action.boxed();
+    for ((target, _), subject) in
+        action.operands().into_iter().filter_map(Operand::into_target).zip(attempt.subjects)
+    {
         *target = Target::named(&subject.role, &subject.name);
     }
     let elements: Vec<_> = attempt.subjects.iter().map(|subject| subject.fingerprint).collect();
-    let files = match &action {
-        Action::Upload(upload) => upload.files.as_slice(),
-        _ => &[],
+    let version = |operand| match operand {
+        Operand::ReadFile(file) => file.metadata().ok().map(|meta| (meta.len(), meta.modified().ok())),
+        _ => None,
     };
-    let versions: Vec<_> = files
-        .iter()
-        .map(|file| file.metadata().ok().map(|meta| (meta.len(), meta.modified().ok())))
-        .collect();
-    Sha256::digest(format!("{:?}", (&attempt.request.session, attempt.url, &action, elements, versions)))
-        .into()
+    let versions: Vec<_> = action.operands().into_iter().map(version).collect();
+    Sha256::digest(format!("{:?}", (attempt.caller.session, attempt.url, &action, elements, versions))).into()
 }
 
 /// What a person is asked. `action` and `url` have their secrets masked.
-pub(super) fn question(attempt: &Attempt, mut action: Action, url: Option<&str>) -> String {
-    let width = shown_width(&attempt.request.origin);
-    let mut words = vec![action.name()];
+pub(super) fn question(attempt: &Attempt, action: &mut dyn Declared, url: Option<&str>) -> String {
+    let width = shown_width(attempt.caller.origin);
+    let mut words = vec![action.name().to_owned()];
     for subject in attempt.subjects {
         words.push(Target::named(&subject.role, text::clip(&subject.name, 60)).to_string());
         words.extend(subject.within.iter().map(|row| format!("in {}", text::quote(row, 60))));
     }
-    words.extend(values(&mut action).iter().map(|value| {
-        let shown = text::quote(&text::clean(value), width);
+    words.extend(action.operands().into_iter().filter_map(shown_value).map(|value| {
+        let shown = text::quote(&text::clean(&value), width);
         match value.chars().count() {
-            length if text::width(value) > width => format!("{shown} (cut; {length} characters in all)"),
+            length if text::width(&value) > width => format!("{shown} (cut; {length} characters in all)"),
             _ => shown,
         }
     }));
@@ -117,25 +113,11 @@ pub(super) fn question(attempt: &Attempt, mut action: Action, url: Option<&str>)
     format!("Allow {}?", words.join(" "))
 }
 
-fn values(action: &mut Action) -> Vec<String> {
-    if let Some(url) = addresses::destination_mut(action) {
-        return vec![url.clone()];
-    }
-    if let Some(file) = files::output_mut(action) {
-        return vec![file.display().to_string()];
-    }
-    match action {
-        Action::Fill(Entry { text, .. })
-        | Action::Type(Entry { text, .. })
-        | Action::Evaluate(Evaluate { script: text }) => vec![text.clone()],
-        Action::Select(Select { values, .. }) => values.clone(),
-        Action::Upload(Upload { files, .. }) => files.iter().map(|file| file.display().to_string()).collect(),
-        Action::Key(Key { key, modifiers }) => {
-            vec![modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect::<String>() + key]
-        }
-        Action::Dialog(Dialog { answer, text }) => {
-            [format!("{answer:?}")].into_iter().chain(text.clone()).collect()
-        }
-        _ => Vec::new(),
+fn shown_value(operand: Operand) -> Option<String> {
+    match operand {
+        Operand::Shown(text) => Some(text),
+        Operand::ReadFile(file) | Operand::WrittenFile(file) => Some(file.display().to_string()),
+        Operand::Keystroke(_) | Operand::Sought(_) => None,
+        other => other.into_text().cloned(),
     }
 }

@@ -3,20 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::{
-    Action, Code, Error, Home, Origin, Result,
-    action::{Pdf, Screenshot, ScreenshotRegion},
+    Code, Error, Home, Origin, Result,
     config::{Policy, expand_tilde},
 };
-
-/// The file that `action` writes, if it names one.
-pub(super) fn output_mut(action: &mut Action) -> Option<&mut PathBuf> {
-    match action {
-        Action::Pdf(Pdf { file }) => Some(file),
-        Action::Screenshot(Screenshot { file, .. })
-        | Action::ScreenshotRegion(ScreenshotRegion { file, .. }) => file.as_mut(),
-        _ => None,
-    }
-}
 
 /// The absolute path at which `origin` may write `file`.
 pub(super) fn admit_output(file: &Path, origin: &Origin, home: &Home) -> Result<PathBuf> {

@@ -2,7 +2,6 @@
 
 mod addresses;
 pub mod approvals;
-mod confirm;
 mod consent;
 mod domains;
 mod files;
@@ -19,41 +18,14 @@ use std::{sync::Arc, time::Duration};
 use once_cell::sync::OnceCell;
 use url::Url;
 
-pub(crate) use self::{
-    addresses::destination_mut,
-    confirm::Confirm,
-    domains::{Domain, Place},
-};
 use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
 use crate::{
-    Action, Code, Error, Home, Host, Origin, Request, Result, Step, config::SiteLogin, log::Recorder,
+    Code, Error, Home, Origin, Result,
+    caller::{Arbiter, Caller},
+    config::SiteLogin,
+    facts::{Declared, Effect, Operand},
+    log::{Attempt, Recorder},
 };
-
-/// A resolved element.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Subject {
-    pub role: String,
-    pub name: String,
-    /// With `nth`, what a named target needs besides the role and name to find the element again.
-    pub within: Option<String>,
-    pub nth: Option<usize>,
-    pub number: u32,
-    pub secret: bool,
-    /// The element's identity, to which an approval is tied.
-    pub fingerprint: u64,
-}
-
-/// One step on its way through the handler.
-#[derive(Clone, Copy)]
-pub(crate) struct Attempt<'a> {
-    pub request: &'a Request,
-    /// Once [`Warden::admit`] has passed it, this holds the action that it returned.
-    pub step: &'a Step,
-    /// The current page, or the frame that the element is in.
-    pub url: Option<&'a str>,
-    /// In the order of [`Action::targets`]; empty until they are resolved.
-    pub subjects: &'a [Subject],
-}
 
 /// Applies the policy of one home as it stands at each call. While it is broken, everything is refused.
 pub(crate) struct Warden {
@@ -76,57 +48,64 @@ impl Warden {
     }
 
     /// Checks a request as a whole. A refusal is logged here, against the first step.
-    pub fn admit_request(&self, request: &Request) -> Result<()> {
-        let verdict = sizes::admit(request).and_then(|()| self.rules.current());
-        if let (Err(error), Some(step)) = (&verdict, request.steps.first()) {
-            self.record(&Attempt { request, step, url: None, subjects: &[] }, Err(error), Duration::ZERO);
+    pub fn admit_request(&self, caller: Caller, steps: &[Attempt]) -> Result<()> {
+        let verdict = sizes::admit(caller.session, steps).and_then(|()| self.rules.current());
+        if let (Err(error), Some(step)) = (&verdict, steps.first()) {
+            self.record(step, Err(error), Duration::ZERO);
         }
-        verdict.and_then(|_| self.recorder.ready()).map_err(|error| tell(&request.origin, error))
+        verdict.and_then(|_| self.recorder.ready()).map_err(|error| tell(caller.origin, error))
     }
 
-    /// Checks a step before anything is resolved. Returns its action with addresses and paths absolute.
-    pub fn admit(&self, attempt: &Attempt) -> Result<Action> {
-        let origin = &attempt.request.origin;
+    /// Checks a step before anything is resolved, and makes its addresses and paths absolute.
+    pub fn admit(&self, origin: &Origin, action: &mut dyn Declared) -> Result<()> {
         let policy = self.recorder.caught_up().and_then(|()| self.rules.current());
         let policy = policy.map_err(|error| tell(origin, error))?;
-        let mut action = attempt.step.action.clone();
-        if let Some(written) = destination_mut(&mut action) {
-            let url = addresses::resolve(written, origin)?;
-            policy.admit_destination(origin, &url)?;
-            *written = url.into();
-        }
-        if let Some(file) = files::output_mut(&mut action) {
-            *file = files::admit_output(file, origin, &self.home)?;
-        }
-        match &mut action {
-            Action::Evaluate(_) => policy.admit_script(origin)?,
-            Action::Upload(upload) => {
-                for file in &mut upload.files {
-                    *file = policy.admit_upload(file, origin, &self.home)?;
-                }
+        match action.facts().effect {
+            Effect::RunsScript => policy.admit_script(origin)?,
+            Effect::TouchesLogins if !matches!(origin, Origin::Shell { .. }) => {
+                let what = format!("{} reaches the user's logins, which are closed to agents", action.name());
+                return Err(Error::new(Code::PolicyBlocked, what, "Ask the user to run it in the shell"));
             }
             _ => {}
         }
-        Ok(action)
+        for operand in action.operands() {
+            match operand {
+                Operand::Address(written) => {
+                    let url = addresses::resolve(written, origin)?;
+                    policy.admit_destination(origin, &url)?;
+                    *written = url.into();
+                }
+                Operand::Script(_) => policy.admit_script(origin)?,
+                Operand::ReadFile(file) => *file = policy.admit_upload(file, origin, &self.home)?,
+                Operand::WrittenFile(file) => *file = files::admit_output(file, origin, &self.home)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Gets a person's approval if the policy wants one. True if that took time, in which the page may have changed.
-    pub async fn confirm(&self, attempt: &Attempt<'_>, host: &dyn Host) -> Result<bool> {
-        let origin = &attempt.request.origin;
+    pub async fn confirm(&self, attempt: &Attempt<'_>, host: &dyn Arbiter) -> Result<bool> {
+        let origin = attempt.caller.origin;
         let policy = self.rules.current().map_err(|error| tell(origin, error))?;
         if policy.confirm.is_empty() {
             return Ok(false);
         }
-        let mut step = Step { action: self.admit(attempt)?, options: attempt.step.options.clone() };
-        let destination = destination_mut(&mut step.action).and_then(|url| Url::parse(url).ok());
+        let mut action = attempt.action.boxed();
+        self.admit(origin, &mut *action)?;
+        let destination = action
+            .operands()
+            .into_iter()
+            .find_map(Operand::into_address)
+            .and_then(|url| Url::parse(url).ok());
         let site = destination.clone().or_else(|| Url::parse(attempt.url?).ok());
-        if !policy.confirm.iter().any(|rule| rule.applies(&step.action, destination.as_ref(), site.as_ref()))
-        {
+        if !policy.confirm.iter().any(|rule| rule.applies(&*action, destination.as_ref(), site.as_ref())) {
             return Ok(false);
         }
-        let attempt = Attempt { step: &step, url: attempt.url.filter(|_| destination.is_none()), ..*attempt };
-        let (action, url) = self.recorder.masked_for_approval(&attempt);
-        let question = consent::question(&attempt, action, url.as_deref());
+        let attempt =
+            Attempt { action: &*action, url: attempt.url.filter(|_| destination.is_none()), ..*attempt };
+        let (mut masked, url) = self.recorder.masked_for_approval(&attempt);
+        let question = consent::question(&attempt, &mut *masked, url.as_deref());
         self.consent.obtain(&attempt, question, host, &self.home).await.map_err(|error| tell(origin, error))
     }
 

@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use crate::{
-    Code, Error, Request, Result,
+    Code, Error, Result,
     limits::{BATCH_STEPS, COMMAND_BYTES, SESSION_NAME_BYTES},
+    log::Attempt,
 };
 
-pub(super) fn admit(request: &Request) -> Result<()> {
+pub(super) fn admit(session: &str, steps: &[Attempt]) -> Result<()> {
     let too_large = |message: String, hint| Err(Error::new(Code::InputTooLarge, message, hint));
-    let Request { session, steps, .. } = request;
     if session.len() > SESSION_NAME_BYTES {
         return too_large(format!("a session's name is limited to {SESSION_NAME_BYTES} bytes"), "Shorten it");
     }
@@ -20,7 +20,7 @@ pub(super) fn admit(request: &Request) -> Result<()> {
         let message = format!("the batch has {} steps, and the limit is {BATCH_STEPS}", steps.len());
         return too_large(message, "Split it");
     }
-    let bytes: usize = steps.iter().flat_map(|step| serde_json::to_value(&step.action)).map(text_bytes).sum();
+    let bytes: usize = steps.iter().map(|step| text_bytes(step.action.to_json())).sum();
     if bytes > COMMAND_BYTES {
         let message = format!("the command has {bytes} bytes, and the limit is {COMMAND_BYTES}");
         return too_large(message, "Send it in parts");

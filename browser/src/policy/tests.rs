@@ -6,7 +6,12 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::*;
-use crate::{host::Unhosted, limits, log};
+use crate::{
+    Action, Host, Request, Step,
+    host::Unhosted,
+    limits,
+    log::{self, Subject},
+};
 
 const PAGE: &str = "http://shop.example/cart";
 
@@ -23,7 +28,8 @@ fn request(origin: Origin, words: &[&str]) -> Request {
 }
 
 fn attempt<'a>(request: &'a Request, subjects: &'a [Subject]) -> Attempt<'a> {
-    Attempt { request, step: &request.steps[0], url: Some(PAGE), subjects }
+    let step = &request.steps[0];
+    Attempt { url: Some(PAGE), subjects, ..Attempt::new(request.caller(), &step.action, &step.options) }
 }
 
 fn element(role: &str, name: &str, fingerprint: u64) -> Subject {
@@ -44,12 +50,19 @@ impl Fixture {
     }
 
     fn admit(&self, origin: Origin, words: &[&str]) -> Result<Action, Code> {
-        self.warden.admit(&attempt(&request(origin, words), &[])).map_err(|error| error.code)
+        let mut action = request(origin.clone(), words).steps.remove(0).action;
+        self.warden.admit(&origin, &mut action).map(|()| action).map_err(|error| error.code)
     }
 
-    async fn confirm(&self, words: &[&str], subject: Subject, host: &dyn Host) -> Result<bool, Code> {
+    fn admit_request(&self, request: &Request) -> Result<()> {
+        let steps =
+            request.steps.iter().map(|step| Attempt::new(request.caller(), &step.action, &step.options));
+        self.warden.admit_request(request.caller(), &steps.collect::<Vec<_>>())
+    }
+
+    async fn confirm(&self, words: &[&str], subject: Subject, host: Arc<dyn Host>) -> Result<bool, Code> {
         let request = request(Origin::Shell { cwd: self.folder.path().into() }, words);
-        self.warden.confirm(&attempt(&request, &[subject]), host).await.map_err(|error| error.code)
+        self.warden.confirm(&attempt(&request, &[subject]), &host).await.map_err(|error| error.code)
     }
 
     fn answer(&self, approved: bool) {
@@ -82,7 +95,8 @@ impl Host for Person {
 #[tokio::test]
 async fn an_approval_covers_one_action_on_one_element_once() {
     let fixture = Fixture::new("confirm = ['click']");
-    let click = async |words, row| fixture.confirm(words, element("button", "Delete", row), &Unhosted).await;
+    let click =
+        async |words, row| fixture.confirm(words, element("button", "Delete", row), Arc::new(Unhosted)).await;
     assert_eq!(click(&["click", "@e1"], 1).await, Err(Code::ApprovalRequired));
     assert_eq!(click(&["click", "@e1"], 1).await, Err(Code::ApprovalRequired));
     fixture.answer(true);
@@ -97,8 +111,9 @@ async fn an_approval_covers_one_action_on_one_element_once() {
 #[tokio::test]
 async fn an_approved_upload_is_of_the_file_as_it_was() {
     let fixture = Fixture::new("confirm = ['upload']");
-    let upload =
-        async || fixture.confirm(&["upload", "@e1", "a.txt"], element("button", "", 1), &Unhosted).await;
+    let upload = async || {
+        fixture.confirm(&["upload", "@e1", "a.txt"], element("button", "", 1), Arc::new(Unhosted)).await
+    };
     fs::write(fixture.folder.path().join("a.txt"), "draft").unwrap();
     assert_eq!(upload().await, Err(Code::ApprovalRequired));
     fixture.answer(true);
@@ -109,11 +124,11 @@ async fn an_approved_upload_is_of_the_file_as_it_was() {
 #[tokio::test]
 async fn a_front_end_that_can_ask_is_asked() {
     let fixture = Fixture::new("confirm = ['act']");
-    let [willing, unwilling] = [true, false].map(|says| Person { says, asked: Mutex::default() });
+    let [willing, unwilling] = [true, false].map(|says| Arc::new(Person { says, asked: Mutex::default() }));
     let row = Subject { within: Some("Alder\n2 GB".into()), ..element("button", "Delete]", 1) };
-    assert_eq!(fixture.confirm(&["fill", "@e1", "hunter2"], password(), &willing).await, Ok(true));
-    assert_eq!(fixture.confirm(&["click", "@e2"], row.clone(), &willing).await, Ok(true));
-    assert_eq!(fixture.confirm(&["click", "@e2"], row, &unwilling).await, Err(Code::ApprovalDenied));
+    assert_eq!(fixture.confirm(&["fill", "@e1", "hunter2"], password(), willing.clone()).await, Ok(true));
+    assert_eq!(fixture.confirm(&["click", "@e2"], row.clone(), willing.clone()).await, Ok(true));
+    assert_eq!(fixture.confirm(&["click", "@e2"], row, unwilling).await, Err(Code::ApprovalDenied));
     insta::assert_snapshot!(willing.asked.lock().join("\n"), @r#"
     Allow fill input[密码] "***" on http://shop.example/cart?
     Allow click button[Delete\]] in "Alder 2 GB" on http://shop.example/cart?
@@ -134,7 +149,7 @@ fn a_remote_agent_touches_no_path_and_is_shown_none() {
     assert!(fixture.admit(Origin::Mcp, &["evaluate", "1"]).is_ok());
 
     fs::write(fixture.home.config_file(), "[polcy]").unwrap();
-    let error = fixture.warden.admit_request(&request(Origin::Remote, &["back"])).unwrap_err();
+    let error = fixture.admit_request(&request(Origin::Remote, &["back"])).unwrap_err();
     assert_eq!(error.code, Code::ConfigInvalid);
     assert!(!error.to_string().contains('/'), "{error}");
     assert!(fixture.warden.has_domain_rules() && fixture.warden.admit_url(PAGE).is_err());
@@ -145,7 +160,7 @@ fn oversized_requests_are_refused_and_logged() {
     let fixture = Fixture::new("");
     let script = |bytes| request(Origin::Mcp, &["evaluate", &"字".repeat(bytes / 3)]);
     let batch = |steps| Request::new("main", Origin::Mcp, vec![Action::Back.into(); steps]);
-    let verdict = |request| fixture.warden.admit_request(&request).map_err(|error| error.code);
+    let verdict = |request| fixture.admit_request(&request).map_err(|error| error.code);
     assert_eq!(verdict(script(limits::COMMAND_BYTES)), Ok(()));
     assert_eq!(verdict(batch(limits::BATCH_STEPS)), Ok(()));
     assert_eq!(verdict(script(limits::COMMAND_BYTES + 3)), Err(Code::InputTooLarge));
@@ -191,5 +206,5 @@ fn nothing_runs_while_the_log_cannot_be_written_and_no_entry_is_lost() {
     assert_eq!(fixture.admit(Origin::Mcp, &["forward"]), Err(Code::FileFailed));
     fs::remove_file(obstacle).unwrap();
     assert_eq!(fixture.admit(Origin::Mcp, &["forward"]), Ok(Action::Forward));
-    assert_eq!(fixture.entries()[0].step.action, Action::Back);
+    assert_eq!(Step::from_log(&fixture.entries()[0].step), Some(Action::Back.into()));
 }

@@ -1,6 +1,7 @@
 //! One agent's tabs, refs and downloads.
 
 mod downloads;
+mod overlay;
 mod reserve;
 mod tabs;
 
@@ -9,8 +10,8 @@ use std::time::Instant;
 use eref_snapshots::Refs;
 
 pub(crate) use self::downloads::Downloads;
-use self::reserve::Reserve;
-use crate::{Browser, Home, Origin, Request, driver::Context, handler::window, tab::Tab};
+use self::{overlay::Overlays, reserve::Reserve};
+use crate::{Browser, Home, Origin, caller::Caller, driver::Context, tab::Tab};
 
 pub(crate) struct Session {
     pub name: String,
@@ -29,21 +30,37 @@ pub(crate) struct Session {
     pub news: Vec<String>,
     /// The address that was open when the browser or the last tab died.
     pub lost: Option<String>,
-    pub window: window::State,
+    pub window: Window,
     pub last_used: Instant,
     /// It is closed, and whoever still waits for it must look it up again.
     pub has_ended: bool,
     reserve: Reserve,
 }
 
+/// What a session knows of its window.
+#[derive(Default)]
+pub(crate) struct Window {
+    pub mode: Mode,
+    pub overlays: Overlays,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Mode {
+    #[default]
+    Controlled,
+    /// With the tab that was current, since changing tabs brings a window back.
+    Hidden(u64),
+    Released,
+}
+
 impl Session {
-    pub fn new(home: &Home, request: &Request) -> Self {
-        let reserve = Reserve::open(home, &request.session);
+    pub fn new(home: &Home, caller: Caller) -> Self {
+        let reserve = Reserve::open(home, caller.session);
         Self {
-            name: request.session.clone(),
-            workspace: request.workspace.clone(),
-            origin: request.origin.clone(),
-            choice: request.browser.clone(),
+            name: caller.session.to_owned(),
+            workspace: caller.workspace.to_owned(),
+            origin: caller.origin.clone(),
+            choice: caller.browser.clone(),
             context: None,
             tabs: Vec::new(),
             current: 0,
@@ -51,7 +68,7 @@ impl Session {
             downloads: Downloads::default(),
             news: Vec::new(),
             lost: None,
-            window: window::State::default(),
+            window: Window::default(),
             last_used: Instant::now(),
             has_ended: false,
             reserve,

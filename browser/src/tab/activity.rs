@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::traffic::Traffic;
 use crate::{
-    Error, Host,
+    Error,
+    caller::Arbiter,
     driver::{Cdp, string},
 };
 
@@ -39,7 +40,7 @@ pub(crate) struct Activity {
     /// Each message's level and text.
     pub console: VecDeque<(String, String)>,
     /// Asked about each document while an action runs.
-    pub(super) host: Option<Arc<dyn Host>>,
+    pub(super) host: Option<Arc<dyn Arbiter>>,
     pub(super) intercepts_all: bool,
     /// Why the last document or popup that the page asked for was refused.
     pub(super) refusal: Option<Error>,

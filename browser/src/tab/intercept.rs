@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::{Events, Tab};
-use crate::{Host, driver::Cdp, policy::Warden};
+use crate::{caller::Arbiter, driver::Cdp, policy::Warden};
 
 impl Tab {
     /// From now on, the policy sees every request of this tab.
@@ -17,7 +17,7 @@ impl Tab {
     }
 
     /// Until this is called with `None`, `host` sees each document before it is requested.
-    pub async fn show_documents_to(&self, host: Option<Arc<dyn Host>>) {
+    pub async fn show_documents_to(&self, host: Option<Arc<dyn Arbiter>>) {
         let is_change = self.activity().host.is_some() != host.is_some();
         self.activity().host = host;
         if is_change {

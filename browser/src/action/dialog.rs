@@ -1,0 +1,67 @@
+//! Answering an alert, a confirm or a prompt.
+
+use clap::ValueEnum;
+
+use super::prelude::*;
+use crate::tab::Verdict;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct Dialog {
+    /// Which button to press
+    pub answer: Answer,
+    /// What to enter in a prompt
+    #[arg(allow_hyphen_values = true)]
+    pub text: Option<String>,
+}
+
+impl Arguments for Dialog {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        // Nothing says what a prompt asks for, so its answer counts as a secret.
+        let text = self.text.as_mut().map(|text| Operand::Secret("prompt", text));
+        [Operand::Shown(format!("{:?}", self.answer))].into_iter().chain(text).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Accept,
+    Dismiss,
+}
+
+impl Command for Dialog {
+    type Reach = Hands;
+    const ABOUT: &str = "Answer the open alert, confirm or prompt";
+    const FACTS: Facts =
+        Facts { effect: SendsInput, needs: AnyPage, time: Quick, released: Refused, like: &[] };
+
+    async fn run(answer: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+        let dialog = act.tab()?.dialog().ok_or(Error::new(
+            Code::NoDialog,
+            "no alert, confirm or prompt is open",
+            "For a dialog in the page, `click` its button",
+        ))?;
+        let mark = act.start_input()?;
+        let tab = act.tab()?;
+        // The next dialog can open before this one's end is reported.
+        tab.link().objects().forget_dialog(&dialog.guid);
+        match answer.answer {
+            Answer::Accept => {
+                tab.link()
+                    .call(
+                        &dialog.guid,
+                        "accept",
+                        json!({"promptText": answer.text.as_ref().unwrap_or(&dialog.default_value)}),
+                    )
+                    .await?
+            }
+            Answer::Dismiss => tab.link().call(&dialog.guid, "dismiss", json!({})).await?,
+        };
+        // The action that opened the dialog was cut short, and left its guards in place.
+        for (_, frame) in tab.frames() {
+            let _ = frame.call::<Verdict>("disarm", ()).await;
+        }
+        tab.settle(&mark, None).await?;
+        act.finish_input(&mark).map(|()| Output::DONE)
+    }
+}

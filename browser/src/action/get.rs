@@ -1,0 +1,79 @@
+//! Printing one property of an element or a page.
+
+use clap::Subcommand;
+
+use super::{
+    fill::Held,
+    prelude::*,
+    text::{bounded, plain_lines},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct Get {
+    #[command(subcommand)]
+    pub what: Property,
+}
+
+impl Arguments for Get {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        match &mut self.what {
+            Property::Text(part) => vec![Operand::Part(part)],
+            Property::Value(on) => on.operands(),
+            Property::Url | Property::Title => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
+#[serde(rename_all = "kebab-case")]
+pub enum Property {
+    /// The visible text of an element or the page
+    Text(Part),
+    /// A field's value
+    Value(On),
+    /// The page's address
+    Url,
+    /// The page's title
+    Title,
+}
+
+impl Command for Get {
+    type Reach = Eyes;
+    const ABOUT: &str = "Print an element's text or value, or the page's URL or title";
+    const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
+
+    fn facts(get: &Self) -> Facts {
+        match get.what {
+            Property::Url | Property::Title => Facts { released: Allowed, ..Self::FACTS },
+            Property::Text(_) | Property::Value(_) => Self::FACTS,
+        }
+    }
+
+    async fn run(get: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+        let value = match &get.what {
+            Property::Url => act.page().await?.url.clone(),
+            Property::Title => act.page().await?.title.clone(),
+            Property::Text(_) => {
+                let (page, range, _) = act.part().await?;
+                let range = range.unwrap_or(page.all());
+                Some(page.text_of(range.clone()))
+                    .filter(|text| !text.is_empty())
+                    .unwrap_or_else(|| page.node(range.start).value().to_owned())
+            }
+            Property::Value(_) => {
+                let found = act.element()?;
+                let held: Option<Held> =
+                    found.frame.call("readValue", (found.key().element, "", false)).await?;
+                held.ok_or_else(|| {
+                    Error::new(
+                        Code::RefStale,
+                        format!("{} has just gone", found.label()),
+                        "Take a `snapshot`",
+                    )
+                })?
+                .value
+            }
+        };
+        Ok(Output::text(bounded(&plain_lines(&value), "`text` reads it in pages"), json!(value)))
+    }
+}

@@ -1,0 +1,58 @@
+//! Going to an address.
+
+use super::prelude::*;
+use crate::stage::window;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Open {
+    /// An address; in the shell, also the path of a local page
+    pub url: Option<String>,
+    /// Show the window and bring it to the front
+    #[arg(long)]
+    pub foreground: bool,
+    /// Number refs from e1 again
+    #[arg(long)]
+    pub renumber: bool,
+}
+
+impl Arguments for Open {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        self.url.iter_mut().map(Operand::Address).collect()
+    }
+}
+
+impl Command for Open {
+    type Reach = Desk;
+    const ABOUT: &str = "Open the session's window, go to URL, and show the page";
+    const FACTS: Facts = Facts { effect: Goes, needs: NewPage, time: Slow, released: TakesBack, like: &[] };
+
+    async fn run(open: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+        window::prepare(&mut act, open.foreground, open.url.is_some()).await?;
+        act.go(open.url.as_deref(), open.renumber).await
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Navigate {
+    /// An address; in the shell, also the path of a local page
+    pub url: String,
+    /// Number refs from e1 again
+    #[arg(long)]
+    pub renumber: bool,
+}
+
+impl Arguments for Navigate {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        vec![Operand::Address(&mut self.url)]
+    }
+}
+
+impl Command for Navigate {
+    type Reach = Desk;
+    const ABOUT: &str = "Go to URL and show the page";
+    const FACTS: Facts = Facts { effect: Goes, needs: NewPage, time: Slow, released: Refused, like: &[] };
+
+    async fn run(navigate: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+        act.go(Some(&navigate.url), navigate.renumber).await
+    }
+}

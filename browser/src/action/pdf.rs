@@ -1,0 +1,29 @@
+//! Printing a page to a file.
+
+use std::path::PathBuf;
+
+use super::{prelude::*, screenshot::save};
+use crate::driver::string;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct Pdf {
+    /// Where to save it
+    pub file: PathBuf,
+}
+
+impl Arguments for Pdf {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        vec![Operand::WrittenFile(&mut self.file)]
+    }
+}
+
+impl Command for Pdf {
+    type Reach = Eyes;
+    const ABOUT: &str = "Print the page to a PDF file";
+    const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
+
+    async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
+        let printed = act.tab()?.call("pdf", json!({"printBackground": true})).await?;
+        save("pdf", &asked.file, &string(&printed["pdf"])).await
+    }
+}

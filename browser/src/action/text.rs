@@ -1,0 +1,86 @@
+//! Reading a page as Markdown, and printing any text of a page safely.
+
+use eref_snapshots::{self as snapshots, DEFAULT_BUDGET, text, tokens};
+
+use super::prelude::*;
+use crate::facts::parse_budget;
+
+/// Room for the line that says how to get the next page.
+const FOOTER_TOKENS: usize = 30;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Text {
+    #[command(flatten)]
+    pub part: Part,
+    /// Which page of a long text to print
+    #[arg(long, value_name = "N")]
+    pub page: Option<usize>,
+    /// Print it whole
+    #[arg(long, conflicts_with_all = ["budget", "page"])]
+    pub all: bool,
+    /// Tokens to a page instead of 2000
+    #[arg(long, value_name = "N", value_parser = parse_budget)]
+    pub budget: Option<usize>,
+}
+
+impl Arguments for Text {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        vec![Operand::Part(&mut self.part)]
+    }
+}
+
+impl Command for Text {
+    type Reach = Eyes;
+    const ABOUT: &str = "Read the page, or a part of it, as Markdown";
+    const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
+
+    async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+        let (page, part, _) = act.part().await?;
+        let whole = snapshots::markdown(&page, part.unwrap_or(page.all()));
+        let pages = if asked.all {
+            vec![whole]
+        } else {
+            snapshots::paginate(&whole, asked.budget.unwrap_or(DEFAULT_BUDGET) - FOOTER_TOKENS)
+        };
+        let (number, count) = (asked.page.unwrap_or(1), pages.len());
+        let missing = || {
+            Error::usage(
+                format!("there is no page {number}; the text has {count}"),
+                format!("Use --page 1 to {count}"),
+            )
+        };
+        let content = number.checked_sub(1).and_then(|index| pages.get(index)).ok_or_else(missing)?;
+        let text = match content.as_str() {
+            "" => "note: there is no visible text".into(),
+            _ if number < count => {
+                format!("{content}\nnote: page {number} of {count}; add --page {} for more", number + 1)
+            }
+            _ => content.clone(),
+        };
+        Ok(Output::text(text, json!({"markdown": content, "page": number, "pages": count})))
+    }
+}
+
+/// Text with its lines kept, but none able to pass for one of eref's.
+pub(super) fn plain_lines(content: &str) -> String {
+    // As a whole answer it is a value like any other, and a common one.
+    if content == "ok" {
+        return content.into();
+    }
+    let lines =
+        content.split(['\n', '\r']).map(|line| text::escape_line_start(text::escape_with(line, |_| false)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `content`, cut to the budget with a note if it must be.
+pub(super) fn bounded(content: &str, advice: &str) -> String {
+    if tokens::fits(content, DEFAULT_BUDGET) {
+        return content.to_owned();
+    }
+    let head = tokens::head(content, DEFAULT_BUDGET - 2 * FOOTER_TOKENS);
+    format!(
+        "{head}…\nnote: cut at {} of {} characters; {advice}",
+        head.chars().count(),
+        content.chars().count()
+    )
+}

@@ -1,0 +1,158 @@
+//! Waiting for time to pass, or for the page to reach a state.
+
+use std::time::{Duration, Instant};
+
+use clap::Subcommand;
+use eref_snapshots::{Flags, text};
+
+use super::prelude::*;
+use crate::{Selector, facts::parse_duration, stage::POLL};
+
+const WAIT_TIME: Duration = Duration::from_secs(10);
+const IDLE_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+#[command(subcommand_negates_reqs = true)]
+pub struct Wait {
+    /// How long, such as 2 or 500ms
+    #[arg(required = true, value_parser = parse_duration)]
+    pub seconds: Option<Duration>,
+    #[command(subcommand)]
+    pub until: Option<Until>,
+}
+
+impl Arguments for Wait {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        match &mut self.until {
+            Some(Until::Text { words, .. }) => words.iter_mut().map(Operand::Sought).collect(),
+            Some(Until::Url { glob }) => vec![Operand::Sought(glob)],
+            Some(Until::Selector { .. } | Until::NetworkIdle) | None => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
+#[serde(rename_all = "kebab-case")]
+pub enum Until {
+    /// Until the page shows this text
+    Text {
+        /// The text to wait for
+        #[arg(required = true, value_name = "TEXT")]
+        words: Vec<String>,
+        /// Wait until it is gone instead
+        #[arg(long)]
+        gone: bool,
+    },
+    /// Until a visible element matches
+    Selector {
+        /// A CSS selector
+        selector: String,
+    },
+    /// Until the address matches
+    Url {
+        /// The address, or a part of it; * stands for anything
+        glob: String,
+    },
+    /// Until no request has been open for half a second
+    NetworkIdle,
+}
+
+impl Command for Wait {
+    type Reach = Eyes;
+    const ABOUT: &str = "Wait some seconds, or for text, a selector, a URL or an idle network";
+    const FACTS: Facts =
+        Facts { effect: Reads, needs: LivePage, time: Waits(None), released: Allowed, like: &[] };
+
+    fn facts(wait: &Self) -> Facts {
+        let needs = if wait.until.is_some() { LivePage } else { Nothing };
+        Facts { needs, time: Waits(wait.seconds), ..Self::FACTS }
+    }
+
+    async fn run(wait: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+        act.expect_change();
+        let Some(until) = &wait.until else {
+            tokio::time::sleep(wait.seconds.unwrap_or_default()).await;
+            return Ok(Output::DONE);
+        };
+        let (start, patience) = (Instant::now(), act.timeout().unwrap_or(WAIT_TIME));
+        while !has_come(&mut act, until).await? {
+            if start.elapsed() >= patience {
+                let what = format!("{} after {} s", unmet(until, &act.tab()?.url()), patience.as_secs_f32());
+                return Err(Error::new(
+                    Code::Timeout,
+                    what,
+                    "Check the page with `snapshot`, or give a longer --timeout",
+                ));
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(Output::DONE)
+    }
+}
+
+async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
+    Ok(match until {
+        Until::Text { words, gone } => act.page().await?.shows(&words.join(" ")) != *gone,
+        Until::Selector { selector } => {
+            let keys = act
+                .query(&Selector::Css(selector.strip_prefix("css=").unwrap_or(selector).to_owned()))
+                .await?;
+            let page = act.page().await?;
+            keys.into_iter().filter_map(|key| page.index_of(key)).any(|at| !page.node(at).is(Flags::UNSEEN))
+        }
+        Until::Url { glob } => {
+            let activity = act.tab()?.activity();
+            url_matches(glob, &activity.url) && !activity.is_parsing()
+        }
+        Until::NetworkIdle => {
+            let traffic = &act.tab()?.activity().traffic;
+            !traffic.exchanges.iter().any(|exchange| exchange.is_awaited())
+                && traffic.last_event.is_none_or(|at| at.elapsed() >= IDLE_TIME)
+        }
+    })
+}
+
+fn unmet(until: &Until, url: &str) -> String {
+    match until {
+        Until::Text { words, gone: false } => {
+            format!("the page does not show {}", text::quote(&words.join(" "), 80))
+        }
+        Until::Text { words, gone: true } => {
+            format!("the page still shows {}", text::quote(&words.join(" "), 80))
+        }
+        Until::Selector { selector } => format!("nothing visible matches {}", text::quote(selector, 80)),
+        Until::Url { .. } => format!("the address is still {}", text::escape(&text::clip(url, 120))),
+        Until::NetworkIdle => "requests are still open".into(),
+    }
+}
+
+/// With a `*`, the pattern must cover the address, or the address less its query. Without, any part will do.
+fn url_matches(glob: &str, url: &str) -> bool {
+    // The browser encodes what is not ASCII.
+    let encode =
+        |byte: u8| if byte.is_ascii() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+    let glob: String = glob.bytes().map(encode).collect();
+    if !glob.contains('*') {
+        return url.contains(&glob);
+    }
+    let start = if glob.starts_with('/') { "^[^/]*//[^/]*" } else { "^" };
+    let pattern =
+        format!("{start}{}(?:[?#].*)?$", glob.split('*').map(regex::escape).collect::<Vec<_>>().join(".*"));
+    regex::Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(url))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_cover_the_address_and_plain_text_a_part_of_it() {
+        let url = "http://127.0.0.1/orders/%E8%8C%B6/done?x=1";
+        assert!(
+            ["**/done", "*/orders/*", "/orders/*/done", "/done", "*/茶/*"]
+                .iter()
+                .all(|glob| url_matches(glob, url))
+        );
+        assert!(!["**/orders", "/done/*", "cart"].iter().any(|glob| url_matches(glob, url)));
+    }
+}

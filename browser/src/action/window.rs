@@ -1,0 +1,96 @@
+//! A session's window: listing, showing, handing over, closing and resizing it.
+
+use super::prelude::*;
+use crate::stage::window;
+
+pub(super) struct Windows;
+
+impl Command<()> for Windows {
+    type Reach = Desk;
+    const ABOUT: &str = "List windows and their owners";
+    const FACTS: Facts =
+        Facts { effect: Explores, needs: Nothing, time: Quick, released: Allowed, like: &[] };
+
+    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+        window::list(&mut act).await
+    }
+}
+
+pub(super) struct Focus;
+
+impl Command<()> for Focus {
+    type Reach = Desk;
+    const ABOUT: &str = "Bring the session's window to the front";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
+
+    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+        window::focus(&mut act).await
+    }
+}
+
+pub(super) struct Release;
+
+impl Command<()> for Release {
+    type Reach = Desk;
+    const ABOUT: &str = "Leave the window to the person at the screen";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
+
+    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+        window::release(&mut act).await
+    }
+}
+
+pub(super) struct Hide;
+
+impl Command<()> for Hide {
+    type Reach = Desk;
+    const ABOUT: &str = "Take the window off the screen, keeping its page";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Refused, like: &[] };
+
+    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+        window::hide(&mut act).await
+    }
+}
+
+pub(super) struct Close;
+
+impl Command<()> for Close {
+    type Reach = Desk;
+    const ABOUT: &str = "Close the session's window and forget its refs";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
+
+    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+        window::close(&mut act).await
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct Resize {
+    /// The width in CSS pixels
+    #[arg(value_name = "W", value_parser = clap::value_parser!(u32).range(100..=10_000))]
+    pub width: u32,
+    /// The height in CSS pixels
+    #[arg(value_name = "H", value_parser = clap::value_parser!(u32).range(100..=10_000))]
+    pub height: u32,
+}
+
+impl Arguments for Resize {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        Vec::new()
+    }
+}
+
+impl Command for Resize {
+    type Reach = Hands;
+    const ABOUT: &str = "Set the size of the page's viewport";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: LivePage, time: Quick, released: Refused, like: &[] };
+
+    async fn run(size: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+        let mark = act.start_input()?;
+        let tab = act.tab()?;
+        tab.call("setViewportSize", json!({"viewportSize": {"width": size.width, "height": size.height}}))
+            .await?;
+        tab.settle(&mark, None).await?;
+        Ok(Output::DONE)
+    }
+}

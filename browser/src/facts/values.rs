@@ -1,0 +1,52 @@
+//! The small values that the arguments of several commands take.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// Below this a folded page has no room for its title and a way in.
+const SMALLEST_BUDGET: usize = 200;
+const LONGEST_WAIT_SECONDS: f64 = 3600.0;
+
+/// Reads `5`, `1.5s`, `500ms` or `2m`. A bare number is in seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let scale = match unit {
+        "ms" => 0.001,
+        "" | "s" => 1.0,
+        "m" => 60.0,
+        _ => f64::NAN,
+    };
+    match number.parse::<f64>().map(|number| number * scale) {
+        Ok(seconds) if (0.0..=LONGEST_WAIT_SECONDS).contains(&seconds) => {
+            Ok(Duration::from_secs_f64(seconds))
+        }
+        _ => Err("expected a time of up to an hour, such as 5s or 500ms"),
+    }
+}
+
+pub(crate) fn parse_budget(text: &str) -> Result<usize, String> {
+    let budget = text.parse().ok().filter(|&budget| budget >= SMALLEST_BUDGET);
+    budget.ok_or_else(|| format!("expected a number of tokens, at least {SMALLEST_BUDGET}"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Modifier {
+    #[value(alias = "ctrl")]
+    Control,
+    #[value(alias = "cmd", alias = "command")]
+    Meta,
+    #[value(alias = "option")]
+    Alt,
+    Shift,
+}

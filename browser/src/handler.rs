@@ -1,0 +1,162 @@
+//! The one handler: it takes each step of a request through the stages, and prints one reply for all.
+
+use std::sync::Arc;
+
+use eref_snapshots::text;
+use serde_json::{Value, json};
+
+use crate::{
+    Action, Code, Error, Host, Options, Reply, Request, Result,
+    action::{Navigate, Needs, Open, script_output},
+    caller::Arbiter,
+    limits, policy,
+    session::Session,
+    stage::{Batch, Observed, Output, Progress, Run, Shared},
+};
+
+pub(crate) async fn run(
+    shared: &Shared,
+    request: &Request,
+    host: &Arc<dyn Host>,
+    session: &mut Session,
+) -> Reply {
+    let arbiter: Arc<dyn Arbiter> = Arc::new(host.clone());
+    let (mut batch, mut options) = (Batch::default(), &Options::default());
+    let (mut outputs, mut failure) = (Vec::new(), None);
+    for step in &request.steps {
+        options = &step.options;
+        let progress = Progress::default();
+        let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
+        match take_step(run, &step.action, &**host, &progress).await {
+            Ok(output) => outputs.push(output),
+            Err(error) => {
+                failure = Some(policy::tell(&request.origin, error));
+                break;
+            }
+        }
+    }
+    let progress = Progress::default();
+    let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
+    reply(run, request, options, outputs, failure).await
+}
+
+/// Runs one step within its deadline, and logs it however it ends.
+async fn take_step<'a>(
+    mut run: Run<'a>,
+    action: &'a Action,
+    host: &dyn Host,
+    progress: &Progress,
+) -> Result<Output> {
+    let mut record = run.record(action);
+    let attempts = async {
+        match pass_stages(run.lend(), action.clone(), host).await {
+            Err(error) if run.may_recover(action.facts(), &error).await => {
+                pass_stages(run.lend(), action.clone(), host).await
+            }
+            result => result,
+        }
+    };
+    let result = tokio::select! {
+        result = Box::pin(attempts) => result,
+        () = progress.overdue() => {
+            let hint = "Try a longer --timeout; if the page hangs, `open URL` replaces it";
+            Err(Error::new(Code::Timeout, "the page did not answer in time", hint))
+        }
+    };
+    let result = run.conclude(action.facts(), result).await;
+    record.outcome = result.as_ref().map(drop).map_err(Error::clone);
+    result
+}
+
+/// The road that every action takes.
+async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Result<Output> {
+    let admitted = run.admit(&mut action).await?;
+    host.admit(&action, admitted.tab())?;
+    let mut approved = admitted.resolve().await?.approve().await?;
+    let (tab, mark) = approved.prepare_for_host().await?.unzip();
+    match (host.perform(&action, tab.as_deref()).await?, &action) {
+        (None, _) => action.run(approved).await,
+        (Some(performed), Action::Evaluate(_)) => Ok(script_output(performed.value, false)),
+        (Some(performed), _) => {
+            let renumber = matches!(
+                action,
+                Action::Open(Open { renumber: true, .. }) | Action::Navigate(Navigate { renumber: true, .. })
+            );
+            approved.follow_host(performed.tab.as_deref(), mark, renumber).await
+        }
+    }
+}
+
+/// One answer for all the steps: how they went, what they printed, the news, and what changed.
+async fn reply(
+    mut run: Run<'_>,
+    request: &Request,
+    options: &Options,
+    mut outputs: Vec<Output>,
+    failure: Option<Error>,
+) -> Reply {
+    let steps = &request.steps;
+    let mut lines: Vec<String> = Vec::new();
+    let only_went = steps.iter().all(|step| step.action.facts().needs == Needs::NewPage);
+    match &failure {
+        Some(error) => lines.extend([error.to_string()].into_iter().chain(steps_run(request, outputs.len()))),
+        None if outputs.iter().any(|output| output.text.is_none()) && (!only_went || options.quiet) => {
+            lines.push("ok".into())
+        }
+        None => {}
+    }
+    lines.extend(outputs.iter_mut().filter_map(|output| output.text.take()));
+    lines.append(&mut run.session.news);
+    let mut data: Vec<Value> = outputs.iter().map(|output| json!(output.data)).collect();
+    let observed = run.observe(&lines, failure.as_ref()).await;
+    let lacks_result = matches!(observed, Some(Observed::NotShown(_)));
+    match observed {
+        Some(Observed::Page(seen)) => {
+            lines.extend(seen.text);
+            match (data.last_mut(), json!(seen.data)) {
+                (Some(Value::Object(last)), Value::Object(page)) => last.extend(page),
+                (Some(last @ Value::Null), page) => *last = page,
+                _ => {}
+            }
+        }
+        Some(Observed::Dialog(line)) => lines.push(line),
+        Some(Observed::NotShown(error)) => {
+            lines.push(format!("note: the result cannot be shown: {}. {}.", error.message, error.hint))
+        }
+        None => {}
+    }
+    lines.retain(|line| !line.is_empty());
+    let text = lines.join("\n");
+    if text.len() > limits::REPLY_BYTES {
+        let what = format!("the steps ran, but their reply is over {} MB", limits::REPLY_BYTES >> 20);
+        return Error::new(Code::LimitReached, what, "Ask for a part of the page, or leave out --all").into();
+    }
+    let tab = run.session.tab().ok();
+    Reply {
+        text,
+        data: if steps.len() == 1 { data.pop().unwrap_or_default() } else { json!({"steps": data}) },
+        error: failure,
+        images: outputs.into_iter().filter_map(|output| output.image).collect(),
+        tab: tab.map(|tab| tab.target.clone()),
+        url: tab.map(|tab| tab.url()),
+        lacks_result,
+    }
+}
+
+/// In a batch, which step failed and which ran.
+fn steps_run(request: &Request, done: usize) -> Option<String> {
+    let total = request.steps.len();
+    let action = &request.steps.get(done).filter(|_| total > 1)?.action;
+    let target = action.targets().first().map(|target| format!(" {}", text::clip(&target.to_string(), 60)));
+    let ran = match done {
+        0 => "no step ran".to_owned(),
+        1 => "step 1 ran".to_owned(),
+        _ => format!("steps 1-{done} ran"),
+    };
+    Some(format!(
+        "stopped at step {} of {total} ({}{}); {ran}",
+        done + 1,
+        action.name(),
+        target.unwrap_or_default()
+    ))
+}

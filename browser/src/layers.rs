@@ -1,0 +1,81 @@
+//! No module of this crate may import one that imports it, directly or through others.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
+
+use regex::Regex;
+
+/// The code of a file, or of all the files in a folder, without comments and tests.
+fn code(path: &Path) -> String {
+    if path.is_dir() {
+        return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
+    }
+    if path.extension().is_none_or(|extension| extension != "rs") || path.ends_with("tests.rs") {
+        return String::new();
+    }
+    let text = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let before_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    before_tests
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
+/// The first name of each path in `a::b` or `{a::{b, c}, d}`, at the start of `tree`.
+fn first_names(tree: &str) -> Vec<&str> {
+    let name_at =
+        |at: usize| tree[at..].trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+    let (mut names, mut depth) = (vec![name_at(0)], 0);
+    for (at, character) in tree.char_indices() {
+        match character {
+            '{' => depth += 1,
+            '}' => depth -= 1,
+            _ => {}
+        }
+        match (depth, character) {
+            (0, _) => break,
+            (1, '{' | ',') => names.push(name_at(at + 1)),
+            _ => {}
+        }
+    }
+    names.retain(|name| !name.is_empty());
+    names
+}
+
+/// For each file or folder in `src`, the others that it names.
+fn imports(src: &Path) -> BTreeMap<String, BTreeSet<String>> {
+    let root = code(&src.join("lib.rs"));
+    let mut home_of = BTreeMap::new();
+    for export in Regex::new(r"pub use (\w+)::([^;]+);").unwrap().captures_iter(&root) {
+        let (_, [module, names]) = export.extract();
+        home_of.extend(first_names(names).into_iter().map(|name| (name, module)));
+    }
+    let paths = fs::read_dir(src).unwrap().map(|entry| entry.unwrap().path());
+    let modules =
+        paths.filter(|path| !path.ends_with("lib.rs") && !path.ends_with("layers.rs")).map(|path| {
+            let (module, code) = (path.file_stem().unwrap().to_str().unwrap().to_owned(), code(&path));
+            let named = code.split("crate::").skip(1).flat_map(first_names);
+            let others =
+                named.map(|name| *home_of.get(name).unwrap_or(&name)).filter(|other| *other != module);
+            (module.clone(), others.map(str::to_owned).collect())
+        });
+    modules.collect()
+}
+
+#[test]
+fn imports_run_one_way() {
+    let mut left = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    assert!(left["handler"].contains("stage") && left["stage"].contains("error"), "{left:?}");
+    // What imports nothing that is left, or is imported by nothing that is left, is on no circle.
+    while let Some(free) = left.keys().find(|module| {
+        left[*module].iter().all(|other| !left.contains_key(other))
+            || left.values().all(|others| !others.contains(*module))
+    }) {
+        left.remove(&free.clone());
+    }
+    assert!(left.is_empty(), "these import each other: {left:#?}");
+}

@@ -1,0 +1,34 @@
+//! A step as the policy judges it and the log records it.
+
+use crate::{Options, caller::Caller, facts::Declared};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt<'a> {
+    pub caller: Caller<'a>,
+    pub action: &'a dyn Declared,
+    pub options: &'a Options,
+    /// The current page, or the frame that the element is in.
+    pub url: Option<&'a str>,
+    /// In the order of the action's operands; empty until they are resolved.
+    pub subjects: &'a [Subject],
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(caller: Caller<'a>, action: &'a dyn Declared, options: &'a Options) -> Self {
+        Self { caller, action, options, url: None, subjects: &[] }
+    }
+}
+
+/// A resolved element.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Subject {
+    pub role: String,
+    pub name: String,
+    /// With `nth`, what a named target needs besides the role and name to find the element again.
+    pub within: Option<String>,
+    pub nth: Option<usize>,
+    pub number: u32,
+    pub secret: bool,
+    /// The element's identity, to which an approval is tied.
+    pub fingerprint: u64,
+}

@@ -1,0 +1,159 @@
+//! The fourth stage: what a command's own code is given, and all that it can reach.
+
+use std::{
+    collections::VecDeque,
+    marker::PhantomData,
+    ops::{Deref, DerefMut, Range},
+    sync::Arc,
+    time::Duration,
+};
+
+use eref_snapshots::{Key, Page};
+use serde_json::json;
+
+use super::{Approved, FileInput, Found, Measure, Offset, Run, refusals, resolve::Place};
+use crate::{
+    Code, Endpoint, Error, Home, Origin, Result, Selector, Target,
+    tab::{Frame, Tab},
+};
+
+/// An approved step in the hands of its command. What it can do besides reading depends on `Reach`.
+pub(crate) struct Act<'a, Reach> {
+    pub(super) run: Run<'a>,
+    places: VecDeque<Place>,
+    reach: PhantomData<Reach>,
+}
+
+/// Reads the page, and prints it with refs. See `observe.rs`.
+pub(crate) enum Eyes {}
+/// Sends input. See `input.rs`.
+pub(crate) enum Hands {}
+/// Has the session, with its tabs and window. See `navigate.rs` and `window/`.
+pub(crate) enum Desk {}
+
+impl<'a> Approved<'a> {
+    pub async fn act<Reach>(self) -> Act<'a, Reach> {
+        if !self.facts.only_reads() {
+            self.run.guard_tab().await;
+        }
+        Act { run: self.run, places: self.places.into(), reach: PhantomData }
+    }
+}
+
+impl<Reach> Act<'_, Reach> {
+    /// The next of the elements that the command's operands name.
+    pub fn element(&mut self) -> Result<Found> {
+        let none = || Error::new(Code::Internal, "the command has no such operand", "Report this");
+        self.optional_element()?.ok_or_else(none)
+    }
+
+    pub fn optional_element(&mut self) -> Result<Option<Found>> {
+        match self.places.pop_front() {
+            Some(Place::Element(found) | Place::Focus(Some(found))) => Ok(Some(*found)),
+            Some(Place::Foreign(id)) => {
+                let what = format!("{id} is a ref of the gateway's own tool, which works only in the plugin");
+                Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"))
+            }
+            Some(Place::Focus(None) | Place::Fold(..) | Place::HiddenInput(..)) | None => Ok(None),
+        }
+    }
+
+    /// The page, the part of it that is meant if any, and whether that is a fold which held prose.
+    pub async fn part(&mut self) -> Result<(Arc<Page>, Option<Range<usize>>, bool)> {
+        if let Some(Place::Fold(page, range, held_prose)) = self.places.front() {
+            return Ok((page.clone(), Some(range.clone()), *held_prose));
+        }
+        Ok(match self.optional_element()? {
+            Some(found) => (found.page.clone(), Some(found.page.extent(found.at)), false),
+            None => (self.page().await?, None, false),
+        })
+    }
+
+    /// The input that an `Operand::FileField` names, if no snapshot shows it.
+    pub fn hidden_input(&self) -> Option<(Frame, FileInput)> {
+        let Some(Place::HiddenInput(frame, input)) = self.places.front() else { return None };
+        Some(((**frame).clone(), *input))
+    }
+
+    /// An element that working `_approved` takes, such as one of its options. The approval covers it.
+    pub fn related(&self, _approved: &Found, page: &Arc<Page>, at: usize) -> Result<Found> {
+        self.run.found(page, at, false)
+    }
+
+    /// The same thing in a new reading, or `REF_STALE`.
+    pub async fn find_again(&mut self, found: &Found) -> Result<Found> {
+        self.run.find_again(found).await
+    }
+
+    /// The refusal that lists `matches` with their refs.
+    pub fn ambiguous(&mut self, page: &Page, target: &Target, matches: &[usize]) -> Error {
+        refusals::ambiguous(page, &mut self.run.session.refs, target, matches)
+    }
+
+    pub fn tab(&self) -> Result<&Tab> {
+        self.run.session.tab()
+    }
+
+    pub async fn page(&mut self) -> Result<Arc<Page>> {
+        self.run.page().await
+    }
+
+    pub async fn query(&mut self, selector: &Selector) -> Result<Vec<Key>> {
+        self.run.query(selector).await
+    }
+
+    pub async fn measure(&self, page: &Page, elements: &[usize]) -> Result<Vec<Option<Measure>>> {
+        self.run.measure(page, elements).await
+    }
+
+    pub async fn scroll_offset(&self) -> Result<Offset> {
+        self.run.scroll_offset().await
+    }
+
+    /// In a browser that others use, a tab behind another answers input only after seconds.
+    pub async fn bring_to_front(&self) -> Result<()> {
+        let tab = self.run.session.tab()?;
+        // The extension's tabs answer from the background, and its user may be typing in another.
+        if tab.context.instance.is_guest && !matches!(tab.context.instance.endpoint, Endpoint::Extension(_)) {
+            tab.cdp.send("Page.bringToFront", json!({})).await?;
+        }
+        Ok(())
+    }
+
+    /// The step's `--timeout`.
+    pub fn timeout(&self) -> Option<Duration> {
+        self.run.options.timeout
+    }
+
+    pub fn origin(&self) -> &Origin {
+        self.run.caller.origin
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.run.shared.home
+    }
+
+    /// Adds a line to the reply.
+    pub fn note(&mut self, line: String) {
+        self.run.session.news.push(line);
+    }
+
+    /// Has the reply show what has changed, although the step sent no input.
+    pub fn expect_change(&mut self) {
+        self.run.batch.unobserved.get_or_insert_default();
+    }
+}
+
+impl<'a> Deref for Act<'a, Desk> {
+    type Target = Run<'a>;
+
+    fn deref(&self) -> &Run<'a> {
+        &self.run
+    }
+}
+
+impl DerefMut for Act<'_, Desk> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.run
+    }
+}

@@ -1,0 +1,63 @@
+//! The first stage: the policy's rules, and the browser and page that the command needs.
+
+use super::{Run, window};
+use crate::{
+    Code, Error, Result, Target,
+    facts::{Declared, Needs, Operand},
+    tab::Tab,
+};
+
+/// A step that the rules allow, in a session that has what it needs.
+pub(crate) struct Admitted<'a> {
+    pub(super) run: Run<'a>,
+    pub(super) action: Box<dyn Declared>,
+}
+
+impl<'a> Run<'a> {
+    /// Leaves the addresses and paths of `action` absolute.
+    pub async fn admit(mut self, action: &mut dyn Declared) -> Result<Admitted<'a>> {
+        self.session.update_tabs().await;
+        self.progress.lock().url = self.session.tab().ok().map(Tab::url);
+        self.shared.warden.admit(self.caller.origin, action)?;
+        self.progress.lock().action = Some(action.boxed());
+        window::admit(self.session, action.facts().released)?;
+        self.take_up_browser(action.name() == "close").await?;
+        self.check_page(action).await?;
+        Ok(Admitted { run: self, action: action.boxed() })
+    }
+
+    async fn check_page(&self, action: &mut dyn Declared) -> Result<()> {
+        let (minds_dialogs, stays) = match action.facts().needs {
+            Needs::Nothing | Needs::NewPage => return Ok(()),
+            Needs::History => (true, false),
+            Needs::AnyPage => (false, true),
+            Needs::LivePage => (true, true),
+        };
+        let tab = self.session.tab().map_err(|error| {
+            match action.operands().into_iter().find_map(Operand::into_target) {
+                Some((Target::Ref { number, .. }, _)) if *number <= self.session.refs.issued() => Error {
+                    code: Code::RefStale,
+                    message: format!("e{number} is gone: {}", error.message),
+                    ..error
+                },
+                _ => error,
+            }
+        })?;
+        if minds_dialogs {
+            tab.link().obstacle(&tab.page).map_or(Ok(()), Err)?;
+        }
+        if stays { self.admit_page(&tab.url()).await } else { Ok(()) }
+    }
+
+    pub async fn admit_page(&self, url: &str) -> Result<()> {
+        self.shared.warden.admit_page(self.caller.origin, url)?;
+        self.host.admit_url(url).await
+    }
+}
+
+impl Admitted<'_> {
+    /// The browser's id of the current tab.
+    pub fn tab(&self) -> Option<&str> {
+        self.run.session.tab().ok().map(|tab| &*tab.target)
+    }
+}

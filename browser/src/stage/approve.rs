@@ -1,0 +1,132 @@
+//! The third stage: naming the elements to the policy, and to the person whom it may ask.
+
+use eref_snapshots::Flags;
+
+use super::{
+    Output, Run,
+    resolve::{Found, Place, Resolved},
+};
+use crate::{
+    Code, Error, Origin, Result,
+    facts::{Effect, Facts, Needs},
+    log::{Attempt, Subject},
+    tab::Mark,
+};
+
+/// A step that may now be carried out, by its command or by the host.
+pub(crate) struct Approved<'a> {
+    pub(super) run: Run<'a>,
+    pub(super) places: Vec<Place>,
+    pub(super) facts: Facts,
+}
+
+impl<'a> Resolved<'a> {
+    /// An approval is for these very elements, so after a wait for one they are checked again.
+    pub async fn approve(self) -> Result<Approved<'a>> {
+        let Self { mut run, mut places, action } = self;
+        let elements: Vec<&Found> = places.iter().filter_map(Place::element).collect();
+        let subjects: Vec<Subject> = elements.iter().map(|found| run.subject(found)).collect();
+        let frame_url = elements
+            .first()
+            .map(|found| found.page.frame_url(found.at))
+            .filter(|url| !url.starts_with("about:"));
+        let url = {
+            let mut state = run.progress.lock();
+            (state.subjects, state.deadline) = (subjects.clone(), None);
+            state.url = frame_url.map(Into::into).or(state.url.take());
+            state.url.clone()
+        };
+        let attempt = Attempt {
+            url: url.as_deref(),
+            subjects: &subjects,
+            ..Attempt::new(run.caller, &*action, run.options)
+        };
+        let has_waited = run.shared.warden.confirm(&attempt, &**run.host).await?;
+        run.start_clock();
+        for place in places.iter_mut().filter(|_| has_waited) {
+            if let Place::Element(found) | Place::Focus(Some(found)) = place {
+                **found = run.find_again(found).await?;
+            }
+            if let Place::Focus(approved) = place
+                && approved.as_deref().map(Found::key) != run.focused().await?.as_ref().map(Found::key)
+            {
+                return Err(Error::new(
+                    Code::RefStale,
+                    "the focus has just moved, so no key was pressed",
+                    "Take a `snapshot`",
+                ));
+            }
+        }
+        Ok(Approved { run, places, facts: action.facts() })
+    }
+}
+
+impl Place {
+    fn element(&self) -> Option<&Found> {
+        if let Place::Element(found) | Place::Focus(Some(found)) = self { Some(found) } else { None }
+    }
+}
+
+impl Run<'_> {
+    fn subject(&mut self, found: &Found) -> Subject {
+        let node = found.page.node(found.at);
+        let (within, nth) = found.page.qualifiers(found.at);
+        Subject {
+            role: node.role.clone(),
+            name: if node.is(Flags::CONTROL) {
+                node.name.clone()
+            } else {
+                found.page.text_of(found.page.subtree(found.at))
+            },
+            within,
+            nth,
+            number: self.session.refs.known_number(&found.page, found.at).unwrap_or(0),
+            secret: node.is(Flags::SECRET),
+            fingerprint: found.identity.fingerprint() ^ nth.unwrap_or(0) as u64,
+        }
+    }
+}
+
+impl Approved<'_> {
+    /// Call before the host is offered the step. Gives the current tab's id and state.
+    pub async fn prepare_for_host(&mut self) -> Result<Option<(String, Mark)>> {
+        let run = &mut self.run;
+        if *run.caller.origin == Origin::Gateway
+            && !self.facts.only_reads()
+            && run.shared.warden.has_domain_rules()
+        {
+            // The rules must hold for the redirects of what the host does too, which takes a tab to watch.
+            if run.session.tab().is_err() && self.facts.needs == Needs::NewPage {
+                run.add_tab().await?;
+            }
+            run.check_tab_requests().await;
+        }
+        Ok(run.session.tab().ok().map(|tab| (tab.target.clone(), tab.mark())))
+    }
+
+    /// Waits for the page after the host has carried the step out, in `tab` if that is another one.
+    pub async fn follow_host(
+        self,
+        tab: Option<&str>,
+        mut mark: Option<Mark>,
+        renumber: bool,
+    ) -> Result<Output> {
+        let Self { mut run, facts, .. } = self;
+        if let Some(target) = tab {
+            let before = run.session.current;
+            run.adopt(target).await?;
+            mark.take_if(|_| run.session.current != before);
+        }
+        run.begin_acting();
+        run.batch.arrived |= facts.effect == Effect::Goes;
+        if renumber {
+            run.session.refs.renumber();
+        }
+        run.session.update_tabs().await;
+        if let Ok(tab) = run.session.tab() {
+            tab.ready().await?;
+            tab.settle(&mark.unwrap_or_else(|| tab.mark()), None).await?;
+        }
+        Ok(Output::DONE)
+    }
+}

@@ -1,0 +1,112 @@
+//! Giving a step its browser and tab, with the policy's and the host's guards on them.
+
+use std::time::Duration;
+
+use super::Run;
+use crate::{Browser, Code, Endpoint, Error, Origin, Result, driver::Context, tab::Tab};
+
+/// How long the driver may take to report a tab that the host has only just opened.
+const NEW_TAB_TIME: Duration = Duration::from_secs(5);
+
+impl Run<'_> {
+    /// Gives the session its browser, and the tab that the request names.
+    pub(super) async fn take_up_browser(&mut self, is_closing: bool) -> Result<()> {
+        let asked = self.caller.browser;
+        let has = &self.session.choice;
+        let asks_for_more = (asked.isolated && !has.isolated) || (asked.headed && !has.headed);
+        if *asked != Browser::default() && (asked.endpoint != has.endpoint || asks_for_more) {
+            // A host's browser gets a new address when it restarts.
+            if !self.session.tabs.is_empty() && *self.caller.origin != Origin::Gateway {
+                return Err(Error::usage(
+                    "this session already has a browser, chosen with other flags",
+                    "Run `close` first, or use another --session",
+                ));
+            }
+            (self.session.tabs, self.session.context, self.session.choice) =
+                (Vec::new(), None, asked.clone());
+        }
+        if let Some(context) = self.session.context.clone()
+            && !self.shared.browsers.suits(&context.instance, &Browser::default())?
+        {
+            self.session.lost = self.session.tab().ok().map(Tab::url);
+            (self.session.tabs, self.session.context) = (Vec::new(), None);
+            self.session.news.push("note: the browser restarts for the new domain rules".into());
+        }
+        let has_shared_tabs = matches!(self.session.choice.endpoint, Endpoint::Extension(_)) && !is_closing;
+        if has_shared_tabs || self.session.context.is_some() {
+            self.context().await?;
+            self.session.update_tabs().await;
+        }
+        match self.caller.tab {
+            Some(target) if self.batch.unobserved.is_none() => self.adopt(target).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Where the session's tabs go. Starts the browser if it must.
+    pub(super) async fn context(&mut self) -> Result<Context> {
+        let is_new = self.session.context.is_none();
+        let context = match self.session.context.clone() {
+            Some(context) => context,
+            None => {
+                let was_running = self.stop_clock();
+                let instance = self
+                    .shared
+                    .browsers
+                    .instance(&self.session.choice, *self.caller.origin == Origin::Gateway)
+                    .await?;
+                let context = instance.context(self.session.choice.isolated).await?;
+                // The first long page will need the vocabulary. Loading it earlier would slow the launch.
+                tokio::task::spawn_blocking(eref_snapshots::tokens::preload);
+                if was_running {
+                    self.start_clock();
+                }
+                self.session.context.insert(context).clone()
+            }
+        };
+        if self.shared.warden.has_domain_rules() {
+            let unchecked = if context.instance.check_requests().await {
+                "WebSockets"
+            } else {
+                "WebSockets, workers or a popup's first request"
+            };
+            if is_new && context.instance.endpoint != Endpoint::Own {
+                self.session.news.push(format!(
+                    "note: in a browser that eref did not launch, the domain rules do not cover {unchecked}"
+                ));
+            }
+        }
+        Ok(context)
+    }
+
+    /// Makes the tab that the browser knows as `target` current.
+    pub(super) async fn adopt(&mut self, target: &str) -> Result<()> {
+        if let Some(id) = self.session.tabs.iter().find(|tab| tab.target == target).map(|tab| tab.id) {
+            self.session.make_current(id);
+            return Ok(());
+        }
+        self.session.check_room_for_tab()?;
+        let tab = Tab::find(&self.context().await?, target, NEW_TAB_TIME).await?;
+        self.session.add_tab(tab.ok_or(Error::new(
+            Code::NoPage,
+            "the browser has no such tab",
+            "Run `open URL`",
+        ))?);
+        Ok(())
+    }
+
+    /// Has the policy and the host see the current tab's requests, where nothing else does.
+    pub(super) async fn guard_tab(&self) {
+        self.check_tab_requests().await;
+        if let Some(tab) = self.session.tab().ok().filter(|_| self.host.guards_urls()) {
+            tab.show_documents_to(Some(self.host.clone())).await;
+        }
+    }
+
+    pub(super) async fn check_tab_requests(&self) {
+        let Ok(tab) = self.session.tab() else { return };
+        if self.shared.warden.has_domain_rules() && !tab.context.instance.check_requests().await {
+            tab.check_requests().await;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The stages that every step goes through. Each is a type that only the one before it can make:
+//!
+//! ```text
+//! Run -> Admitted -> Resolved -> Approved -> Act -> Output -> Observed
+//! ```
+//!
+//! They know a command only by its facts and operands.
+
+mod act;
+mod admit;
+mod approve;
+mod aria;
+mod attach;
+mod input;
+mod measure;
+mod navigate;
+mod observe;
+mod output;
+mod refusals;
+mod resolve;
+mod shared;
+mod step;
+pub(crate) mod window;
+
+use std::{sync::Arc, time::Instant};
+
+use eref_snapshots::{Cause, Key, Page};
+
+pub(crate) use self::{
+    act::{Act, Desk, Eyes, Hands},
+    approve::Approved,
+    input::{DRAW_MS, Tries},
+    measure::{Measure, Offset},
+    observe::Observed,
+    output::{Data, Output},
+    refusals::{Checked, Refusal, vanished},
+    resolve::{FileInput, Found, POLL},
+    shared::Shared,
+    step::Progress,
+};
+use crate::{
+    Options,
+    caller::{Arbiter, Caller},
+    session::Session,
+};
+
+/// One step's hold on its session, before any stage.
+pub(crate) struct Run<'a> {
+    shared: &'a Shared,
+    caller: Caller<'a>,
+    host: &'a Arc<dyn Arbiter>,
+    pub session: &'a mut Session,
+    batch: &'a mut Batch,
+    options: &'a Options,
+    progress: &'a Progress,
+}
+
+/// What the steps of one request hand on to the next, and to the reply.
+#[derive(Default)]
+pub(crate) struct Batch {
+    /// What the steps since the agent was last shown the page have done, if anything.
+    unobserved: Option<Cause>,
+    /// They went to a page, which is then shown whole.
+    arrived: bool,
+    /// A reading that the last step ended with, and when. It spares the next step or the reply another.
+    closing_reading: Option<(Arc<Page>, Instant)>,
+    /// The fields that the steps have edited, with what each then held.
+    edits: Vec<(Key, String)>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        shared: &'a Shared,
+        caller: Caller<'a>,
+        host: &'a Arc<dyn Arbiter>,
+        session: &'a mut Session,
+        batch: &'a mut Batch,
+        options: &'a Options,
+        progress: &'a Progress,
+    ) -> Self {
+        Self { shared, caller, host, session, batch, options, progress }
+    }
+
+    /// For the stages to consume, while this one stays to conclude the step.
+    pub fn lend(&mut self) -> Run<'_> {
+        Run { session: self.session, batch: self.batch, ..*self }
+    }
+}

@@ -1,0 +1,90 @@
+//! Loading pages and adding tabs.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{Output, Run, window};
+use crate::{Code, Result, driver::string, tab::cannot_load};
+
+/// A page whose script does not yield within this time is taken to hang.
+const ANSWER_TIME: Duration = Duration::from_secs(4);
+
+impl Run<'_> {
+    /// Loads `url` in the current tab, or in a new one if there is none that answers.
+    pub async fn go(&mut self, url: Option<&str>, renumber: bool) -> Result<Output> {
+        let stuck = if self.tab_hangs().await? { self.session.position(self.session.current) } else { None };
+        if stuck.is_some() || self.session.tab().is_err() {
+            self.add_tab().await?;
+        }
+        if let Some(position) = stuck {
+            self.session.remove_tab(position - 1).close().await;
+        }
+        if renumber {
+            self.session.refs.renumber();
+        }
+        self.arrive();
+        match url {
+            Some(url) => self.load("Page.navigate", json!({"url": url})).await,
+            None => Ok(Output::DONE),
+        }
+    }
+
+    pub async fn go_in_new_tab(&mut self, url: Option<&str>) -> Result<Output> {
+        self.add_tab().await?;
+        self.go(url, false).await
+    }
+
+    /// Has the reply show the current page whole.
+    pub fn arrive(&mut self) {
+        self.batch.arrived = true;
+        self.batch.unobserved.get_or_insert_default();
+    }
+
+    async fn tab_hangs(&mut self) -> Result<bool> {
+        let Ok(tab) = self.session.tab_mut() else { return Ok(false) };
+        let patience = if std::mem::take(&mut tab.is_stuck) { ANSWER_TIME / 4 } else { ANSWER_TIME };
+        match timeout(patience, tab.cdp.send("Runtime.evaluate", json!({"expression": "0"}))).await {
+            Ok(Err(error)) if error.code == Code::DialogOpen => Err(error),
+            answer => Ok(!matches!(answer, Ok(Ok(_)))),
+        }
+    }
+
+    pub(super) async fn add_tab(&mut self) -> Result<()> {
+        self.session.check_room_for_tab()?;
+        let tab = window::new_tab(self).await?;
+        self.session.add_tab(tab);
+        self.guard_tab().await;
+        Ok(())
+    }
+
+    /// Sends a command that starts a navigation, and waits for the page.
+    pub async fn load(&mut self, command: &str, params: Value) -> Result<Output> {
+        self.session.tab()?.ready().await?;
+        self.begin_acting();
+        self.batch.arrived = true;
+        let tab = self.session.tab()?;
+        let (mark, url) = (tab.mark(), string(&params["url"]));
+        let answer = tab.cdp.send(command, params).await?;
+        if command != "Page.navigate" {
+            // Unlike that one, these answer before anything has happened.
+            let before = tab.url();
+            tab.until(Duration::from_millis(500), |now| {
+                now.is_loading() || now.documents != mark.documents || now.url != before
+            })
+            .await?;
+        } else if answer.get("loaderId").is_some() && answer.get("errorText").is_none() {
+            tab.until(ANSWER_TIME, |now| now.documents != mark.documents).await?;
+        }
+        tab.settle(&mark, None).await?;
+        tab.check_navigation(&mark)?;
+        match answer["errorText"].as_str() {
+            Some(failure) if failure != "net::ERR_ABORTED" => Err(cannot_load(&url, failure)),
+            _ => {
+                self.note_slow_requests(&mark);
+                Ok(Output::DONE)
+            }
+        }
+    }
+}

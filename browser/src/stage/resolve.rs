@@ -1,0 +1,321 @@
+//! The second stage: from a target in any spelling to the one element that it means.
+
+use std::{
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eref_snapshots::{Flags, Identity, Key, Located, Page, View};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Checked, Run, admit::Admitted, refusals};
+use crate::{
+    Code, Error, Result, Selector, Target,
+    facts::{Declared, On, Operand},
+    tab::Frame,
+};
+
+const APPEAR_TIME: Duration = Duration::from_secs(5);
+/// A list may be empty for a moment while it is rebuilt.
+const RECOVER_TIME: Duration = Duration::from_millis(400);
+pub(crate) const POLL: Duration = Duration::from_millis(50);
+
+/// An element, as one reading showed it.
+#[derive(Clone)]
+pub(crate) struct Found {
+    pub page: Arc<Page>,
+    pub at: usize,
+    pub frame: Frame,
+    pub(super) identity: Identity,
+    force: bool,
+}
+
+/// What an operand was found to mean.
+pub(super) enum Place {
+    Element(Box<Found>),
+    /// The control that has the focus, if any.
+    Focus(Option<Box<Found>>),
+    /// A fold's part of the page, and whether it held prose.
+    Fold(Arc<Page>, Range<usize>, bool),
+    HiddenInput(Box<Frame>, FileInput),
+    /// A ref of the gateway's own tool, which only the host can act on.
+    Foreign(String),
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct FileInput {
+    pub id: u32,
+    pub multiple: bool,
+}
+
+/// A step whose targets each mean one place in the page.
+pub(crate) struct Resolved<'a> {
+    pub(super) run: Run<'a>,
+    pub(super) action: Box<dyn Declared>,
+    pub(super) places: Vec<Place>,
+}
+
+impl<'a> Admitted<'a> {
+    pub async fn resolve(self) -> Result<Resolved<'a>> {
+        let Self { mut run, mut action } = self;
+        run.start_clock();
+        let foreign = action.operands().into_iter().find_map(|operand| match operand.into_target()? {
+            (Target::Gateway(id), _) => Some(Place::Foreign(id.clone())),
+            _ => None,
+        });
+        if let Some(foreign) = foreign {
+            return Ok(Resolved { run, action, places: vec![foreign] });
+        }
+        let mut places = Vec::new();
+        for operand in action.operands() {
+            places.extend(run.place_of(operand).await?);
+        }
+        Ok(Resolved { run, action, places })
+    }
+}
+
+impl Found {
+    pub fn key(&self) -> Key {
+        self.page.key(self.at)
+    }
+
+    pub fn is(&self, flag: Flags) -> bool {
+        self.page.node(self.at).is(flag)
+    }
+
+    /// `button[提交]`
+    pub fn label(&self) -> String {
+        eref_snapshots::label(&self.page, self.at)
+    }
+
+    /// What the page checks again at the last moment. See `Claim` in `page/globals.d.ts`.
+    pub fn claim(&self) -> Value {
+        let witnesses = self.identity.witnesses(&self.page, self.at);
+        json!({"id": self.key().element, "reading": self.frame.reading, "witnesses": witnesses, "force": self.force})
+    }
+}
+
+impl Run<'_> {
+    async fn place_of(&mut self, operand: Operand<'_>) -> Result<Option<Place>> {
+        let on = match operand {
+            Operand::Element(on) => on.clone(),
+            Operand::Target(target) => target.clone().into(),
+            Operand::Selector(css) => Target::css(css).into(),
+            Operand::FileField(on) => match self.hidden_input(&on.target).await? {
+                Some(hidden) => return Ok(Some(hidden)),
+                None => on.clone(),
+            },
+            Operand::Part(part) => {
+                let Some(target) = part.target.clone() else { return Ok(None) };
+                return self
+                    .resolve(&On { target, within: part.within.clone(), force: false })
+                    .await
+                    .map(Some);
+            }
+            Operand::Focus => return Ok(Some(Place::Focus(self.focused().await?.map(Box::new)))),
+            _ => return Ok(None),
+        };
+        match self.resolve(&on).await? {
+            Place::Fold(..) => {
+                let hint = format!("Open it with `snapshot {}`", on.target);
+                Err(Error::new(
+                    Code::ElementUnsuitable,
+                    format!("{} is a fold, not an element", on.target),
+                    hint,
+                ))
+            }
+            place => Ok(Some(place)),
+        }
+    }
+
+    /// The control that a key would reach, in whichever frame it is.
+    pub(super) async fn focused(&mut self) -> Result<Option<Found>> {
+        let page = self.page().await?;
+        let (mut document, mut focused) = (Some(page.document()), None);
+        while let Some(token) = document.take() {
+            let around: Vec<u32> = self.session.tab()?.frame_of(token)?.call("focus", ()).await?;
+            let mut nodes =
+                around.into_iter().filter_map(|element| page.index_of(Key { document: token, element }));
+            if let Some(at) =
+                nodes.find(|&at| page.node(at).is(Flags::CONTROL) || page.node(at).role == "iframe")
+            {
+                (document, focused) = (self.session.tab()?.document_in(page.key(at)), Some(at));
+            }
+        }
+        focused.map(|at| self.found(&page, at, false)).transpose()
+    }
+
+    /// Pages hide their file inputs, so a selector may name one that no snapshot shows.
+    async fn hidden_input(&mut self, target: &Target) -> Result<Option<Place>> {
+        let Target::Dom { selector, nth: None } = target else { return Ok(None) };
+        let [key] = self.query(selector).await?[..] else { return Ok(None) };
+        let frame = self.session.tab()?.frame_of(key.document)?;
+        let claim = json!({"id": key.element, "reading": frame.reading, "witnesses": [], "force": true});
+        let is_hidden = self.page().await?.index_of(key).is_none();
+        match frame.call("fileInput", (claim,)).await? {
+            Checked::Passed(input) if is_hidden => Ok(Some(Place::HiddenInput(Box::new(frame), input))),
+            _ => Ok(None),
+        }
+    }
+
+    /// The same thing in a new reading, whichever node shows it now.
+    pub(super) async fn find_again(&mut self, found: &Found) -> Result<Found> {
+        let page = self.page().await?;
+        let node = page.index_of(found.key());
+        match found.identity.find(&page, found.key()).or(node.filter(|_| found.force)) {
+            Some(at) => Ok(Found {
+                frame: self.session.tab()?.frame_of(page.key(at).document)?,
+                page,
+                at,
+                ..found.clone()
+            }),
+            None => Err(refusals::stale(&page, &mut self.session.refs, None, &found.identity, node)),
+        }
+    }
+
+    pub(super) fn found(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Found> {
+        let frame = self.session.tab()?.frame_of(page.key(at).document)?;
+        Ok(Found { page: page.clone(), at, frame, identity: Identity::of(page, at), force })
+    }
+
+    fn place(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Option<Place>> {
+        Ok(Some(Place::Element(Box::new(self.found(page, at, force)?))))
+    }
+
+    async fn resolve(&mut self, on: &On) -> Result<Place> {
+        let start = Instant::now();
+        loop {
+            match self.look_for(on, start).await? {
+                Some(resolved) => return Ok(resolved),
+                None => tokio::time::sleep(POLL).await,
+            }
+        }
+    }
+
+    /// `None` while the element may yet appear.
+    async fn look_for(&mut self, on: &On, start: Instant) -> Result<Option<Place>> {
+        let patience = self.options.timeout.unwrap_or(APPEAR_TIME);
+        let is_last = |patience: Duration| start.elapsed() >= patience;
+        let (page, mut matches, nth) = match &on.target {
+            Target::Ref { number, .. } => return self.look_for_ref(on, *number, is_last(RECOVER_TIME)).await,
+            Target::Named { role, name, nth, number, .. } => {
+                let page = self.page().await?;
+                let matches = page.with_name(role, name, on.within.as_deref());
+                let narrowed = nth.map_or(&matches[..], |nth| matches.get(nth - 1..nth).unwrap_or_default());
+                if let Some(at) = number
+                    .map(|number| self.checked_ref(&page, number, role, name, narrowed))
+                    .transpose()?
+                    .flatten()
+                {
+                    return self.place(&page, at, false);
+                }
+                (page, matches, nth)
+            }
+            Target::Dom { selector, nth } => {
+                let keys = self.query(selector).await?;
+                let page = self.page().await?;
+                let mut shown: Vec<usize> = keys
+                    .iter()
+                    .filter_map(|&key| page.index_of(key))
+                    .filter(|&at| !page.node(at).is(Flags::UNSEEN))
+                    .collect();
+                shown.sort_unstable();
+                let matches = page.narrow(shown, on.within.as_deref());
+                (page, matches, nth)
+            }
+            Target::Gateway(id) => return Ok(Some(Place::Foreign(id.clone()))),
+        };
+        if let Some(nth) = nth {
+            matches = matches.get(nth - 1).copied().into_iter().collect();
+        }
+        match matches[..] {
+            [at] => self.place(&page, at, false),
+            [] if is_last(patience) => Err(refusals::not_found(&page, &mut self.session.refs, on)),
+            [] => Ok(None),
+            _ => Err(refusals::ambiguous(&page, &mut self.session.refs, &on.target, &matches)),
+        }
+    }
+
+    /// `e5=button[Delete]` is e5 if that is among `named`. If e5 was that button in a row of this page
+    /// and is gone, the button that is left belongs to another row, and must not be taken for it.
+    fn checked_ref(
+        &mut self,
+        page: &Arc<Page>,
+        number: u32,
+        role: &str,
+        name: &str,
+        named: &[usize],
+    ) -> Result<Option<usize>> {
+        self.number_unseen_page(page, number);
+        match self.session.refs.locate(page, number) {
+            Located::Element(at) => Ok(named.contains(&at).then_some(at)),
+            Located::Stale { was: Some(was), node, other_tab: None }
+                if was.was_in_row_of(page, role, name) =>
+            {
+                let was = was.clone();
+                Err(refusals::stale(page, &mut self.session.refs, Some(number), &was, node))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// A batch shows its pages only at the end, but its later steps may use the numbers that they would get.
+    fn number_unseen_page(&mut self, page: &Page, number: u32) {
+        if number > self.session.refs.issued() && self.batch.arrived {
+            eref_snapshots::snapshot(page, &mut self.session.refs, &View::default());
+        }
+    }
+
+    async fn look_for_ref(&mut self, on: &On, number: u32, is_last: bool) -> Result<Option<Place>> {
+        let page = self.page().await?;
+        self.number_unseen_page(&page, number);
+        let (was, node) = match self.session.refs.locate(&page, number) {
+            Located::Element(at) if page.narrow(vec![at], on.within.as_deref()).is_empty() => {
+                return Err(refusals::not_found(&page, &mut self.session.refs, on));
+            }
+            Located::Element(at) => return self.place(&page, at, on.force),
+            Located::Fold { range, text } => return Ok(Some(Place::Fold(page.clone(), range, text))),
+            Located::Stale { node: Some(at), .. } if on.force => return self.place(&page, at, true),
+            Located::Stale { other_tab: Some(tab), .. } => {
+                return Err(refusals::in_other_tab(number, self.session.position(tab)));
+            }
+            Located::Stale { was: Some(was), node, .. } => (was.clone(), node),
+            Located::Stale { was: None, .. } => return Err(refusals::vanished(&format!("e{number}"))),
+            Located::Unknown => {
+                let what = format!("no reply in this session has shown e{number}");
+                return Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"));
+            }
+        };
+        if is_last || !was.is_on(&page) {
+            return Err(refusals::stale(&page, &mut self.session.refs, Some(number), &was, node));
+        }
+        Ok(None)
+    }
+
+    /// The elements that a selector matches in any frame, shown or not.
+    pub(super) async fn query(&mut self, selector: &Selector) -> Result<Vec<Key>> {
+        let (kind, source) = match selector {
+            Selector::Css(css) => ("css", css),
+            Selector::Xpath(path) => ("xpath", path),
+            Selector::Text(text) => ("text", text),
+        };
+        self.page().await?;
+        let mut keys = Vec::new();
+        for (document, frame) in self.session.tab()?.frames() {
+            let ids: Option<Vec<u32>> = match frame.call("query", (kind, source)).await {
+                Err(error) if error.code == Code::BrowserFailed => continue,
+                ids => ids?,
+            };
+            let invalid = || {
+                Error::usage(
+                    format!("{} is not a valid {kind} selector", eref_snapshots::text::quote(source, 80)),
+                    "Check its syntax",
+                )
+            };
+            keys.extend(ids.ok_or_else(invalid)?.into_iter().map(|element| Key { document, element }));
+        }
+        Ok(keys)
+    }
+}

@@ -1,0 +1,88 @@
+//! Leaving a window to a person, and taking it up again.
+
+use super::{Mode, Output, Run};
+use crate::{Code, Endpoint, Error, Origin, Result, facts::WhileReleased, session::Session, tab::Tab};
+
+pub(crate) async fn release(run: &mut Run<'_>) -> Result<Output> {
+    super::focus(run).await?;
+    let session = &mut *run.session;
+    session.window.mode = Mode::Released;
+    session.window.overlays.remove(&session.tabs).await;
+    forget_page(session);
+    run.batch.unobserved = None;
+    let text = "released: `wait text X` or `wait url GLOB` until the person is done, then `snapshot`";
+    Ok(Output::text(text, serde_json::Value::Null))
+}
+
+/// While a person has the window, the agent may only watch for the end, or take the window back.
+pub(crate) fn admit(session: &mut Session, command: WhileReleased) -> Result<()> {
+    if session.window.mode != Mode::Released || session.tabs.is_empty() {
+        return Ok(());
+    }
+    match command {
+        WhileReleased::TakesBack => {
+            session.window.mode = Mode::Controlled;
+            forget_page(session);
+            Ok(())
+        }
+        WhileReleased::Allowed => Ok(()),
+        WhileReleased::Refused => Err(Error::new(
+            Code::WindowReleased,
+            "the window was left to a person",
+            "When they are done, `snapshot` takes it back",
+        )),
+    }
+}
+
+/// A person may change anything, so nothing that the agent was told still counts.
+fn forget_page(session: &mut Session) {
+    session.refs.forget();
+    session.tabs.iter_mut().for_each(|tab| tab.told = None);
+}
+
+/// Gives a local session that has no window one that was released in its workspace.
+pub(super) fn reuse(run: &mut Run<'_>) {
+    if !may_share(run.session) {
+        return;
+    }
+    let Some(tabs) = take_from_session(run).or_else(|| run.shared.windows.take_left(&run.session.workspace))
+    else {
+        return;
+    };
+    let session = &mut *run.session;
+    session.context = tabs.first().map(|tab| tab.context.clone());
+    session.choice.headed = true;
+    tabs.into_iter().for_each(|tab| session.add_tab(tab));
+    forget_page(session);
+    session.news.push("note: this is a window that was released in this workspace".into());
+}
+
+/// A session in mid-request keeps its window: it is most likely waiting for the person.
+fn take_from_session(run: &Run<'_>) -> Option<Vec<Tab>> {
+    run.shared.sessions().iter().find_map(|other| {
+        let mut other = other.try_lock().ok()?;
+        if other.workspace != run.session.workspace || !may_share(&other) {
+            return None;
+        }
+        let tabs = take_released(&mut other)?;
+        other.news.push(format!("note: the session {} has taken up the released window", run.session.name));
+        run.shared.windows.note(&other);
+        Some(tabs)
+    })
+}
+
+pub(super) fn may_share(session: &Session) -> bool {
+    let is_local = session.origin != Origin::Remote && !session.workspace.is_empty();
+    is_local && session.choice.endpoint == Endpoint::Own && !session.choice.isolated
+}
+
+/// The session's tabs, with the current one last, if it has released them and they are still open.
+pub(super) fn take_released(session: &mut Session) -> Option<Vec<Tab>> {
+    if session.window.mode != Mode::Released || !session.tabs.iter().any(Tab::is_alive) {
+        return None;
+    }
+    session.window.mode = Mode::Controlled;
+    let mut tabs: Vec<_> = session.tabs.drain(..).filter(Tab::is_alive).collect();
+    tabs.sort_by_key(|tab| tab.id == session.current);
+    Some(tabs)
+}
