@@ -107,14 +107,7 @@ impl Source {
 
     /// `text` in the file's own encoding, or `None` if it is what the file holds.
     pub fn encode(&self, text: &str) -> Result<Option<Vec<u8>>> {
-        if text == self.text() {
-            return Ok(None);
-        }
-        let keeps_other_bytes = self.decoded.encode(self.text()).is_some_and(|bytes| bytes == self.bytes);
-        self.decoded.encode(text).filter(|_| keeps_other_bytes).map(Some).ok_or_else(|| {
-            let message = format!("it cannot be written back exactly in {}", self.decoded.encoding());
-            Error::new(Code::FileFailed, message, "Save it as UTF-8 text")
-        })
+        (text != self.text()).then(|| self.decoded.encode(text, &self.bytes)).transpose()
     }
 
     /// Replaces the file in one step, keeping its permissions and any link to it.

@@ -65,7 +65,7 @@ fn a_broken_file_is_skipped_and_the_rest_are_done() {
     let eref = Eref::shared();
     let broken: [(&str, &[u8]); 3] = [
         ("s/curly.json", "{“ref”: “button-提交”}".as_bytes()),
-        ("s/latin.md", b"`click button-T\xE9l\xE9charger`"),
+        ("s/binary.md", b"`click button-a`\0\0"),
         ("s/locked.eref", b"click button-a"),
     ];
     broken.iter().for_each(|(name, bytes)| write(&eref, name, bytes));
