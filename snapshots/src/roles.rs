@@ -6,6 +6,9 @@ const OWN: [&str; 6] = ["input", "select", "file", "clickable", "scrollable", "f
 /// Other tools' words for a text field.
 const TEXT_ENTRY_WORDS: [&str; 2] = ["textarea", "textfield"];
 
+/// What `field[Name]` finds: whatever a form's label can belong to.
+const FIELDS: &str = "input select file checkbox radio switch slider spinbutton combobox listbox";
+
 const ARIA: &str = "alert alertdialog article banner button cell checkbox columnheader combobox complementary \
     contentinfo dialog figure form generic grid gridcell group heading iframe img link list listbox listitem main \
     menu menubar menuitem menuitemcheckbox menuitemradio navigation option paragraph progressbar radio radiogroup \
@@ -13,7 +16,10 @@ const ARIA: &str = "alert alertdialog article banner button cell checkbox column
     toolbar tooltip tree treegrid treeitem";
 
 pub fn is_known(role: &str) -> bool {
-    OWN.contains(&role) || TEXT_ENTRY_WORDS.contains(&role) || ARIA.split(' ').any(|known| known == role)
+    role == "field"
+        || OWN.contains(&role)
+        || TEXT_ENTRY_WORDS.contains(&role)
+        || ARIA.split(' ').any(|known| known == role)
 }
 
 /// Whether a target that asks for `asked` means an element printed as `shown`, whose ARIA role is `aria`.
@@ -22,5 +28,6 @@ pub(crate) fn answers_to(asked: &str, shown: &str, aria: &str, takes_text: bool)
     asked == shown
         || asked == aria
         || (asks_for_text_entry && takes_text)
+        || (asked == "field" && (takes_text || FIELDS.split(' ').any(|field| field == shown)))
         || (asked == "select" && matches!(shown, "combobox" | "listbox"))
 }
