@@ -38,13 +38,13 @@ export class Client {
     return offer.tool;
   }
 
-  async call<T>(caller: Omit<Caller, "stateDir">, call: object | string): Promise<T> {
+  async call<T>(caller: Caller, call: object | string): Promise<T> {
     const config = this.#config(caller.run);
     const session = caller.run.sessionKey ?? "";
     const { memory, outcome } = await shared.bridge.call<{ memory: Memory; outcome: T }>(
       findProgram(settingsOf(config)),
       { call, context: describe(caller.run, config), memory: shared.memories.get(session) },
-      servicesFor({ ...caller, stateDir: this.#api.runtime.state.resolveStateDir() }),
+      servicesFor(caller, config, this.#api.runtime.state.resolveStateDir()),
       caller.signal,
     );
     shared.memories.set(session, memory);

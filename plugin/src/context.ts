@@ -8,20 +8,23 @@ export type Run = Partial<OpenClawPluginToolContext>;
 
 interface ToolRule {
   path: string[];
-  allow: unknown[];
-  deny: unknown[];
+  profile?: string;
+  allow?: unknown[];
+  alsoAllow?: unknown[];
+  deny?: unknown[];
 }
 
 const rulesByConfig = new WeakMap<object, ToolRule[]>();
 
-/** Every allow and deny list in `value`, with the keys that lead to it. */
+/** Every tool profile, allow list and deny list in `value`, with the keys that lead to it. */
 function findRules(value: unknown, path: string[]): ToolRule[] {
   if (typeof value !== "object" || value === null) return [];
   const record = value as Record<string, unknown>;
-  const list = (key: string): unknown[] => (Array.isArray(record[key]) ? record[key] : []);
-  const rule = { path, allow: [...list("allow"), ...list("alsoAllow")], deny: list("deny") };
+  const list = (key: string) => (Array.isArray(record[key]) ? (record[key] as unknown[]) : undefined);
+  const profile = path.includes("tools") && typeof record.profile === "string" ? record.profile : undefined;
+  const rule = { profile, allow: list("allow"), alsoAllow: list("alsoAllow"), deny: list("deny") };
   const inner = Object.entries(record).flatMap(([key, child]) => findRules(child, [...path, key]));
-  return rule.allow.length + rule.deny.length > 0 ? [rule, ...inner] : inner;
+  return Object.values(rule).some(Boolean) ? [{ path, ...rule }, ...inner] : inner;
 }
 
 function toolRules(config: OpenClawConfig): ToolRule[] {
@@ -56,6 +59,8 @@ export function describe(run: Run, config: OpenClawConfig) {
       enabled: browser.enabled !== false && config.plugins?.entries?.browser?.enabled !== false,
       revision: hash("sha256", JSON.stringify(browser)),
       defaultProfile: browser.defaultProfile,
+      profiles: Object.fromEntries(Object.entries(browser.profiles ?? {}).map(([name, { driver }]) => [name, { driver }])),
+      snapshotDefaults: browser.snapshotDefaults,
       evaluateEnabled: browser.evaluateEnabled,
       ssrfPolicy: browser.ssrfPolicy,
       switches: browser.extraArgs?.map((argument) => argument.split("=")[0]),

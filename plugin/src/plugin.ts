@@ -36,6 +36,19 @@ function toolFor(run: Run, client: Client): AnyAgentTool | null {
   };
 }
 
+/** The gateway closes the tabs of its own tool at each of these events. */
+function closeTabsAfterRuns(api: OpenClawPluginApi, client: Client): void {
+  const end = async (sessionKey?: string) => {
+    if (sessionKey === undefined || !shared.memories.has(sessionKey)) return;
+    await client.call({ run: { sessionKey }, toolName: "eref" }, "end");
+    shared.memories.delete(sessionKey);
+  };
+  api.on("session_end", ({ sessionKey, reason }) => (reason === "compaction" ? undefined : end(sessionKey)));
+  api.on("subagent_ended", ({ targetSessionKey }) => end(targetSessionKey));
+  // A job that runs in a lasting session leaves that session's tabs open.
+  api.on("cron_changed", ({ action, sessionKey }) => (action === "finished" && sessionKey?.includes(":run:") ? end(sessionKey) : undefined));
+}
+
 function registerStats(api: OpenClawPluginApi): void {
   const description = "Compare eref with the built-in browser tool";
   api.registerCli(
@@ -64,16 +77,17 @@ export default definePluginEntry({
     watchBuiltinTool(api, client);
     registerStats(api);
 
-    api.on("session_end", async ({ sessionKey, reason }, { agentId }) => {
-      if (sessionKey === undefined || reason === "compaction" || !shared.memories.has(sessionKey)) return;
-      await client.call({ run: { sessionKey, agentId }, toolName: "eref" }, "end");
-      shared.memories.delete(sessionKey);
-    });
+    closeTabsAfterRuns(api, client);
     api.registerService({
       id: "eref",
       // Reports a missing executable or an untested gateway now, rather than in somebody's turn.
       start: () => void client.offer({}),
-      stop: () => shared.bridge.stop(),
+      async stop() {
+        shared.bridge.stop();
+        const tunnels = [...shared.tunnels.values()];
+        shared.tunnels.clear();
+        for (const tunnel of await Promise.all(tunnels)) tunnel.close();
+      },
     });
   },
 });

@@ -1,64 +1,40 @@
 // What eref asks of the gateway while a call runs.
 
-import { join } from "node:path";
+import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 
 import type { Serve } from "./bridge.ts";
+import { devToolsUrl, request, type Status } from "./browser.ts";
 import type { Run } from "./context.ts";
+import { checkUpload, share, uploadRoots } from "./files.ts";
 
 export interface Caller {
   run: Run;
   toolName: string;
   toolCallId?: string;
-  stateDir: string;
   signal?: AbortSignal;
   /** Called before a person is asked for approval. */
   onQuestion?: () => void;
 }
 
-// Loaded on first use: they are large, and most gateway commands never need them.
-const harness = () => import("openclaw/plugin-sdk/agent-harness-runtime");
-const security = () => import("openclaw/plugin-sdk/security-runtime");
-const network = () => import("openclaw/plugin-sdk/ssrf-runtime");
-
-/** Lets the gateway's own timeout, which has the better message, come first. */
-const GRACE_MS = 10_000;
-
-export function servicesFor({ run, toolName, toolCallId, stateDir, signal, onQuestion }: Caller): Serve {
+export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: string): Serve {
+  const { run, toolName, toolCallId, signal, onQuestion } = caller;
+  // The SDK's modules are imported on first use: they are large, and most gateway commands never need them.
   const services: Record<string, (params: never) => Promise<unknown>> = {
-    async browser({ timeoutMs, ...request }: { timeoutMs: number }) {
-      const { callGatewayTool } = await harness();
-      return callGatewayTool(
-        "browser.request",
-        { timeoutMs: timeoutMs + GRACE_MS },
-        { ...request, target: "host" },
-        { scopes: ["operator.admin"], signal },
-      );
-    },
+    browser: (params) => request(params, signal),
+    devToolsUrl: (status: Status) => devToolsUrl(status, config, stateDir),
+    uploadRoots: () => uploadRoots(stateDir),
+    checkUpload,
+    share,
 
     async checkHost({ host, policy }: { host: string; policy: object }) {
-      await (await network()).resolvePinnedHostnameWithPolicy(host, { policy });
-    },
-
-    async uploadRoots() {
-      const { resolvePreferredOpenClawTmpDir } = await security();
-      return { uploads: join(resolvePreferredOpenClawTmpDir(), "uploads"), inbound: join(stateDir, "media", "inbound") };
-    },
-
-    async checkUpload({ root, path }: { root: string; path: string }) {
-      const { resolveStrictExistingPathsWithinRoot } = await security();
-      const found = await resolveStrictExistingPathsWithinRoot({ rootDir: root, requestedPaths: [path], scopeLabel: root });
-      if (!found.ok) throw new Error(found.error);
-      return found.paths[0];
-    },
-
-    async wrap({ text, notice }: { text: string; notice: boolean }) {
-      return (await security()).wrapExternalContent(text, { source: "browser", includeWarning: notice });
+      const { resolvePinnedHostnameWithPolicy } = await import("openclaw/plugin-sdk/ssrf-runtime");
+      await resolvePinnedHostnameWithPolicy(host, { policy });
     },
 
     /** True or false when a person was asked; null when there is nobody to ask. */
     async approve({ title, description }: { title: string; description: string }) {
       onQuestion?.();
-      const { requestDeferredPluginToolApproval } = await harness();
+      const { requestDeferredPluginToolApproval } = await import("openclaw/plugin-sdk/agent-harness-runtime");
       let decision: string | undefined;
       const outcome = await requestDeferredPluginToolApproval({
         deferredApproval: {

@@ -2,6 +2,7 @@
 
 import { Bridge } from "./bridge.ts";
 import type { Run } from "./context.ts";
+import type { Tunnel } from "./relay.ts";
 
 /** A map that forgets its least recently written entries. */
 class Recent<V> extends Map<string, V> {
@@ -36,10 +37,12 @@ function create() {
     awaited: new Recent<{ takenOver: boolean; mayReplace: boolean }>(),
     /** Calls of `tool_call` that have yet to reach their tool. */
     searched: new Recent<true>(),
+    /** By the port of the extension relay that each leads to. */
+    tunnels: new Map<number, Promise<Tunnel>>(),
     logged: new Set<string>(),
   };
 }
 
 const home = globalThis as Record<symbol, ReturnType<typeof create> | undefined>;
 
-export const shared = (home[Symbol.for("eref.plugin")] ??= create());
+export const shared = (home[Symbol.for("eref.plugin.state")] ??= create());

@@ -1,12 +1,15 @@
 //! Whether a run may use the gateway's browser at all. The gateway checks this in its own tool, not in
 //! the browser, so eref must check it too. Where a rule's reach is unclear, it counts.
 
+use std::cmp::Reverse;
+
 use eref_browser::{Code, Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::context::{Context, ToolRule};
 
+const USE_BUILTIN: &str = "Use the browser tool";
 const ASK_OPERATOR: &str = "Ask the gateway's operator";
 
 /// The one tab that a run may use.
@@ -29,8 +32,21 @@ pub fn admit(context: &Context) -> Result<()> {
     if let Some(rule) = rules().find(|rule| names_browser(&rule.deny)) {
         return blocked(format!("the gateway denies the browser here ({}.deny)", rule.path.join(".")));
     }
+    if let Some(profile) = profile_without_browser(&rules().collect::<Vec<_>>()) {
+        let message = format!("the tool profile \"{profile}\" has no browser");
+        return Err(Error::new(
+            Code::PolicyBlocked,
+            message,
+            "The operator can add \"browser\" to tools.alsoAllow",
+        ));
+    }
     // A sandbox denies the browser unless its own list names it.
-    let sandbox_allows = || rules().any(|rule| is_for_sandbox(rule) && names_browser_itself(&rule.allow));
+    let sandbox_allows = || {
+        let mut lists = rules()
+            .filter(|rule| is_for_sandbox(rule))
+            .flat_map(|rule| rule.also_allow.iter().chain([&rule.allow]));
+        lists.any(|list| names_browser_itself(list))
+    };
     if context.allow_host_control == Some(false)
         || context.sandboxed && !(context.allow_host_control == Some(true) && sandbox_allows())
     {
@@ -41,21 +57,64 @@ pub fn admit(context: &Context) -> Result<()> {
 
 /// Checks that the run's browser is one that eref can reach, and returns the tab that it is pinned to.
 pub fn route(context: &Context) -> Result<Option<Binding>> {
-    let unsupported = |what: &str| {
-        let message = format!("this run uses {what}, which eref cannot attach to");
-        Err(Error::new(Code::Unsupported, message, "Use the browser tool"))
-    };
-    match &context.binding {
-        Some(_) if context.is_remote() => unsupported("one tab of the gateway's and a remote browser"),
+    let unsupported = |why: &str, hint: &str| Err(Error::new(Code::Unsupported, why, hint));
+    let binding = match &context.binding {
+        None if context.is_remote() => return Ok(None),
+        Some(_) if context.is_remote() => {
+            return unsupported(
+                "the run is pinned to a tab of the gateway's, but set to be remote",
+                USE_BUILTIN,
+            );
+        }
         Some(binding) => match Binding::deserialize(binding) {
-            Ok(binding) if binding.kind == "tab" && binding.target == "host" => Ok(Some(binding)),
-            _ => unsupported("a tab outside the gateway's host"),
+            Ok(binding) if binding.kind == "tab" && binding.target == "host" => Some(binding),
+            _ => return unsupported("the run is pinned to a tab outside the gateway's host", USE_BUILTIN),
         },
-        None if context.is_remote() => Ok(None),
-        None if context.has_sandbox_browser => unsupported("the sandbox's browser"),
-        None if context.browser.node.is_some() => unsupported("a node's browser"),
-        None => Ok(None),
+        None if context.has_sandbox_browser => {
+            return unsupported(
+                "the gateway gives plugins no DevTools address for a sandbox's browser",
+                USE_BUILTIN,
+            );
+        }
+        None if context.browser.node.is_some() => {
+            return unsupported(
+                "the browser is on a node (gateway.nodes.browser.node), which offers no DevTools connection",
+                "Run `eref connect` on that machine and set the plugin's `remote`, or use a profile with a cdpUrl",
+            );
+        }
+        None => None,
+    };
+    let profile = binding.as_ref().map_or(context.browser.default_profile(), |binding| &binding.profile);
+    if context.browser.is_existing_session(profile) {
+        return unsupported(
+            &format!(
+                "the profile \"{profile}\" is an existing-session one, which offers no DevTools connection"
+            ),
+            "Make a managed, remote or extension profile the gateway's browser.defaultProfile",
+        );
     }
+    Ok(binding)
+}
+
+/// The tool profile that keeps the browser from a run, unless the operator has added either tool to it.
+///
+/// The plugin's manifest puts eref into these profiles, so that granting `browser` is enough for both.
+fn profile_without_browser<'a>(rules: &[&'a ToolRule]) -> Option<&'a str> {
+    // The run must pass the general profile, and that of its model's provider.
+    [false, true].into_iter().find_map(|for_provider| {
+        let is_in_layer = |rule: &&ToolRule| match rule.path.iter().rev().nth(1).map(String::as_str) {
+            Some("byProvider") => for_provider,
+            Some("sandbox" | "subagents" | "toolsBySender") => false,
+            _ => !for_provider && ["tools", "agents"].contains(&rule.path[0].as_str()),
+        };
+        let mut layer: Vec<_> = rules.iter().copied().filter(is_in_layer).collect();
+        // An agent's setting replaces the global one, and a model's that of its provider.
+        layer.sort_by_key(|rule| Reverse((rule.path.len(), rule.path.last().map(String::len))));
+        let profile = layer.iter().find_map(|rule| rule.profile.as_deref())?;
+        let added = layer.iter().find_map(|rule| rule.also_allow.as_deref()).unwrap_or_default();
+        let is_added = names_browser(added) || entries(added).any(|entry| matches_glob(&entry, "eref"));
+        (profile != "full" && !is_added).then_some(profile)
+    })
 }
 
 fn applies(rule: &ToolRule, context: &Context) -> bool {
@@ -186,6 +245,28 @@ mod tests {
     }
 
     #[test]
+    fn a_profile_without_the_browser_needs_a_grant() {
+        let admitted = |rules: &[(&str, Value)]| {
+            let with_path = |(path, rule): &(&str, Value)| {
+                let mut rule = rule.clone();
+                rule["path"] = path.split('.').collect();
+                rule
+            };
+            let rules: Vec<_> = rules.iter().map(with_path).collect();
+            admit(&context(json!({"provider": "acme", "toolRules": rules}))).is_ok()
+        };
+        let (agent, coding) = ("agents.entries.main.tools", ("tools", json!({"profile": "coding"})));
+        let granted = ("tools", json!({"profile": "coding", "alsoAllow": ["browser"]}));
+        assert!(!admitted(std::slice::from_ref(&coding)));
+        assert!(admitted(std::slice::from_ref(&granted)));
+        assert!(admitted(&[coding.clone(), (agent, json!({"alsoAllow": ["eref"]}))]));
+        assert!(admitted(&[coding.clone(), (agent, json!({"profile": "full"}))]));
+        assert!(!admitted(&[coding, ("agents.entries.other.tools", json!({"profile": "full"}))]));
+        assert!(!admitted(&[granted.clone(), (agent, json!({"alsoAllow": ["tts"]}))]));
+        assert!(!admitted(&[granted, ("tools.byProvider.acme", json!({"profile": "messaging"}))]));
+    }
+
+    #[test]
     fn a_sandbox_needs_both_the_tool_and_the_host() {
         let rules = json!([{"path": ["tools", "sandbox", "tools"], "allow": ["browser"]}]);
         let admitted = |rules: &Value, host: Value| {
@@ -201,7 +282,13 @@ mod tests {
         let bound =
             |target| json!({"binding": {"kind": "tab", "target": target, "profile": "p", "targetId": "T"}});
         assert_eq!(route(&context(bound("host"))).unwrap().unwrap().target_id, "T");
-        for facts in [bound("node"), json!({"binding": {}}), json!({"hasSandboxBrowser": true})] {
+        let browsers = [
+            json!({"node": "laptop"}),
+            json!({"defaultProfile": "user"}),
+            json!({"defaultProfile": "mine", "profiles": {"mine": {"driver": "existing-session"}}}),
+        ];
+        let others = [bound("node"), json!({"binding": {}}), json!({"hasSandboxBrowser": true})];
+        for facts in browsers.map(|browser| json!({"browser": browser})).into_iter().chain(others) {
             assert_eq!(route(&context(facts)).unwrap_err().code, Code::Unsupported);
         }
     }

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use eref_browser::{Code, Error, Result};
-use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::net::TcpStream;
-use url::{Host, Url};
+use tokio::{net::TcpStream, time::timeout};
+use url::Url;
 
 use super::{link::Link, navigation};
 
 /// Starting Chromium on a new profile is the slowest thing that the gateway does.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+const PROBE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct GatewayBrowser {
@@ -20,36 +20,16 @@ pub struct GatewayBrowser {
     pub profile: Option<String>,
 }
 
-/// Where a profile's browser listens.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Address {
-    profile: String,
-    #[serde(default)]
-    transport: String,
-    cdp_url: Option<String>,
-    running: bool,
-}
+/// Where a profile's browser speaks DevTools. It may hold credentials.
+#[derive(Clone)]
+pub struct Address(pub String);
 
 impl Address {
-    pub fn cdp_url(&self) -> &str {
-        self.cdp_url.as_deref().unwrap_or_default()
-    }
-
-    /// The host and port, if the browser speaks plain DevTools on this machine.
-    fn socket(&self) -> Option<String> {
-        let url = Url::parse(self.cdp_url()).ok().filter(|_| self.transport == "cdp")?;
-        let local = match url.host()? {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        };
-        local.then_some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?))
-    }
-
     /// Far cheaper than asking the gateway.
     pub async fn is_listening(&self) -> bool {
-        TcpStream::connect(self.socket().unwrap_or_default()).await.is_ok()
+        let socket = |url: Url| Some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?));
+        let Some(socket) = Url::parse(&self.0).ok().and_then(socket) else { return false };
+        matches!(timeout(PROBE_TIME, TcpStream::connect(socket)).await, Ok(Ok(_)))
     }
 }
 
@@ -57,22 +37,17 @@ impl GatewayBrowser {
     /// Finds the browser, and starts it if need be.
     pub async fn start(&self) -> Result<Address> {
         let status = self.request("GET", "/", Value::Null).await?;
-        let address =
-            Address::deserialize(&status).map_err(|cause| failure(&format!("odd status: {cause}")))?;
-        if address.socket().is_none() {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!(
-                    "the gateway's profile \"{}\" is not a local Chromium that eref can attach to",
-                    address.profile
-                ),
-                "Use the browser tool, or make a managed profile the gateway's browser.defaultProfile",
-            ));
-        }
-        if !address.running {
+        let has_devtools = status["transport"] == "cdp" || status["transport"] == "extension";
+        let Some(shown) = status["cdpUrl"].as_str().filter(|_| has_devtools) else {
+            let message =
+                format!("the gateway's profile {} offers no DevTools connection", status["profile"]);
+            return Err(Error::new(Code::Unsupported, message, "Use the browser tool"));
+        };
+        if status["running"] != true {
             self.post("/start", json!({})).await?;
         }
-        Ok(address)
+        // The status leaves credentials out. A plugin from an earlier release cannot add them.
+        Ok(Address(self.link.ask("devToolsUrl", status.clone()).await.unwrap_or_else(|_| shown.to_owned())))
     }
 
     /// The browser's id of the tab that the built-in tool means by `alias`, or by default.

@@ -100,7 +100,7 @@ impl Call {
     pub fn is_own_profile(&self, profile: &str) -> bool {
         match access::route(&self.context) {
             Ok(Some(binding)) => binding.profile == profile,
-            _ => profile == self.context.browser.default_profile.as_deref().unwrap_or("openclaw"),
+            _ => profile == self.context.browser.default_profile(),
         }
     }
 
@@ -208,7 +208,7 @@ impl Attached<'_> {
         let host = Arc::new(GatewayHost { only_vets: purpose == Purpose::Vet, ..host });
         let suffix = if purpose == Purpose::Measure { "-shadow" } else { "" };
         let mut request = Request::new(call.engine_session(suffix), Origin::Gateway, steps);
-        request.browser.endpoint = Endpoint::Cdp(self.address.cdp_url().to_owned());
+        request.browser.endpoint = Endpoint::Cdp(self.address.0.clone());
         // The engine knows best what has become of its own current tab, such as that it crashed.
         let is_news = purpose == Purpose::Measure || bound_tab.is_some() || tab != call.session().engine_tab;
         request.tab = tab.clone().filter(|_| is_news);

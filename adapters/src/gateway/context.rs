@@ -1,5 +1,7 @@
 //! What the plugin knows about the run that a call belongs to.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -28,13 +30,16 @@ pub struct Context {
     pub browser: BrowserConfig,
 }
 
-/// An allow or deny list in the gateway's configuration.
+/// One place in the gateway's configuration that grants or denies tools.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ToolRule {
     /// The keys that lead to it, such as `agents`, `entries`, `main`, `tools`.
     pub path: Vec<String>,
+    /// A named set of tools, such as `coding`.
+    pub profile: Option<String>,
     pub allow: Vec<Value>,
+    pub also_allow: Option<Vec<Value>>,
     pub deny: Vec<Value>,
 }
 
@@ -45,12 +50,33 @@ pub struct BrowserConfig {
     /// Changes whenever any of the browser's settings does.
     pub revision: String,
     pub default_profile: Option<String>,
+    pub profiles: HashMap<String, Profile>,
+    pub snapshot_defaults: Value,
     pub evaluate_enabled: Option<bool>,
     pub ssrf_policy: Map<String, Value>,
     /// The names of Chromium's extra switches.
     pub switches: Vec<String>,
     /// The node that the gateway sends its own browser calls to.
     pub node: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Profile {
+    driver: Option<String>,
+}
+
+impl BrowserConfig {
+    pub fn default_profile(&self) -> &str {
+        self.default_profile.as_deref().unwrap_or("openclaw")
+    }
+
+    /// Whether the gateway drives this profile through Chrome's MCP server. It has one such built in.
+    pub fn is_existing_session(&self, name: &str) -> bool {
+        match self.profiles.get(name) {
+            Some(profile) => profile.driver.as_deref() == Some("existing-session"),
+            None => name == "user",
+        }
+    }
 }
 
 impl Context {

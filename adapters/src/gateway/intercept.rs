@@ -47,8 +47,7 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
         Ok(decision) => decision.unzip(),
         Err(error) => {
             // Such an error may quote the page.
-            let reason =
-                envelope::seal(&call.link, &error.to_string(), false).await.unwrap_or_else(|e| e.to_string());
+            let reason = envelope::seal(&error.to_string(), false);
             let (sent, time) = (attempt.params.to_string(), started.elapsed());
             call.record(Usage {
                 tool: Tool::Browser,

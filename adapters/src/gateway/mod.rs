@@ -21,6 +21,7 @@ pub mod offer;
 pub mod package;
 mod results;
 mod session;
+pub mod standing;
 pub mod stats;
 mod tool;
 mod uploads;

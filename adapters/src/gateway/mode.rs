@@ -35,11 +35,20 @@ pub struct Settings {
 
 impl Settings {
     pub fn mode_for(&self, agent: &str, session_key: &str) -> Mode {
-        if percentile(session_key) < self.get(agent, |settings| settings.percent).unwrap_or(100.0) {
+        self.mode_at(percentile(session_key), agent)
+    }
+
+    fn mode_at(&self, percentile: f64, agent: &str) -> Mode {
+        if percentile < self.get(agent, |settings| settings.percent).unwrap_or(100.0) {
             self.get(agent, |settings| settings.mode).unwrap_or(Mode::Beside)
         } else {
             self.get(agent, |settings| settings.otherwise).unwrap_or(Mode::Shadow)
         }
+    }
+
+    /// Whether every session of `agent` gets `mode`.
+    pub fn is_always(&self, mode: Mode, agent: &str) -> bool {
+        [0.0, 100f64.next_down()].into_iter().all(|percentile| self.mode_at(percentile, agent) == mode)
     }
 
     pub fn is_remote(&self, agent: &str) -> bool {

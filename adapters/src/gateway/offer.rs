@@ -1,5 +1,6 @@
 //! What a run is offered. The gateway builds its tools synchronously, so the plugin runs eref once to ask.
 
+use eref_browser::Error;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ pub struct Enquiry {
 
 /// The tool's definition, unless the run is not to have it, and a warning for the operator.
 pub fn answer(enquiry: &Enquiry) -> Value {
-    let offered = enquiry.context.mode() != Mode::Shadow && access::admit(&enquiry.context).is_ok();
+    let offered = enquiry.context.mode() != Mode::Shadow && obstacle(&enquiry.context).is_none();
     let own = env!("CARGO_PKG_VERSION");
     let mismatch = enquiry.plugin_version.as_deref().filter(|&version| version != own).map(|version| {
         format!("the plugin is version {version} but eref is {own}. Run `eref openclaw install` again.")
@@ -26,6 +27,11 @@ pub fn answer(enquiry: &Enquiry) -> Value {
     let warning =
         mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
     json!({"tool": offered.then(tool::definition), "warning": warning})
+}
+
+/// What keeps the tool from a run, whatever its mode.
+pub(super) fn obstacle(context: &Context) -> Option<Error> {
+    access::admit(context).and_then(|()| access::route(context)).err()
 }
 
 pub fn untested(gateway_version: &str) -> Option<String> {
