@@ -48,11 +48,11 @@ pub type BlockingStream = local_socket::Stream;
 pub type Stream = local_socket::tokio::Stream;
 
 pub fn connect_blocking(socket: &Path) -> io::Result<BlockingStream> {
-    traits::Stream::connect(pipe_of(socket)?)
+    <BlockingStream as traits::Stream>::connect(pipe_of(socket)?)
 }
 
 pub async fn connect(socket: &Path) -> io::Result<Stream> {
-    traits::tokio::Stream::connect(pipe_of(socket)?).await
+    <Stream as traits::tokio::Stream>::connect(pipe_of(socket)?).await
 }
 
 fn pipe_of(socket: &Path) -> io::Result<Name<'static>> {

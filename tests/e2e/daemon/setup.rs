@@ -9,7 +9,7 @@ use std::{
 use eref_browser::setup::DRIVER_VERSION;
 
 use super::PING;
-use crate::support::{Eref, Response, Site};
+use crate::support::{Eref, Response, Running, Site, repository};
 
 /// An eref that has fetched nothing yet.
 fn without_driver() -> Eref {
@@ -110,4 +110,16 @@ fn doctor_finds_a_typo_in_the_configuration() {
     let failed: Vec<_> = checks.iter().filter(|check| check["ok"] == false).collect();
     assert_eq!(failed.len(), 1, "{report}");
     assert!(failed[0]["detail"].as_str().unwrap().contains("alow_domains"), "{report}");
+}
+
+#[test]
+fn the_npm_package_does_the_main_job_outside_the_checkout() {
+    let (eref, node) = (Eref::shared(), eref_browser::setup::find_node().unwrap());
+    let script = |name, arguments: &[&str]| {
+        let output = Running::start(eref.program(&node).arg(repository(name)).args(arguments)).finish();
+        assert_eq!(output.status, 0, "{output}");
+        output.stdout.trim().to_owned()
+    };
+    let tarball = script("scripts/npm-package.mjs", &[env!("CARGO_BIN_EXE_eref"), "dist"]);
+    assert_eq!(script("scripts/try-package.mjs", &[&tarball]), "The package works.");
 }
