@@ -19,6 +19,7 @@ mod promises;
 mod reading;
 mod refs;
 mod remote;
+mod settings;
 mod settling;
 mod support;
 mod window;

@@ -9,7 +9,6 @@ use eref_snapshots::Flags;
 use super::{prelude::*, text::bounded};
 use crate::{
     Image, Origin,
-    driver::string,
     stage::{Data, Measure, Offset, vanished},
 };
 
@@ -143,7 +142,7 @@ async fn capture(act: &mut Act<'_, Eyes>, file: Option<&Path>, mut options: Valu
         options[key] = value;
     }
     act.bring_to_front().await?;
-    let base64 = string(&act.tab()?.call("screenshot", options).await?["binary"]);
+    let base64 = act.tab()?.screenshot(options).await?;
     let is_shell = matches!(*act.origin(), Origin::Shell { .. });
     let file = match file {
         None if is_shell => Some(

@@ -7,6 +7,7 @@ use crate::facts::parse_budget;
 
 /// Room for the line that says how to get the next page.
 const FOOTER_TOKENS: usize = 30;
+const PDF_WITHOUT_TEXT: &str = "note: this PDF is scanned or forbids copying; take a `screenshot`";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Text {
@@ -31,12 +32,19 @@ impl Arguments for Text {
 
 impl Command for Text {
     type Reach = Eyes;
-    const ABOUT: &str = "Read the page, or a part of it, as Markdown";
+    const ABOUT: &str = "Read the page or a part of it as Markdown, or the text of a PDF";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
-        let (page, part, _) = act.part().await?;
-        let whole = snapshots::markdown(&page, part.unwrap_or(page.all()));
+        let pdf = if asked.part.target.is_none() { act.tab()?.pdf_text().await? } else { None };
+        let whole = match pdf {
+            Some(text) if text.trim().is_empty() => PDF_WITHOUT_TEXT.into(),
+            Some(text) => plain_lines(&text.replace("\r\n", "\n")),
+            None => {
+                let (page, part, _) = act.part().await?;
+                snapshots::markdown(&page, part.unwrap_or(page.all()))
+            }
+        };
         let pages = if asked.all {
             vec![whole]
         } else {

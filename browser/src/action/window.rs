@@ -1,7 +1,7 @@
 //! A session's window: listing, showing, handing over, closing and resizing it.
 
 use super::prelude::*;
-use crate::stage::window;
+use crate::{setup::Size, stage::window};
 
 pub(super) struct Windows;
 
@@ -88,8 +88,7 @@ impl Command for Resize {
     async fn run(size: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
         let mark = act.start_input()?;
         let tab = act.tab()?;
-        tab.call("setViewportSize", json!({"viewportSize": {"width": size.width, "height": size.height}}))
-            .await?;
+        tab.resize(Size { width: size.width, height: size.height }).await?;
         tab.settle(&mark, None).await?;
         Ok(Output::DONE)
     }

@@ -105,6 +105,17 @@ impl Domain {
         Some(Self { hosts, port })
     }
 
+    /// Whether some host of this entry, on any port, is sent a cookie of `owner`.
+    pub fn gets_cookie(&self, owner: &Host, with_subdomains: bool) -> bool {
+        let is_under_owner = match &self.hosts {
+            Hosts::Any => true,
+            Hosts::One(host) => host.to_string().ends_with(&format!(".{owner}")),
+            Hosts::Under(ending) => ending.ends_with(&format!(".{owner}")),
+        };
+        let place = Place { host: owner.clone(), port: self.port.unwrap_or_default() };
+        self.covers(&place) || (with_subdomains && is_under_owner)
+    }
+
     pub fn covers(&self, place: &Place) -> bool {
         let host_matches = match (&self.hosts, &place.host) {
             (Hosts::Any, _) => true,

@@ -53,6 +53,8 @@ pub struct Policy {
     pub evaluate: bool,
     pub allow_remote_evaluate: bool,
     pub(crate) upload_roots: Vec<Folder>,
+    /// Whether an agent's tool may use `cookies` and `state`.
+    pub(crate) expose_logins: bool,
 }
 
 impl Default for Policy {
@@ -64,6 +66,7 @@ impl Default for Policy {
             evaluate: true,
             allow_remote_evaluate: true,
             upload_roots: Vec::new(),
+            expose_logins: false,
         }
     }
 }

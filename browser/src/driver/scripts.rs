@@ -29,6 +29,7 @@ const MODULES: [&str; 21] = [
 #[derive(Clone, Copy)]
 pub(crate) enum MainWorld {
     Listeners,
+    Pdf,
     Timers,
     Value,
 }
@@ -55,6 +56,7 @@ impl Scripts {
     pub fn main_world(&self, script: MainWorld) -> String {
         let source = in_one_scope(match script {
             MainWorld::Listeners => include_str!("../page/main-world/listeners.js"),
+            MainWorld::Pdf => include_str!("../page/main-world/pdf.js"),
             MainWorld::Timers => include_str!("../page/main-world/timers.js"),
             MainWorld::Value => include_str!("../page/main-world/value.js"),
         });

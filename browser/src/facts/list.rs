@@ -35,6 +35,12 @@ macro_rules! commands {
                 "upload" => Upload(Upload) in upload,
                 "dialog" => Dialog(Dialog) in dialog,
             }
+            Setup {
+                "emulate" => Emulate(Emulate) in emulate,
+                "permit" => Permit(Permit) in permit,
+                "state" => State(State) in state,
+                "cookies" => Cookies(Cookies) in cookies,
+            }
             Wait {
                 "wait" => Wait(Wait) in wait,
             }

@@ -38,7 +38,7 @@ pub enum Effect {
     RunsScript,
     /// Changes the window or the browser around the page.
     SetsUp,
-    /// Reads or writes stored logins, which are closed to an agent's tool.
+    /// Reads or writes stored logins, which an agent's tool reaches only with `expose_logins`.
     TouchesLogins,
 }
 

@@ -105,7 +105,7 @@ pub fn keep_private(path: &Path) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it does not belong to this user"));
     }
     if found.mode() & 0o077 != 0 {
-        rustix::fs::chmod(path, rustix::fs::Mode::RWXU)?;
+        rustix::fs::chmod(path, rustix::fs::Mode::from_raw_mode(if found.is_dir() { 0o700 } else { 0o600 }))?;
     }
     Ok(())
 }

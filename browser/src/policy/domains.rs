@@ -27,6 +27,16 @@ impl Policy {
         ))
     }
 
+    /// A cookie knows no port, and with a leading dot in its `domain` it also goes to the hosts under that.
+    pub(super) fn admits_cookies_of(&self, domain: &str) -> bool {
+        let Some(place) = Place::new(domain.trim_start_matches('.'), 443) else {
+            return !self.has_domain_rules();
+        };
+        let is_wanted = |rule: &Domain| rule.gets_cookie(&place.host, domain.starts_with('.'));
+        !self.deny_domains.iter().any(|rule| rule.covers(&place))
+            && (self.allow_domains.is_empty() || self.allow_domains.iter().any(is_wanted))
+    }
+
     pub(super) fn admit_url(&self, url: &str) -> Result<()> {
         if !self.has_domain_rules() {
             return Ok(());
@@ -92,6 +102,25 @@ mod tests {
                 "http://a.shop.example.net",
                 "http://ads.shop.example",
             ],
+        );
+    }
+
+    #[test]
+    fn a_cookie_counts_as_allowed_if_an_allowed_host_gets_it() {
+        let policy = policy(
+            "allow_domains = ['localhost:3000', '*.shop.example']\ndeny_domains = ['ads.shop.example']",
+        );
+        let admitted = [
+            "localhost",
+            ".shop.example",
+            "a.shop.example",
+            "shop.example",
+            "ads.shop.example",
+            ".op.example",
+        ];
+        assert_eq!(
+            admitted.map(|domain| policy.admits_cookies_of(domain)),
+            [true, true, true, false, false, false]
         );
     }
 

@@ -60,11 +60,13 @@ impl Warden {
     pub fn admit(&self, origin: &Origin, action: &mut dyn Declared) -> Result<()> {
         let policy = self.recorder.caught_up().and_then(|()| self.rules.current());
         let policy = policy.map_err(|error| tell(origin, error))?;
-        match action.facts().effect {
+        let effect = action.facts().effect;
+        match effect {
             Effect::RunsScript => policy.admit_script(origin)?,
-            Effect::TouchesLogins if !matches!(origin, Origin::Shell { .. }) => {
+            Effect::TouchesLogins if !matches!(origin, Origin::Shell { .. }) && !policy.expose_logins => {
                 let what = format!("{} reaches the user's logins, which are closed to agents", action.name());
-                return Err(Error::new(Code::PolicyBlocked, what, "Ask the user to run it in the shell"));
+                let hint = "Ask the user to run it in the shell, or to set expose_logins = true under [policy] in config.toml";
+                return Err(Error::new(Code::PolicyBlocked, what, hint));
             }
             _ => {}
         }
@@ -76,6 +78,12 @@ impl Warden {
                     *written = url.into();
                 }
                 Operand::Script(_) => policy.admit_script(origin)?,
+                // What an agent has saved, it may load again.
+                Operand::ReadFile(file) if effect == Effect::TouchesLogins => {
+                    let saved =
+                        files::admit_output(file, origin, &self.home).ok().filter(|file| file.is_file());
+                    *file = saved.map_or_else(|| policy.admit_upload(file, origin, &self.home), Ok)?;
+                }
                 Operand::ReadFile(file) => *file = policy.admit_upload(file, origin, &self.home)?,
                 Operand::WrittenFile(file) => *file = files::admit_output(file, origin, &self.home)?,
                 _ => {}
@@ -118,6 +126,10 @@ impl Warden {
     pub fn admit_url(&self, url: &str) -> Result<()> {
         // Nothing here says whose request it is, so the answer must suit the least trusted.
         self.rules.current().map_err(|error| tell(&Origin::Remote, error))?.admit_url(url)
+    }
+
+    pub fn admits_cookies_of(&self, domain: &str) -> bool {
+        self.rules.current().is_ok_and(|policy| policy.admits_cookies_of(domain))
     }
 
     pub fn has_domain_rules(&self) -> bool {

@@ -1,7 +1,9 @@
 //! One agent's tabs, refs and downloads.
 
+mod cookies;
 mod downloads;
 mod overlay;
+mod permits;
 mod reserve;
 mod tabs;
 
@@ -9,9 +11,14 @@ use std::time::Instant;
 
 use eref_snapshots::Refs;
 
-pub(crate) use self::downloads::Downloads;
+pub(crate) use self::{cookies::Cookie, downloads::Downloads};
 use self::{overlay::Overlays, reserve::Reserve};
-use crate::{Browser, Home, Origin, caller::Caller, driver::Context, tab::Tab};
+use crate::{
+    Browser, Home, Origin,
+    caller::Caller,
+    driver::Context,
+    tab::{Emulation, Tab},
+};
 
 pub(crate) struct Session {
     pub name: String,
@@ -31,6 +38,9 @@ pub(crate) struct Session {
     /// The address that was open when the browser or the last tab died.
     pub lost: Option<String>,
     pub window: Window,
+    /// What all its tabs pose as.
+    pub emulation: Emulation,
+    permits: Vec<permits::Permit>,
     pub last_used: Instant,
     /// It is closed, and whoever still waits for it must look it up again.
     pub has_ended: bool,
@@ -69,6 +79,8 @@ impl Session {
             news: Vec::new(),
             lost: None,
             window: Window::default(),
+            emulation: Emulation::default(),
+            permits: Vec::new(),
             last_used: Instant::now(),
             has_ended: false,
             reserve,
@@ -87,6 +99,8 @@ impl Session {
 
     /// Closes the tabs that eref opened, leaves the others, and forgets the refs.
     pub async fn close(&mut self) {
+        self.revoke_permits().await;
+        self.emulation = Emulation::default();
         for tab in std::mem::take(&mut self.tabs).into_iter().filter(|tab| tab.is_own) {
             tab.close().await;
         }

@@ -1,9 +1,14 @@
 //! Which tabs a session has, and which is current.
 
+use std::time::Duration;
+
 use eref_snapshots::text;
+use tokio::time::timeout;
 
 use super::Session;
 use crate::{Code, Endpoint, Error, Result, limits, tab::Tab};
+
+const EMULATION_TIME: Duration = Duration::from_secs(2);
 
 impl Session {
     pub fn tab(&self) -> Result<&Tab> {
@@ -94,6 +99,10 @@ impl Session {
             } else {
                 self.tabs.push(tab);
             }
+        }
+        for tab in &mut self.tabs {
+            // A tab that cannot answer now gets it after a later step.
+            let _ = timeout(EMULATION_TIME, tab.emulate(&self.emulation)).await;
         }
     }
 

@@ -28,7 +28,7 @@ pub(crate) struct Extract {
 }
 
 /// One of the phones, tablets and desktops that Playwright describes.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Device {
     pub user_agent: String,
@@ -39,7 +39,7 @@ pub(crate) struct Device {
     pub has_touch: bool,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(crate) struct Size {
     pub width: u32,
     pub height: u32,

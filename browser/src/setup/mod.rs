@@ -10,7 +10,7 @@ use std::{path::PathBuf, process::Command};
 pub use browser::find_browser;
 pub use driver::{DRIVER_VERSION, ensure_driver, find_driver, update_driver};
 pub use extract::check_driver;
-pub(crate) use extract::{Device, Extract};
+pub(crate) use extract::{Device, Extract, Size};
 pub use node::find_node;
 
 use crate::{Code, Error, Result, platform};

@@ -4,6 +4,7 @@ use super::{Run, window};
 use crate::{
     Code, Error, Result, Target,
     facts::{Declared, Needs, Operand},
+    session::Cookie,
     tab::Tab,
 };
 
@@ -47,6 +48,15 @@ impl<'a> Run<'a> {
             tab.link().obstacle(&tab.page).map_or(Ok(()), Err)?;
         }
         if stays { self.admit_page(&tab.url()).await } else { Ok(()) }
+    }
+
+    /// Whether the domain rules let the browser reach the cookie's site.
+    pub fn may_touch(&self, cookie: &Cookie) -> bool {
+        self.shared.warden.admits_cookies_of(&cookie.domain)
+    }
+
+    pub fn may_touch_site(&self, origin: &str) -> bool {
+        origin.starts_with("http") && self.shared.warden.admit_url(origin).is_ok()
     }
 
     pub async fn admit_page(&self, url: &str) -> Result<()> {

@@ -8,6 +8,9 @@ use crate::{Browser, Code, Endpoint, Error, Origin, Result, driver::Context, tab
 /// How long the driver may take to report a tab that the host has only just opened.
 const NEW_TAB_TIME: Duration = Duration::from_secs(5);
 
+const NO_SANDBOX: &str = "note: this machine allows Chromium no sandbox, so it runs without one; \
+    tell the user, and keep to sites that they trust";
+
 impl Run<'_> {
     /// Gives the session its browser, and the tab that the request names.
     pub(super) async fn take_up_browser(&mut self, is_closing: bool) -> Result<()> {
@@ -30,7 +33,9 @@ impl Run<'_> {
         {
             self.session.lost = self.session.tab().ok().map(Tab::url);
             (self.session.tabs, self.session.context) = (Vec::new(), None);
-            self.session.news.push("note: the browser restarts for the new domain rules".into());
+            self.session
+                .news
+                .push("note: the browser restarts for the new rules or settings in config.toml".into());
         }
         let has_shared_tabs = matches!(self.session.choice.endpoint, Endpoint::Extension(_)) && !is_closing;
         if has_shared_tabs || self.session.context.is_some() {
@@ -44,7 +49,7 @@ impl Run<'_> {
     }
 
     /// Where the session's tabs go. Starts the browser if it must.
-    pub(super) async fn context(&mut self) -> Result<Context> {
+    pub async fn context(&mut self) -> Result<Context> {
         let is_new = self.session.context.is_none();
         let context = match self.session.context.clone() {
             Some(context) => context,
@@ -55,6 +60,9 @@ impl Run<'_> {
                     .browsers
                     .instance(&self.session.choice, *self.caller.origin == Origin::Gateway)
                     .await?;
+                if instance.lacks_sandbox {
+                    self.session.news.push(NO_SANDBOX.into());
+                }
                 let context = instance.context(self.session.choice.isolated).await?;
                 // The first long page will need the vocabulary. Loading it earlier would slow the launch.
                 tokio::task::spawn_blocking(eref_snapshots::tokens::preload);

@@ -31,6 +31,14 @@ impl Run<'_> {
         }
     }
 
+    /// Opens a blank tab if the session has none. Tells whether it had one.
+    pub async fn ensure_tab(&mut self) -> Result<bool> {
+        if self.session.tab().is_ok() {
+            return Ok(true);
+        }
+        self.add_tab().await.map(|()| false)
+    }
+
     pub async fn go_in_new_tab(&mut self, url: Option<&str>) -> Result<Output> {
         self.add_tab().await?;
         self.go(url, false).await
@@ -53,19 +61,24 @@ impl Run<'_> {
 
     pub(super) async fn add_tab(&mut self) -> Result<()> {
         self.session.check_room_for_tab()?;
-        let tab = window::new_tab(self).await?;
+        let mut tab = window::new_tab(self).await?;
+        tab.emulate(&self.session.emulation).await?;
         self.session.add_tab(tab);
         self.guard_tab().await;
         Ok(())
     }
 
     /// Sends a command that starts a navigation, and waits for the page.
-    pub async fn load(&mut self, command: &str, params: Value) -> Result<Output> {
+    pub async fn load(&mut self, command: &str, mut params: Value) -> Result<Output> {
         self.session.tab()?.ready().await?;
         self.begin_acting();
         self.batch.arrived = true;
         let tab = self.session.tab()?;
-        let (mark, url) = (tab.mark(), string(&params["url"]));
+        let visit = tab.context.instance.visit(&string(&params["url"])).await;
+        if let Some(url) = params.get_mut("url") {
+            *url = json!(visit.address);
+        }
+        let mark = tab.mark();
         let answer = tab.cdp.send(command, params).await?;
         if command != "Page.navigate" {
             // Unlike that one, these answer before anything has happened.
@@ -80,7 +93,7 @@ impl Run<'_> {
         tab.settle(&mark, None).await?;
         tab.check_navigation(&mark)?;
         match answer["errorText"].as_str() {
-            Some(failure) if failure != "net::ERR_ABORTED" => Err(cannot_load(&url, failure)),
+            Some(failure) if failure != "net::ERR_ABORTED" => Err(cannot_load(&visit.address, failure)),
             _ => {
                 self.note_slow_requests(&mark);
                 Ok(Output::DONE)

@@ -134,7 +134,9 @@ impl Run<'_> {
             self.tell(&page)?;
         }
         let data = self.page_data(&page, &printed).await?;
-        Ok(Output::text(printed.text, data))
+        let is_pdf = page.title.is_empty() && self.session.tab()?.shows_pdf().await?;
+        let note = if is_pdf { "\nnote: this is a PDF; `text` reads it" } else { "" };
+        Ok(Output::text(printed.text + note, data))
     }
 
     fn tell(&mut self, page: &Arc<Page>) -> Result<()> {

@@ -1,10 +1,13 @@
 //! One tab: its DevTools sessions, what its events say, and its last reading.
 
 mod activity;
+mod emulation;
 mod frame;
 mod intercept;
+mod pdf;
 mod read;
 mod settle;
+mod storage;
 mod traffic;
 
 use std::{
@@ -23,6 +26,7 @@ use tokio::{sync::watch, time::timeout};
 
 pub(crate) use self::{
     activity::Activity,
+    emulation::Emulation,
     frame::Frame,
     settle::{Mark, Verdict, cannot_load},
     traffic::Exchange,
@@ -51,6 +55,7 @@ pub(crate) struct Tab {
     pub told: Option<Arc<Page>>,
     /// Its script did not answer in time.
     pub is_stuck: bool,
+    emulation: Emulation,
     events: Arc<Events>,
     readings: read::Readings,
 }
@@ -127,6 +132,7 @@ impl Tab {
             is_own,
             told: None,
             is_stuck: false,
+            emulation: Emulation::default(),
             events: Arc::new(Events { activity: Mutex::new(activity), changed: watch::Sender::new(()) }),
             readings: read::Readings::default(),
         };
@@ -157,6 +163,7 @@ impl Tab {
         self.activity().sessions.push(cdp.clone());
         self.activity().starting += 1;
         let (events, scripts) = (self.events.clone(), self.context.instance.scripts.clone());
+        let emulation = self.emulation.commands(&Emulation::default());
         tokio::spawn(async move {
             let script =
                 json!({"source": scripts.world, "worldName": scripts.channel, "runImmediately": true});
@@ -170,6 +177,7 @@ impl Tab {
                 ("Performance.enable", json!({})),
                 ("Page.addScriptToEvaluateOnNewDocument", script),
             ];
+            let commands = commands.into_iter().chain(emulation);
             join_all(commands.map(|(method, params)| cdp.send_past_dialogs(method, params))).await;
             events.activity.lock().starting -= 1;
             events.changed.send_replace(());

@@ -219,10 +219,27 @@ impl Tab {
 }
 
 pub(crate) fn cannot_load(url: &str, failure: &str) -> Error {
-    let cause = match failure.trim_start_matches("net::") {
-        "ERR_SOCKS_CONNECTION_FAILED" => "the host cannot be reached",
-        other => other,
+    let code = failure.trim_start_matches("net::");
+    let (cause, hint) = match code {
+        "ERR_SOCKS_CONNECTION_FAILED" => (
+            "the host cannot be reached",
+            "Check the address, that the site is up, and any proxy in config.toml",
+        ),
+        "ERR_INVALID_AUTH_CREDENTIALS" => (
+            "the site or the proxy wants a password, and has not had the right one",
+            "Write it as USER:PASSWORD@ before the host: in the address, or in http_credentials or proxy under \
+             [browser] in config.toml",
+        ),
+        "ERR_INTERNET_DISCONNECTED" => (code, "Check the network, or run `emulate --offline off`"),
+        _ if code.starts_with("ERR_CERT_") => (
+            code,
+            "If the user trusts this site, set ignore_https_errors = true under [browser] in config.toml",
+        ),
+        _ if code.contains("PROXY") || code.contains("TUNNEL") => {
+            (code, "Check the address, and proxy under [browser] in config.toml")
+        }
+        _ => (code, "Check the address, and that the site is up"),
     };
     let what = format!("cannot load {}: {cause}", eref_snapshots::text::clip(url, 200));
-    Error::new(Code::NavigationFailed, what, "Check the address, and that the site is up")
+    Error::new(Code::NavigationFailed, what, hint)
 }

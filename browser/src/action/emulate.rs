@@ -1,0 +1,177 @@
+//! Posing as another device, in another language, time zone or place.
+
+use std::collections::BTreeMap;
+
+use eref_snapshots::text;
+
+use super::prelude::*;
+use crate::{
+    setup::Device,
+    tab::{Emulation, Tab},
+};
+
+/// As a value, it ends that one setting.
+const NONE: &str = "none";
+const SUGGESTED_DEVICES: usize = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[serde(default)]
+pub struct Emulate {
+    /// A device's screen, touch and user agent, such as "Pixel 7" or "iPhone 15"
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// The language and its formats, such as zh-CN
+    #[arg(long, value_name = "TAG", value_parser = parse_locale)]
+    pub locale: Option<String>,
+    /// A time zone, such as Asia/Shanghai
+    #[arg(long, value_name = "ZONE")]
+    pub timezone: Option<String>,
+    /// The position that a page gets after `permit geolocation`
+    #[arg(long, value_name = "LAT,LNG", allow_hyphen_values = true, value_parser = parse_geolocation)]
+    pub geolocation: Option<String>,
+    /// What the page takes the user to prefer
+    #[arg(long, value_name = "SCHEME", value_parser = ["dark", "light", NONE], ignore_case = true)]
+    pub color_scheme: Option<String>,
+    /// Cut the network off
+    #[arg(long, value_parser = ["on", "off"], num_args = 0..=1, default_missing_value = "on")]
+    pub offline: Option<String>,
+    /// End all of these first; `none` as a value ends one
+    #[arg(long)]
+    pub reset: bool,
+}
+
+impl Arguments for Emulate {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        let Value::Object(flags) = json!(self) else { return Vec::new() };
+        let shown = flags.into_iter().filter_map(|(name, value)| match value {
+            Value::String(value) => Some(format!("{name} {value}")),
+            Value::Bool(true) => Some(name),
+            _ => None,
+        });
+        shown.map(Operand::Shown).collect()
+    }
+}
+
+impl Command for Emulate {
+    type Reach = Desk;
+    const ABOUT: &str = "Pose as another device, language, time zone or place, in all the session's tabs";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
+
+    async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+        if *asked == Self::default() {
+            return Ok(describe(&act.session.emulation));
+        }
+        let had_page = act.ensure_tab().await?;
+        let before = act.session.emulation.clone();
+        let tab = act.session.tab_mut()?;
+        let mut wanted = asked.applied_to(before.clone(), &tab.context.instance.extract.devices)?;
+        if let Some(zone) = &mut wanted.timezone {
+            *zone = find_time_zone(zone, tab).await?;
+        }
+        tab.ready().await?;
+        let mark = tab.mark();
+        tab.emulate(&wanted).await?;
+        tab.settle(&mark, None).await?;
+        if had_page {
+            act.expect_change();
+            if (&wanted.device, &wanted.locale) != (&before.device, &before.locale) {
+                act.note(
+                    "note: the site learns of it with the next page; `refresh` loads this one again".into(),
+                );
+            }
+        }
+        act.session.emulation = wanted;
+        Ok(Output::DONE)
+    }
+}
+
+impl Emulate {
+    fn applied_to(&self, before: Emulation, devices: &BTreeMap<String, Device>) -> Result<Emulation> {
+        /// `None` to keep the setting, `Some(None)` to end it.
+        fn change(flag: &Option<String>) -> Option<Option<&str>> {
+            flag.as_deref().map(str::trim).map(|value| (!value.eq_ignore_ascii_case(NONE)).then_some(value))
+        }
+        let kept = if self.reset { Emulation::default() } else { before };
+        let text = |flag, kept| change(flag).map_or(kept, |value| value.map(String::from));
+        Ok(Emulation {
+            device: match change(&self.device) {
+                Some(name) => name.map(|name| find_device(name, devices)).transpose()?,
+                None => kept.device,
+            },
+            locale: text(&self.locale, kept.locale),
+            timezone: text(&self.timezone, kept.timezone),
+            geolocation: change(&self.geolocation).map_or(kept.geolocation, |place| position(place?)),
+            color_scheme: text(&self.color_scheme, kept.color_scheme).map(|scheme| scheme.to_lowercase()),
+            is_offline: self.offline.as_ref().map_or(kept.is_offline, |switch| switch == "on"),
+        })
+    }
+}
+
+fn find_device(written: &str, devices: &BTreeMap<String, Device>) -> Result<(String, Device)> {
+    let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+    if let Some((name, device)) = devices.iter().find(|(name, _)| plain(name) == plain(written)) {
+        return Ok((name.clone(), device.clone()));
+    }
+    let family = plain(written.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default());
+    let upright = devices.keys().rev().filter(|name| !name.ends_with("landscape"));
+    let mut near: Vec<_> = upright.filter(|name| plain(name).contains(&family)).map(String::as_str).collect();
+    near.sort_by_key(|name| name.len());
+    near.truncate(SUGGESTED_DEVICES);
+    let known = if near.is_empty() { "Pixel 7, iPhone 15, iPad Mini".to_owned() } else { near.join(", ") };
+    Err(Error::usage(
+        format!("there is no device {}", text::quote(written, 60)),
+        format!("Use one of Playwright's, such as {known}; add \"landscape\" to turn it"),
+    ))
+}
+
+/// The zone in the browser's own spelling, which is the only one that it takes.
+async fn find_time_zone(written: &str, tab: &Tab) -> Result<String> {
+    let script =
+        format!("Intl.DateTimeFormat('en', {{timeZone: {}}}).resolvedOptions().timeZone", json!(written));
+    let answer = tab.cdp.send("Runtime.evaluate", json!({"expression": script, "silent": true})).await?;
+    let zone = answer["result"]["value"].as_str().filter(|zone| zone.starts_with(char::is_alphabetic));
+    zone.map(String::from).ok_or_else(|| {
+        Error::usage(
+            format!("{} is not a time zone", text::quote(written, 60)),
+            "Give one such as Asia/Shanghai",
+        )
+    })
+}
+
+fn describe(emulation: &Emulation) -> Output {
+    let data = json!({
+        "device": emulation.device.as_ref().map(|(name, _)| name),
+        "locale": emulation.locale,
+        "timezone": emulation.timezone,
+        "geolocation": emulation.geolocation,
+        "colorScheme": emulation.color_scheme,
+        "offline": emulation.is_offline,
+    });
+    let set =
+        data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != false);
+    let words: Vec<_> = set.map(|(name, value)| format!("{name}={value}")).collect();
+    Output::text(if words.is_empty() { "nothing is emulated".into() } else { words.join(" ") }, data)
+}
+
+fn parse_locale(written: &str) -> Result<String, &'static str> {
+    let tag = written.trim().replace('_', "-");
+    let is_part =
+        |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
+    let language = tag.split('-').next().unwrap_or_default();
+    let is_tag = (2..=3).contains(&language.len()) && tag.len() <= 35 && tag.split('-').all(is_part);
+    (is_tag || tag == NONE).then_some(tag).ok_or("expected a language tag such as zh-CN or de")
+}
+
+fn parse_geolocation(written: &str) -> Result<String, &'static str> {
+    let is_valid = written == NONE || position(written).is_some();
+    is_valid
+        .then(|| written.to_owned())
+        .ok_or("expected a latitude and then a longitude, such as 31.23,121.47")
+}
+
+fn position(written: &str) -> Option<[f64; 2]> {
+    let (north, east) = written.split_once([',', '，'])?;
+    let within =
+        |degrees: &str, most: f64| degrees.trim().parse().ok().filter(|value: &f64| value.abs() <= most);
+    Some([within(north, 90.0)?, within(east, 180.0)?])
+}
