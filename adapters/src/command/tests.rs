@@ -25,6 +25,8 @@ fn every_command_prints_as_it_is_written() {
         click @e1 --button right --format legacy --timeout 1.5s; dblclick e2; fill @e1 ""; type @e1 "-5"
         select @e1 a "b c"; check checkbox-记住我; uncheck ref=e3; hover text=Hi; drag @e1 list[Done]
         key k meta; key k control; scroll down 600; scroll up --on @e4; upload @e1 a.txt b.txt; dialog accept yes
+        emulate --device "Pixel 7" --offline on; permit clipboard geolocation --revoke; state load a.json
+        cookies sid --all; cookies set a b --url http://a.test --secure; cookies clear --domain a.test
         wait 2s; wait text 已保存 --gone --timeout 9s; wait selector ".row"; wait url */done; wait network-idle
         screenshot --annotated; screenshot-region --ref @e12 --padding 8; screenshot-region --selector "#chart"
         screenshot-region 0 0 400 300; pdf a.pdf; evaluate "1 + 1"; network 50 all; console; downloads
