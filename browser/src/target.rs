@@ -20,6 +20,8 @@ pub enum Target {
     Gateway(String),
     /// `css=…`, `xpath=…`, `text=…`
     Dom { selector: Selector, nth: Option<usize> },
+    /// `point=X,Y`, in the pixels of a screenshot of the viewport.
+    Point { x: u32, y: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,11 +67,12 @@ impl FromStr for Target {
         parse_ref(input)
             .or_else(|| parse_gateway_ref(input))
             .or_else(|| parse_selector(input))
+            .or_else(|| parse_point(input))
             .or_else(|| parse_named(input))
             .ok_or_else(|| {
                 Error::usage(
                     format!("\"{}\" is not a target", text::clip(input, 60)),
-                    "Use @e5, button[Save], button-Save, css=…, xpath=… or text=…",
+                    "Use @e5, button[Save], button-Save, css=…, xpath=…, text=… or point=X,Y",
                 )
             })
     }
@@ -109,6 +112,12 @@ fn parse_selector(input: &str) -> Option<Target> {
     (!body.is_empty()).then_some(Target::Dom { selector, nth })
 }
 
+fn parse_point(input: &str) -> Option<Target> {
+    let (x, y) = input.strip_prefix("point=")?.split_once([',', '，'])?;
+    let pixel = |number: &str| number.trim().parse::<f32>().ok().filter(|at| (0.0..1e6).contains(at));
+    Some(Target::Point { x: pixel(x)? as u32, y: pixel(y)? as u32 })
+}
+
 /// Takes a `#2` off the end. After a space it is part of the name, as in "Order #2".
 fn split_nth(input: &str) -> (&str, Option<usize>) {
     let suffix = input.rsplit_once('#').filter(|(body, _)| !body.is_empty() && !body.ends_with([' ', '-']));
@@ -144,6 +153,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let nth = match self {
             Target::Ref { number, bare } => return write!(f, "{}e{number}", if *bare { "" } else { "@" }),
+            Target::Point { x, y } => return write!(f, "point={x},{y}"),
             Target::Gateway(id) => return write!(f, "ref={id}"),
             Target::Named { role, name, nth, number, spelling } => {
                 if let Some(number) = number {

@@ -75,7 +75,7 @@ pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
     let mut row = None;
     for (index, target) in step.action.targets_mut().into_iter().enumerate() {
         match (&*target, elements.get(index)) {
-            (Target::Dom { .. }, _) | (Target::Named { number: None, .. }, None) => {}
+            (Target::Dom { .. } | Target::Point { .. }, _) | (Target::Named { number: None, .. }, None) => {}
             (_, None) => is_exact = false,
             (_, Some(Element { role, name, within, nth, .. })) => {
                 is_exact &= !name.ends_with('…');

@@ -106,14 +106,14 @@ struct Reader {
 impl Reader {
     fn act(&self, request: &Value) -> Result<Vec<Step>> {
         let on = || self.target(request, &["ref"], "selector").map(On::from);
-        let key = |key: &str| Action::Key(Key { key: key.to_owned(), modifiers: Vec::new() });
+        let key = |key: &str| Action::Key(Key { key: key.to_owned(), ..Key::default() });
         let actions = match text(request, "kind").unwrap_or_default() {
             "click"
                 if list(request, "modifiers").next().is_some() || request["delayMs"].as_u64() > Some(0) =>
             {
                 return Err(unsupported("a click with modifiers or a delay"));
             }
-            "click" if request["doubleClick"] == true => vec![Action::Dblclick(on()?)],
+            "click" if request["doubleClick"] == true => vec![Action::Dblclick(on()?.into())],
             "click" => vec![click(on()?.target, Button::deserialize(&request["button"]).ok())],
             "type" => {
                 let entry = Entry {
@@ -125,10 +125,12 @@ impl Reader {
             }
             "press" => vec![key(text(request, "key").ok_or_else(|| missing("key"))?)],
             // Pointing at an element brings it into view.
-            "hover" | "scrollIntoView" => vec![Action::Hover(on()?)],
+            "hover" | "scrollIntoView" => vec![Action::Hover(on()?.into())],
             "drag" => vec![Action::Drag(Drag {
                 on: self.target(request, &["startRef"], "startSelector")?.into(),
                 onto: self.target(request, &["endRef"], "endSelector")?,
+                pointing: Pointing::default(),
+                to: None,
             })],
             "select" => vec![Action::Select(Select {
                 on: on()?,
@@ -205,7 +207,7 @@ fn waits(request: &Value) -> Result<Vec<Action>> {
 }
 
 fn click(target: Target, button: Option<Button>) -> Action {
-    Action::Click(Click { on: target.into(), button })
+    Action::Click(Click { on: target.into(), button, pointing: Pointing::default() })
 }
 
 fn step(action: Action, request: &Value) -> Step {

@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use eref_browser::{Action, Code, Error, Result, Step, Target};
+use eref_browser::{Action, Code, Error, Result, Step, Target, action::Pointing};
 use serde_json::{Value, json};
 
 use super::browser::GatewayBrowser;
@@ -21,16 +21,23 @@ pub fn request_for(action: &Action) -> Result<Option<(&'static str, Value)>> {
     let Some(id) = refs.first() else { return Ok(None) };
     let checkbox =
         |on: bool| json!({"kind": "fill", "fields": [{"ref": id, "type": "checkbox", "value": on}]});
+    let is_plain = |pointing: &Pointing| *pointing == Pointing::default();
     let mut body = match action {
-        Action::Click(click) => json!({"kind": "click", "ref": id, "button": click.button}),
-        Action::Dblclick(_) => json!({"kind": "click", "ref": id, "doubleClick": true}),
-        Action::Hover(_) => json!({"kind": "hover", "ref": id}),
+        Action::Click(click) if is_plain(&click.pointing) => {
+            json!({"kind": "click", "ref": id, "button": click.button})
+        }
+        Action::Dblclick(it) if is_plain(&it.pointing) => {
+            json!({"kind": "click", "ref": id, "doubleClick": true})
+        }
+        Action::Hover(it) if is_plain(&it.pointing) => json!({"kind": "hover", "ref": id}),
         Action::Fill(entry) => json!({"kind": "type", "ref": id, "text": entry.text}),
         Action::Type(entry) => json!({"kind": "type", "ref": id, "text": entry.text, "slowly": true}),
         Action::Select(select) => json!({"kind": "select", "ref": id, "values": select.values}),
         Action::Check(_) => checkbox(true),
         Action::Uncheck(_) => checkbox(false),
-        Action::Drag(_) if refs.len() == 2 => json!({"kind": "drag", "startRef": id, "endRef": refs[1]}),
+        Action::Drag(drag) if refs.len() == 2 && is_plain(&drag.pointing) && drag.to.is_none() => {
+            json!({"kind": "drag", "startRef": id, "endRef": refs[1]})
+        }
         Action::Upload(upload) => json!({"ref": id, "paths": upload.files}),
         _ => {
             let message = format!("`{}` cannot take the browser tool's ref {id} here", action.name());

@@ -1,22 +1,27 @@
 //! Moving the pointer over an element.
 
-use super::prelude::*;
-use crate::stage::Tries;
+use super::{Pointer, prelude::*};
+use crate::stage::{Aim, Tries};
 
 pub(super) struct Hover;
 
-impl Command<On> for Hover {
+impl Command<Pointer> for Hover {
     type Reach = Hands;
     const ABOUT: &str = "Move the pointer over an element";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(_: &On, mut act: Act<'_, Hands>) -> Result<Output> {
-        let found = act.element()?;
-        let (found, point) = act.point_at(found, None, &mut Tries::new()).await?;
+    async fn run(asked: &Pointer, mut act: Act<'_, Hands>) -> Result<Output> {
+        let (found, aim) = (act.element()?, Aim::new(&asked.on.target, asked.pointing.at)?);
+        let keys = act.hold(asked.pointing.with.as_ref()).await?;
+        let (found, point) = act.aim_at(found, aim, None, &mut Tries::new()).await?;
         let mark = act.start_input()?;
         act.tab()?.call("mouseMove", json!({"x": point.x, "y": point.y})).await?;
         act.verdict(&found, &mark).await?;
+        keys.release().await?;
+        if aim != Aim::Anywhere {
+            act.note(format!("hit {}", point.describe(&found)));
+        }
         act.follow_refs(&found, false).await?;
         Ok(Output::DONE)
     }

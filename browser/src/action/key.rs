@@ -1,7 +1,13 @@
 //! Pressing keys.
 
+use eref_snapshots::Flags;
+
 use super::prelude::*;
-use crate::facts::Modifier;
+use crate::{
+    facts::Modifier,
+    stage::{Refusal, Tries},
+    tab::{Tab, Verdict},
+};
 
 /// Names that people write for keys, and Playwright's for them.
 const KEY_NAMES: [(&str, &[&str]); 19] = [
@@ -26,19 +32,26 @@ const KEY_NAMES: [(&str, &[&str]); 19] = [
     ("ArrowRight", &["right"]),
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+const MOST_PRESSES: i64 = 500;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Key {
     /// A character, a key's name, or a chord such as Control+k
     pub key: String,
     /// Keys to hold meanwhile
     #[arg(value_name = "MODIFIER", ignore_case = true)]
     pub modifiers: Vec<Modifier>,
+    /// Press it this many times
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_PRESSES))]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub times: Option<u16>,
 }
 
 impl Arguments for Key {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         let held: String = self.modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect();
         let mut operands = vec![Operand::Focus, Operand::Shown(held + &self.key)];
+        operands.extend(self.times.map(|times| Operand::Shown(format!("{times} times"))));
         if self.key.chars().count() == 1 && self.modifiers.iter().all(|held| *held == Modifier::Shift) {
             operands.push(Operand::Keystroke(&mut self.key));
         }
@@ -52,18 +65,74 @@ impl Command for Key {
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
+    fn facts(key: &Self) -> Facts {
+        Facts { time: if key.times.is_some() { Slow } else { Quick }, ..Self::FACTS }
+    }
+
     async fn run(key: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+        let (keys, times) = (chord(&key.key, &key.modifiers), key.times.unwrap_or(1));
         let focused = act.optional_element()?;
-        let frame = match &focused {
-            Some(found) => found.frame.clone(),
-            None => act.tab()?.top_frame().await?,
-        };
         act.bring_to_front().await?;
-        frame.watch_timers(false).await;
-        let keys = chord(&key.key, &key.modifiers);
+        match focused {
+            Some(found) if found.is(Flags::CONTROL) && !moves_on(&keys) => {
+                let found = press_on(&mut act, found, &keys, times).await?;
+                act.follow_refs(&found, found.is(Flags::TAKES_TEXT) && !keys.contains(&"Enter".into()))
+                    .await?;
+            }
+            _ => {
+                let frame = match &focused {
+                    Some(found) => found.frame.clone(),
+                    None => act.tab()?.top_frame().await?,
+                };
+                frame.watch_timers(false).await;
+                let mark = act.start_input()?;
+                press(act.tab()?, &keys, times).await?;
+                act.tab()?.settle(&mark, Some(frame)).await?;
+                act.finish_input(&mark)?;
+                if let Some(found) = focused {
+                    act.follow_refs(&found, false).await?;
+                }
+            }
+        }
+        Ok(Output::DONE)
+    }
+}
+
+/// Whether the key is there to move the focus or to leave, so that it need not stay with one element.
+fn moves_on(keys: &[String]) -> bool {
+    keys.last().is_some_and(|key| {
+        ["Tab", "Arrow", "Page", "Home", "End", "Escape"].iter().any(|start| key.starts_with(start))
+    })
+}
+
+/// The presses stop as soon as the element loses the focus or becomes another.
+async fn press_on(act: &mut Act<'_, Hands>, mut found: Found, keys: &[String], times: u16) -> Result<Found> {
+    let mut tries = Tries::new();
+    loop {
+        found = act.guard_keys(found, &mut tries).await?;
+        found.frame.watch_timers(false).await;
         let mark = act.start_input()?;
-        let tab = act.tab()?;
-        let pressed = match &keys[..] {
+        let pressed = press(act.tab()?, keys, times).await;
+        let verdict = act.verdict(&found, &mark).await;
+        if pressed.and(verdict)? != Verdict::Blocked {
+            return act.finish_input(&mark).map(|()| found);
+        }
+        found = act.retry(&found, (Refusal::Changed, 0), &mut tries).await?;
+    }
+}
+
+async fn press(tab: &Tab, keys: &[String], times: u16) -> Result<()> {
+    let documents = tab.activity().documents;
+    for done in 0..times {
+        let has_left = {
+            let activity = tab.activity();
+            done > 0 && (activity.is_parsing() || activity.documents != documents)
+        };
+        if has_left {
+            let what = format!("the page was left after {done} of the {times} presses");
+            return Err(Error::new(Code::RefStale, what, "Take a `snapshot`"));
+        }
+        let pressed = match keys {
             // The driver's keyboard has no such key, but can enter the character.
             [character] if !character.is_ascii() && character.chars().count() == 1 => {
                 tab.call("keyboardType", json!({"text": character})).await
@@ -76,13 +145,8 @@ impl Command for Key {
             }
         }
         pressed?;
-        tab.settle(&mark, Some(frame)).await?;
-        act.finish_input(&mark)?;
-        if let Some(found) = focused {
-            act.follow_refs(&found, false).await?;
-        }
-        Ok(Output::DONE)
     }
+    Ok(())
 }
 
 /// The keys of `Control+k`, or of `k` with modifiers, by Playwright's names.

@@ -33,7 +33,8 @@ mod window;
 use serde::{Deserialize, Serialize};
 
 pub use crate::facts::{
-    Button, Effect, Facts, Modifier, Needs, On, Part, Time, WhileReleased, parse_duration,
+    At, Button, Chord, Effect, Facts, Modifier, Needs, On, Part, Pointing, Time, WhileReleased,
+    parse_duration,
 };
 use crate::{
     Result, Target,

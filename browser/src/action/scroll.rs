@@ -53,10 +53,15 @@ impl Command for Scroll {
             Some(found) => (found.frame.clone(), Some(found.key().element)),
             None => (frame_to_scroll(&mut act).await?, None),
         };
-        frame.watch_timers(false).await;
+        let how = (element, scroll.direction, scroll.pixels);
+        match frame.call("scrollNearsEnd", how).await? {
+            true => frame.watch_feed().await,
+            false => frame.watch_timers(false).await,
+        }
         let mark = act.start_input()?;
         act.expect_scroll();
-        frame.call::<()>("scroll", (element, scroll.direction, scroll.pixels)).await?;
+        frame.call::<()>("scroll", how).await?;
+        frame.await_timers().await;
         act.tab()?.settle(&mark, Some(frame.clone())).await?;
         act.finish_input(&mark)?;
         let Ok(ScrollPosition { at, end, moved }) = frame.call("scrollPosition", ()).await else {

@@ -89,7 +89,7 @@ mod tests {
     use super::*;
     use crate::{
         Action, Target,
-        action::{Evaluate, Open},
+        action::{Evaluate, On, Open},
         config::policy,
     };
 
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_rule_covers_other_spellings_of_its_action() {
-        let dblclick = Action::Dblclick(Target::css("a").into());
+        let dblclick = Action::Dblclick(On::from(Target::css("a")).into());
         let evaluate = Action::Evaluate(Evaluate { script: "1".into() });
         let open = Action::Open(Open::default());
         assert!(applies("'click'", &dblclick, "http://a.example"));

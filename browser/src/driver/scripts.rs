@@ -1,7 +1,7 @@
 //! The scripts in `page/`, made ready to run.
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 21] = [
+const MODULES: [&str; 22] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/watch.js"),
@@ -15,6 +15,7 @@ const MODULES: [&str; 21] = [
     include_str!("../page/claim.js"),
     include_str!("../page/aim.js"),
     include_str!("../page/guard.js"),
+    include_str!("../page/spot.js"),
     include_str!("../page/fields.js"),
     include_str!("../page/settle.js"),
     include_str!("../page/query.js"),

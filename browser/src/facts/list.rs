@@ -22,13 +22,13 @@ macro_rules! commands {
             }
             Act {
                 "click" => Click(Click) in click,
-                "dblclick" => Dblclick(On) in click,
+                "dblclick" => Dblclick(Pointer) in click,
                 "fill" => Fill(Entry) in fill,
                 "type" => Type(Entry) in fill,
                 "select" => Select(Select) in select,
                 "check" => Check(On) in check,
                 "uncheck" => Uncheck(On) in check,
-                "hover" => Hover(On) in hover,
+                "hover" => Hover(Pointer) in hover,
                 "drag" => Drag(Drag) in drag,
                 "key" | "press" => Key(Key) in key,
                 "scroll" => Scroll(Scroll) in scroll,

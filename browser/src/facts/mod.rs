@@ -2,16 +2,19 @@
 
 pub(crate) mod list;
 mod operand;
+mod pointing;
 mod values;
 
 use std::{fmt::Debug, time::Duration};
 
 pub(crate) use self::{
     operand::{Arguments, Operand},
+    pointing::Length,
     values::parse_budget,
 };
 pub use self::{
     operand::{On, Part},
+    pointing::{At, Chord, Pointing},
     values::{Button, Modifier, parse_duration},
 };
 

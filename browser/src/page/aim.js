@@ -14,14 +14,14 @@ function faces(element) {
   return [element, ...others.filter((face) => face !== undefined)];
 }
 
-/** Whether a click on `hit` works `element`, rather than something else inside or over it. @param {Element} element @param {Element | null} hit */
-export function reaches(element, hit) {
+/** Whether a click on `hit` works `element`, rather than something over it, or a control inside it unless `anyPart`. @param {Element} element @param {Element | null} hit */
+export function reaches(element, hit, anyPart = false) {
   const line = hit ? lineage(hit) : [];
   const face = faces(element).find((candidate) => line.includes(candidate));
   const within = face ? line.slice(0, line.indexOf(face)) : [];
   const isLeaf = /^(button|link|tab|menuitem|checkbox|radio)$/.test(playwright.getAriaRole(element) ?? "") || /** @type {HTMLElement} */ (element).isContentEditable;
   const isOwnControl = (/** @type {Element} */ part) => !!controlRole(part, playwright.getAriaRole(part) ?? "") || (face === element && !part.textContent?.trim() && !!element.textContent?.trim() && listening.click.has(part));
-  return !!face && (isLeaf && face === element ? true : !within.some(isOwnControl));
+  return !!face && (anyPart || (isLeaf && face === element) || !within.some(isOwnControl));
 }
 
 /** @param {Element} element @returns {{ x: number, y: number } | { cover: Element | null }} */
@@ -57,13 +57,16 @@ export function aimAt(element) {
 }
 
 /** @param {Element} element @param {Element | null} cover @returns {Refusal} */
-function coveredBy(element, cover) {
+export function coveredBy(element, cover) {
   if (!cover) return { problem: "hidden" };
   const layers = lineage(cover).filter((layer) => !holds(layer, element));
   if (!layers.length && getComputedStyle(element).pointerEvents === "none") return { problem: "disabled" };
-  const top = layers[0] ?? cover;
-  const tag = top.localName + (top.id ? `#${top.id}` : [...top.classList].slice(0, 1).map((name) => `.${name}`).join(""));
-  return { problem: "covered", by: layers.map(idOf), tag: tag.toWellFormed() };
+  return { problem: "covered", by: layers.map(idOf), tag: tagOf(layers[0] ?? cover) };
+}
+
+/** `div#menu` or `rect.port` @param {Element} element */
+export function tagOf({ localName, id, classList }) {
+  return (localName + (id ? `#${id}` : [...classList].slice(0, 1).map((name) => `.${name}`).join(""))).toWellFormed();
 }
 
 /** Typing needs no free spot, but must not go on behind an overlay that blocks the page. @param {Element} element */

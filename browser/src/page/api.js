@@ -1,19 +1,20 @@
 // What the Rust side calls. It runs in a world of its own, which the page's scripts cannot reach.
 
-import { aimAt, aimThrough, frameOrigin } from "./aim.js";
+import { aimThrough, frameOrigin } from "./aim.js";
 import { ariaTree } from "./aria.js";
 import { pledge } from "./claim.js";
 import { isDisabled } from "./controls.js";
 import { elementOf, focusedElement, idOf, lineage } from "./dom.js";
 import { beginEntry, chooseOptions, fieldOf, giveFiles, listOptions, readValue, tickBoxOf } from "./fields.js";
-import { arm, disarm, endPress, listenFirst } from "./guard.js";
+import { arm, disarm, endPress, listenFirst, tapEnded } from "./guard.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
 import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
-import { hasScroller, scroll, scrollList, scrollPosition } from "./scroll.js";
+import { hasScroller, nearsEnd, scroll, scrollList, scrollPosition } from "./scroll.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
+import { aimAndGuard, elementsAt } from "./spot.js";
 import { hasChanged, seen } from "./watch.js";
 
 /** @type {Refusal} */
@@ -32,6 +33,9 @@ function withElement(id, use) {
   const element = elementOf(id);
   return element ? use(element) : null;
 }
+
+/** @type {Promise<import("./guard.js").Verdict> | undefined} */
+let lastVerdict;
 
 /** The input of the last file chooser, which pages often leave out of the document. @type {HTMLInputElement | undefined} */
 let chosenInput;
@@ -71,25 +75,25 @@ export const api = {
   ariaTree: (/** @type {number} */ id) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
   query,
 
-  /** Finds a point for the pointer. With `clicks`, also guards what arrives there. @param {Claim} claim @param {number | null} clicks */
-  aim: (claim, clicks) =>
-    ifHeld(claim, (pledged) => {
-      if (clicks !== null && isDisabled(pledged.element)) return { problem: "disabled" };
-      const aim = aimAt(pledged.element);
-      if (clicks !== null && "x" in aim) arm(pledged, "pointer", clicks);
-      return aim;
-    }),
+  /** @param {Claim} claim @param {number | null} clicks @param {import("./spot.js").Spot | null} spot */
+  aim: (claim, clicks, spot) => ifHeld(claim, (pledged) => aimAndGuard(pledged, clicks, spot)),
+  elementsAt,
+  /** Lets keys reach only this element. @param {Claim} claim */
+  guardKeys: (claim) => ifHeld(claim, (pledged) => arm(pledged, "text", 0)),
   /** @param {number} id @param {number} x @param {number} y */
   aimThrough: (id, x, y) => withElement(id, (iframe) => aimThrough(iframe, x, y)) ?? CHANGED,
-  /** Stops input that was meant for a frame inside this one. @param {"pointer" | "text"} input */
+  /** Stops input that was meant for another frame. @param {"pointer" | "text"} input */
   guardAgainstStrays: (input) => arm(undefined, input, 0),
   disarm,
   endPress,
-  /** The guard's verdict and whether a download was asked for, once the DOM is quiet unless there is nothing to wait for. */
+  /** The guard's last word on the input. */
+  verdict: () => (lastVerdict = tapEnded().then(disarm)),
+  /** Waits for the DOM to go quiet, unless the input is about to be tried again. Tells whether a download was asked for. */
   async settle() {
-    const verdict = disarm();
-    if (verdict !== "blocked") await quiet();
-    return { verdict, downloads: takeDownloadRequest() };
+    const verdict = await lastVerdict;
+    lastVerdict = undefined;
+    if (verdict !== "blocked" && verdict !== "unanswered") await quiet();
+    return takeDownloadRequest();
   },
   nextFrame,
   parsed,
@@ -136,6 +140,8 @@ export const api = {
 
   /** @param {number | null} id @param {Parameters<typeof scroll>[1]} direction @param {number | null} pixels */
   scroll: (id, direction, pixels) => scroll(id === null ? undefined : elementOf(id), direction, pixels),
+  /** @param {number | null} id @param {Parameters<typeof scroll>[1]} direction @param {number | null} pixels */
+  scrollNearsEnd: (id, direction, pixels) => nearsEnd(id === null ? undefined : elementOf(id), direction, pixels),
   scrollPosition,
   hasScroller,
   /** @param {number} id @param {boolean} toStart */

@@ -64,7 +64,8 @@ interface Claim {
 
 /** Why an element cannot be acted on. `by` lists what covers it, from the inside out. */
 interface Refusal {
-  problem: "changed" | "hidden" | "disabled" | "readonly" | "covered" | "unsuitable" | "unfocusable";
+  problem: "changed" | "hidden" | "disabled" | "readonly" | "covered" | "unsuitable" | "unfocusable" | "missed";
   by?: number[];
   tag?: string;
+  size?: [number, number];
 }

@@ -4,28 +4,39 @@ import { reaches } from "./aim.js";
 import { elementAt, focusedElement, holds } from "./dom.js";
 import { changes } from "./watch.js";
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const CLICK_EVENTS = ["click", "auxclick", "contextmenu"];
+const POINTER_EVENTS = ["pointerdown", "touchstart", "mousedown", "pointerup", "touchend", "mouseup", ...CLICK_EVENTS, "dblclick"];
 const TEXT_EVENTS = ["keydown", "beforeinput"];
-/** A guard that nobody lifts must not lock a person out of their own tab. */
+const MODIFIER_KEYS = ["Control", "Meta", "Alt", "Shift"];
+/** A guard that nobody lifts must not lock a person out of their own tab. It counts from the last event let through. */
 const LONGEST_WATCH_MS = 10_000;
+/** The browser may hold back the click of a tap, to see whether a second tap follows. */
+const TAP_DELAY_MS = 400;
 
 /**
  * - `waiting`: no event has arrived.
  * - `blocked`: the first one was stopped, so nothing happened and the action can be tried again.
  * - `pressed`: the page has the press, but not yet the click.
- * - `interrupted`: it has the press, then the element changed, and the click was stopped.
+ * - `unanswered`: it has the press and showed no reaction. Then the element changed, and the click was stopped.
+ * - `interrupted`: the same, but it did react.
+ * - `halved`: it has the first click of two. Then the element changed, and the second was stopped.
+ * - `cut`: it has some keys. Then the element lost the focus or became another, and the rest were stopped.
  * - `done`: it has all of it.
- * @typedef {"waiting" | "blocked" | "pressed" | "interrupted" | "done"} Verdict
+ * @typedef {"waiting" | "blocked" | "pressed" | "unanswered" | "interrupted" | "halved" | "cut" | "done"} Verdict
  * @typedef {NonNullable<ReturnType<typeof import("./claim.js").pledge>>} Pledge
  * @typedef {object} Watch
- * @property {Pledge | undefined} pledge none in a frame that the input should only pass through
- * @property {string[]} events
- * @property {number} clicksLeft
+ * @property {Pledge | undefined} pledge none in a frame that the input is not meant for
+ * @property {"pointer" | "text"} input
+ * @property {number} clicks how many are to come in all
+ * @property {number} clicked
+ * @property {boolean} anyPart the pointer may land on a control inside the element
  * @property {number} until
  * @property {Verdict} verdict
  * @property {Event} [event] the last one let through
  * @property {boolean} [reacted] the page changed in answer to it
  * @property {boolean} [ownDoing] that answer changed or moved the element
+ * @property {boolean} [mayHaveSubmitted] a key that can do more than edit text has been let through
+ * @property {Event} [touchEnd]
  */
 
 /** @type {Watch | undefined} */
@@ -33,13 +44,13 @@ let watch;
 
 /** Runs when the document starts, so as to come before the page's listeners. */
 export function listenFirst() {
-  for (const type of [...POINTER_EVENTS, ...TEXT_EVENTS]) addEventListener(type, inspect, true);
+  // A listener for `touchstart` that is not passive would slow the page's scrolling.
+  for (const type of [...POINTER_EVENTS, ...TEXT_EVENTS]) addEventListener(type, inspect, { capture: true, passive: type === "touchstart" });
 }
 
-/** @param {Pledge | undefined} pledge @param {"pointer" | "text"} input @param {number} clicks */
-export function arm(pledge, input, clicks) {
-  const events = input === "pointer" ? POINTER_EVENTS : TEXT_EVENTS;
-  watch = { pledge, events, clicksLeft: clicks, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
+/** @param {Pledge | undefined} pledge @param {"pointer" | "text"} input @param {number} clicks @param {boolean} [anyPart] */
+export function arm(pledge, input, clicks, anyPart = false) {
+  watch = { pledge, input, clicks, clicked: 0, anyPart, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
   changes.listener = noteReaction;
 }
 
@@ -47,8 +58,16 @@ export function arm(pledge, input, clicks) {
 export function disarm() {
   const ended = watch;
   watch = changes.listener = undefined;
-  // A press that the page answered, as a menu does, needs no click after it.
-  return !ended || (ended.verdict === "pressed" && (ended.ownDoing || !ended.clicksLeft)) ? "done" : ended.verdict;
+  // A press that the page answered, as a menu does, needs no click after it. Nor does a tap or a drag.
+  return !ended || (ended.verdict === "pressed" && (ended.ownDoing || ended.touchEnd || !ended.clicks)) ? "done" : ended.verdict;
+}
+
+/** Resolves once the click that follows a tap has come, or will not. */
+export async function tapEnded() {
+  const start = performance.now();
+  const isDue = () => watch?.verdict === "pressed" && watch.touchEnd?.defaultPrevented === false && performance.now() - start < TAP_DELAY_MS;
+  // oxlint-disable-next-line no-await-in-loop
+  while (isDue()) await new Promise((resolve) => setTimeout(resolve, 10));
 }
 
 /** Lifts the guard for the rest of a drag, if the press got through. */
@@ -58,43 +77,75 @@ export function endPress() {
 
 /** Mutations are delivered right after each listener, so one that comes during an event is the page's answer to it. */
 function noteReaction() {
-  if (!watch?.event?.eventPhase || !watch.pledge) return;
+  if (watch?.input !== "pointer" || !watch.event?.eventPhase || !watch.pledge) return;
   watch.reacted = true;
-  watch.ownDoing ||= !watch.pledge.holdsNow() || !landsOn(watch.pledge.element, watch.event);
-}
-
-/** @param {Element} element @param {Event} event */
-function landsOn(element, event) {
-  if (event instanceof MouseEvent) return reaches(element, elementAt(event.clientX, event.clientY));
-  const focused = focusedElement();
-  return !!focused && (holds(element, focused) || holds(focused, element));
+  watch.ownDoing ||= !watch.pledge.holdsNow() || !landsOn(watch, watch.event);
 }
 
 /** @param {Event} event */
 function inspect(event) {
-  if (!watch || !event.isTrusted || !watch.events.includes(event.type) || watch.verdict === "done") return;
+  if (!watch || !event.isTrusted || TEXT_EVENTS.includes(event.type) !== (watch.input === "text")) return;
   if (performance.now() > watch.until) return void disarm();
-  if (admits(watch, event)) {
+  const isOpen = watch.verdict === "waiting" || watch.verdict === "pressed" || watch.verdict === "done";
+  if (isOpen && (watch.input === "text" ? admitsKey : admitsPointer)(watch, event)) {
     watch.event = event;
-    if (event.type === "click" || event.type === "auxclick" || event.type === "contextmenu") watch.clicksLeft--;
-    watch.verdict = event instanceof MouseEvent && (watch.clicksLeft > 0 || event.type.endsWith("down")) ? "pressed" : "done";
-  } else {
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    watch.until = performance.now() + LONGEST_WATCH_MS;
+    return;
   }
+  if (event.type !== "touchstart") event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 /** @param {Watch} current @param {Event} event */
-function admits(current, event) {
-  const { pledge, verdict } = current;
-  if (verdict === "blocked" || verdict === "interrupted") return false;
-  const lands = !!pledge && landsOn(pledge.element, event);
-  if (lands && pledge.holdsNow()) return true;
-  if (verdict === "pressed" && current.ownDoing) {
-    // What the press opened must not get the release, nor the next record a second click.
-    return event.type === "click" || (lands && pledge.keepsContext());
+function landsOn({ pledge, anyPart }, event) {
+  const { clientX, clientY } = event instanceof MouseEvent ? event : /** @type {TouchEvent} */ (event).changedTouches[0];
+  return !!pledge && reaches(pledge.element, elementAt(clientX, clientY), anyPart);
+}
+
+/** @param {Watch} current @param {Event} event */
+function admitsPointer(current, event) {
+  const { pledge, verdict, ownDoing, clicked } = current;
+  if (verdict === "done") return true;
+  const lands = !!pledge && landsOn(current, event);
+  // A press may change its own element, as when "Select" becomes "Selected".
+  const passes = lands && (pledge.holdsNow() || (ownDoing && pledge.keepsContext()));
+  if (passes || (ownDoing && !clicked && (event.type === "click" || event.type === "touchend"))) {
+    if (event.type === "touchend") current.touchEnd = event;
+    if (CLICK_EVENTS.includes(event.type)) current.clicked++;
+    current.verdict = current.clicked && current.clicked >= current.clicks ? "done" : "pressed";
+    return true;
   }
-  // A press that changed nothing can be made again.
-  current.verdict = verdict === "waiting" || !current.reacted ? "blocked" : "interrupted";
+  if (verdict === "waiting") current.verdict = "blocked";
+  else if (clicked) current.verdict = "halved";
+  // What the press itself opened must not get the release, but that is no failure.
+  else if (!ownDoing && !current.touchEnd) current.verdict = current.reacted ? "interrupted" : "unanswered";
   return false;
+}
+
+/** @param {Watch} current @param {Event} event */
+function admitsKey(current, event) {
+  const key = event instanceof KeyboardEvent ? event.key : undefined;
+  // A held key does nothing by itself, and must not count as the start of the input.
+  if (MODIFIER_KEYS.includes(key ?? "")) return true;
+  const focused = focusedElement();
+  if (current.pledge && focused instanceof HTMLElement && rendersAnew(current.pledge.element, focused)) current.pledge = { ...current.pledge, element: focused };
+  const { pledge, verdict } = current;
+  const hasFocus = !!pledge && !!focused && (holds(pledge.element, focused) || isPartOf(pledge.element, focused));
+  // Typing often changes the text around a field. That is checked again only once a key may have submitted it.
+  const isSame = () => (verdict === "waiting" ? pledge?.holdsNow() : !current.mayHaveSubmitted || key === undefined || pledge?.keepsContext());
+  const passes = hasFocus && !!isSame();
+  if (passes) current.mayHaveSubmitted ||= key !== undefined && (focused.matches(":read-only") || (key === "Enter" && focused.localName === "input"));
+  current.verdict = passes ? "done" : verdict === "waiting" ? "blocked" : "cut";
+  return passes;
+}
+
+/** The body has the focus when nothing else has. @param {Element} element @param {Element} focused */
+function isPartOf(element, focused) {
+  return holds(focused, element) && (focused !== document.body || document.body.isContentEditable);
+}
+
+/** Whether the page has replaced a field with a copy of it. @param {Element} field @param {Element} focused */
+function rendersAnew(field, focused) {
+  const [was, now] = /** @type {HTMLInputElement[]} */ ([field, focused]);
+  return !was.isConnected && was.localName === now.localName && was.name === now.name && was.id === now.id && !!was.value && was.value === now.value;
 }

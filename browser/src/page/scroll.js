@@ -2,8 +2,12 @@
 
 import { elementAt, lineage } from "./dom.js";
 import { listening } from "./hints.js";
+import { nextFrame } from "./settle.js";
 import { intersect, overlaps, scrolls, viewportSight } from "./sight.js";
 import { seen } from "./watch.js";
+
+/** How long a frame may take on a busy machine. */
+const SCROLL_FRAME_MS = 250;
 
 /** @param {Element} element @param {boolean} vertical */
 function canScroll(element, vertical) {
@@ -39,15 +43,31 @@ function findScroller(from, vertical) {
 /** @type {{ scroller: Element, vertical: boolean, from: number } | undefined} */
 let lastScroll;
 
-/** @param {Element | undefined} from @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction @param {number | null} pixels */
-export function scroll(from, direction, pixels) {
+/** @typedef {"up" | "down" | "left" | "right" | "top" | "bottom"} Direction */
+
+/** @param {Element | undefined} from @param {Direction} direction @param {number | null} pixels */
+function planScroll(from, direction, pixels) {
   const vertical = direction !== "left" && direction !== "right";
   const scroller = findScroller(from, vertical);
-  const screen = vertical ? scroller.clientHeight : scroller.clientWidth;
-  const far = direction === "top" || direction === "bottom" ? scroller.scrollHeight : (pixels ?? Math.round(screen * 0.85));
-  const distance = /up|left|top/.test(direction) ? -far : far;
-  lastScroll = { scroller, vertical, from: vertical ? scroller.scrollTop : scroller.scrollLeft };
+  const [screen, at, length] = vertical ? [scroller.clientHeight, scroller.scrollTop, scroller.scrollHeight] : [scroller.clientWidth, scroller.scrollLeft, scroller.scrollWidth];
+  const far = direction === "top" || direction === "bottom" ? length : (pixels ?? Math.round(screen * 0.85));
+  const goesBack = /up|left|top/.test(direction);
+  const room = goesBack ? at : length - screen - at;
+  return { scroller, vertical, at, distance: goesBack ? -far : far, endsNearEnd: room - far < screen / 2 };
+}
+
+/** Whether this scroll would come near an end, where a feed loads more. @param {Element | undefined} from @param {Direction} direction @param {number | null} pixels */
+export function nearsEnd(from, direction, pixels) {
+  return planScroll(from, direction, pixels).endsNearEnd;
+}
+
+/** Resolves once the page's listeners and observers have heard of it. @param {Element | undefined} from @param {Direction} direction @param {number | null} pixels */
+export async function scroll(from, direction, pixels) {
+  const { scroller, vertical, at, distance } = planScroll(from, direction, pixels);
+  lastScroll = { scroller, vertical, from: at };
   scroller.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
+  await nextFrame(SCROLL_FRAME_MS);
+  await nextFrame(SCROLL_FRAME_MS);
 }
 
 /** Asked once the page has settled, since reaching the end often loads more. */

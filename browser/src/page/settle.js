@@ -6,9 +6,9 @@ import { changes, observe } from "./watch.js";
 
 /** A page that changes on every frame will not stop. */
 const LONGEST_CHURN_MS = 200;
-/** A longer animation is decoration, not something arriving. */
-const LONGEST_ANIMATION_MS = 600;
-/** For one whose element cannot be seen yet. */
+/** The most time that one action skips. Nothing this short is a chance that a person could take. */
+const MOST_SKIPPED_MS = 600;
+/** How long content may take to fade in. That is waited for, since the same animation may take it away again. */
 const LONGEST_ENTRANCE_MS = 2000;
 /** A tab in the background gets no frames. */
 const FRAME_MS = 40;
@@ -39,28 +39,44 @@ function animated({ effect }) {
 }
 
 /** @param {Animation} animation */
-function isShort(animation) {
-  const [length, element] = [Number(animation.effect?.getComputedTiming().endTime), animated(animation)];
-  return length <= LONGEST_ANIMATION_MS || (length <= LONGEST_ENTRANCE_MS && !!element && Number(getComputedStyle(element).opacity) < FAINTEST);
+function lengthOf({ effect }) {
+  return Number(effect?.getComputedTiming().endTime);
 }
 
-/** Takes short animations to their end, rather than waiting for it. Tells whether one was of content. */
-function finishAnimations() {
-  const short = document.getAnimations().filter((animation) => animation.playState === "running" && animation.playbackRate !== 0 && isShort(animation));
+function runningAnimations() {
+  return document.getAnimations().filter((animation) => animation.playState === "running" && animation.playbackRate > 0);
+}
+
+/** Whether it is bringing in content that cannot be seen yet. @param {Animation} animation */
+function isEntrance(animation) {
+  const element = animated(animation);
+  const isYoung = Number(animation.currentTime) < LONGEST_ENTRANCE_MS && Number(animation.effect?.getComputedTiming().delay) < LONGEST_ENTRANCE_MS;
+  return !!element && isYoung && lengthOf(animation) < Infinity && Number(getComputedStyle(element).opacity) < FAINTEST && hasContent(element);
+}
+
+/** Takes short animations to their end, rather than waiting for it. Tells whether one was of content. @param {{ skipped: number }} time */
+function finishAnimations(time) {
+  const left = (/** @type {Animation} */ animation) => lengthOf(animation) - Number(animation.currentTime);
+  const short = runningAnimations().filter((animation) => lengthOf(animation) <= MOST_SKIPPED_MS && time.skipped + left(animation) <= MOST_SKIPPED_MS);
+  const ofContent = short.map(animated).some((element) => element && hasContent(element));
+  time.skipped += Math.max(0, ...short.map(left));
   for (const animation of short) animation.finish();
-  return short.map(animated).some((element) => element && hasContent(element));
+  return ofContent;
 }
 
-/** Resolves after a frame in which nothing changed. */
+/** Resolves after a frame in which nothing changed, and nothing was still on its way in. */
 export async function quiet() {
   observe(document);
   const start = performance.now();
-  finishAnimations();
-  let news;
-  do {
-    news = changes.news;
+  const time = { skipped: 0 };
+  finishAnimations(time);
+  for (;;) {
+    const news = changes.news;
     await nextFrame();
-  } while ((finishAnimations() || news !== changes.news) && performance.now() - start < LONGEST_CHURN_MS);
+    const isChanging = finishAnimations(time) || news !== changes.news;
+    const waited = performance.now() - start;
+    if (!((isChanging && waited < LONGEST_CHURN_MS) || (waited < LONGEST_ENTRANCE_MS && runningAnimations().some(isEntrance)))) return;
+  }
 }
 
 export async function parsed() {

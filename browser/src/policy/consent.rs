@@ -11,7 +11,7 @@ use super::approvals::{self, Approval, State};
 use crate::{
     Code, Error, Home, Origin, Result, Target,
     caller::Arbiter,
-    facts::{Declared, Operand},
+    facts::{Declared, On, Operand},
     limits,
     log::Attempt,
 };
@@ -83,7 +83,10 @@ fn scope(attempt: &Attempt) -> [u8; 32] {
     for ((target, _), subject) in
         action.operands().into_iter().filter_map(Operand::into_target).zip(attempt.subjects)
     {
-        *target = Target::named(&subject.role, &subject.name);
+        // One element, such as a canvas, has many points.
+        if !matches!(target, Target::Point { .. }) {
+            *target = Target::named(&subject.role, &subject.name);
+        }
     }
     let elements: Vec<_> = attempt.subjects.iter().map(|subject| subject.fingerprint).collect();
     let version = |operand| match operand {
@@ -116,6 +119,8 @@ pub(super) fn question(attempt: &Attempt, action: &mut dyn Declared, url: Option
 fn shown_value(operand: Operand) -> Option<String> {
     match operand {
         Operand::Shown(text) => Some(text),
+        Operand::Element(On { target: point @ Target::Point { .. }, .. })
+        | Operand::Target(point @ Target::Point { .. }) => Some(point.to_string()),
         Operand::ReadFile(file) | Operand::WrittenFile(file) => Some(file.display().to_string()),
         Operand::Keystroke(_) | Operand::Sought(_) => None,
         other => other.into_text().cloned(),

@@ -21,12 +21,14 @@ use crate::{
 pub(crate) struct Act<'a, Reach> {
     pub(super) run: Run<'a>,
     places: VecDeque<Place>,
+    /// The other frames that are guarded against the current input.
+    pub(super) guarded: Vec<Frame>,
     reach: PhantomData<Reach>,
 }
 
 /// Reads the page, and prints it with refs. See `observe.rs`.
 pub(crate) enum Eyes {}
-/// Sends input. See `input.rs`.
+/// Sends input. See `input.rs` and `pointer.rs`.
 pub(crate) enum Hands {}
 /// Has the session, with its tabs and window. See `navigate.rs` and `window/`.
 pub(crate) enum Desk {}
@@ -36,7 +38,7 @@ impl<'a> Approved<'a> {
         if !self.facts.only_reads() {
             self.run.guard_tab().await;
         }
-        Act { run: self.run, places: self.places.into(), reach: PhantomData }
+        Act { run: self.run, places: self.places.into(), guarded: Vec::new(), reach: PhantomData }
     }
 }
 

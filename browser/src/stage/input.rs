@@ -1,18 +1,13 @@
-//! Delivering input to an element and to nothing else: aim, guard, send, and try again if it was stopped.
+//! Delivering input to an element and to nothing else: guard, send, and try again if none of it arrived.
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::json;
+use futures_util::future::join_all;
+use tokio::time::timeout;
 
-use super::{
-    Act, Hands,
-    refusals::{Checked, Refusal},
-    resolve::Found,
-};
+use super::{Act, Checked, Found, Hands, Refusal};
 use crate::{
     Code, Error, Result,
-    facts::Button,
     tab::{Frame, Mark, Verdict},
 };
 
@@ -22,14 +17,8 @@ const REFUSAL_TIME: Duration = Duration::from_millis(500);
 const FEWEST_TRIES: u32 = 6;
 /// How long a scroll may take to be drawn on a busy machine.
 pub(crate) const DRAW_MS: u32 = 1000;
-
-#[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Point {
-    pub x: f64,
-    pub y: f64,
-    #[serde(default)]
-    scrolled: bool,
-}
+/// Another site's frame that hangs must not hold up typing elsewhere.
+const OTHER_FRAME_TIME: Duration = Duration::from_millis(300);
 
 /// Counts the tries at one element.
 pub(crate) struct Tries {
@@ -74,99 +63,58 @@ impl Act<'_, Hands> {
         keys.map(|key| Ok((tab.frame_of(key.document)?, key.element, key.document))).collect()
     }
 
-    /// A point of the viewport at which the pointer is on the element. With `clicks`, the page's guard is
-    /// set for that many.
-    async fn aim(&self, found: &Found, clicks: Option<u8>) -> Result<Result<Point, Refused>> {
-        let aim = found.frame.call("aim", (found.claim(), clicks));
-        let mut point: Point = match tokio::join!(biased; aim, found.frame.watch_timers(clicks.is_none())).0 {
-            Ok(Checked::Passed(point)) => point,
-            Ok(Checked::Refused(refusal)) => return Ok(Err((refusal, found.key().document))),
-            Err(error) if error.code == Code::BrowserFailed => return Ok(Err((Refusal::Changed, 0))),
-            Err(error) => return Err(error),
-        };
+    /// Stops `"pointer"` or `"text"` input in the frames that it could stray to. The pointer passes only
+    /// through those around the element, but any frame can take the focus.
+    pub async fn guard_outer_frames(&mut self, found: &Found, input: &str) -> Result<()> {
         let outer = self.outer_frames(found)?;
-        for (frame, iframe, document) in &outer {
-            match frame.call::<Checked<Point>>("aimThrough", (iframe, point.x, point.y)).await? {
-                Checked::Passed(next) => point = Point { scrolled: point.scrolled || next.scrolled, ..next },
-                Checked::Refused(refusal) => {
-                    found.frame.call::<Verdict>("disarm", ()).await?;
-                    return Ok(Err((refusal, *document)));
-                }
-            }
-        }
-        // The browser routes input to a frame by what was last drawn, so a scroll must be drawn first.
-        if point.scrolled && !outer.is_empty() {
-            for (frame, ..) in outer.iter().chain(&outer) {
-                frame.call::<serde_json::Value>("nextFrame", (DRAW_MS,)).await?;
-            }
-            found.frame.call::<Verdict>("disarm", ()).await?;
-            return Ok(Err((Refusal::Changed, 0)));
-        }
-        Ok(Ok(point))
-    }
-
-    /// Like `aim`, but keeps trying for a moment. Gives the element as last read too.
-    pub async fn point_at(
-        &mut self,
-        mut found: Found,
-        clicks: Option<u8>,
-        tries: &mut Tries,
-    ) -> Result<(Found, Point)> {
-        self.bring_to_front().await?;
-        loop {
-            match self.aim(&found, clicks).await? {
-                Ok(point) => return Ok((found, point)),
-                Err(refused) => found = self.retry(&found, refused, tries).await?,
-            }
-        }
-    }
-
-    pub async fn guard_outer_frames(&self, found: &Found, input: &str) -> Result<()> {
-        for (frame, ..) in self.outer_frames(found)? {
-            frame.call::<()>("guardAgainstStrays", (input,)).await?;
-        }
+        let may_stray_to = |document: u64| match input {
+            "text" => document != found.key().document,
+            _ => outer.iter().any(|(.., around)| *around == document),
+        };
+        let frames = self.tab()?.frames().into_iter().filter(|(document, _)| may_stray_to(*document));
+        self.guarded = frames.map(|(_, frame)| frame).collect();
+        join_all(
+            self.guarded
+                .iter()
+                .map(|frame| timeout(OTHER_FRAME_TIME, frame.call::<()>("guardAgainstStrays", (input,)))),
+        )
+        .await;
         Ok(())
     }
 
-    /// Waits for the page, and gives the guards' verdict on the input.
-    pub async fn verdict(&mut self, found: &Found, mark: &Mark) -> Result<Verdict> {
-        let mut strayed = false;
-        for (frame, ..) in self.outer_frames(found)? {
-            strayed |= frame.call("disarm", ()).await == Ok(Verdict::Blocked);
+    /// Lets keys reach only this element, for as long as it has the focus and is the same thing.
+    pub async fn guard_keys(&mut self, mut found: Found, tries: &mut Tries) -> Result<Found> {
+        while let Checked::Refused(refusal) =
+            found.frame.call::<Checked<serde_json::Value>>("guardKeys", (found.claim(),)).await?
+        {
+            found = self.retry(&found, (refusal, found.key().document), tries).await?;
         }
-        let verdict = self.tab()?.settle(mark, Some(found.frame.clone())).await?;
-        if verdict == Verdict::Blocked || (strayed && verdict == Verdict::Waiting) {
-            self.did_not_act();
-            return Ok(Verdict::Blocked);
-        }
-        Ok(verdict)
+        self.guard_outer_frames(&found, "text").await.map(|()| found)
     }
 
-    pub async fn click_on(&mut self, mut found: Found, button: Option<Button>, clicks: u8) -> Result<Found> {
-        let mut tries = Tries::new();
-        loop {
-            let point;
-            (found, point) = self.point_at(found, Some(clicks), &mut tries).await?;
-            self.guard_outer_frames(&found, "pointer").await?;
-            let mark = self.start_input()?;
-            let click = json!({"x": point.x, "y": point.y, "button": button.unwrap_or(Button::Left), "clickCount": clicks});
-            self.tab()?.call("mouseClick", click).await?;
-            let what = match self.verdict(&found, &mark).await? {
-                Verdict::Done => return self.finish_input(&mark).map(|()| found),
-                Verdict::Blocked => {
-                    found = self.retry(&found, (Refusal::Changed, 0), &mut tries).await?;
-                    continue;
-                }
-                Verdict::Waiting => "showed no sign of the click",
-                Verdict::Pressed | Verdict::Interrupted => {
-                    "changed while the button was down, so it was pressed but not clicked"
-                }
-            };
-            return Err(Error::new(
-                Code::RefStale,
-                format!("{} {what}", found.label()),
-                "Check what has changed before you try again",
-            ));
+    /// Waits for the page, and gives the guards' verdict on the input. Keys that were cut short are an error.
+    pub async fn verdict(&mut self, found: &Found, mark: &Mark) -> Result<Verdict> {
+        let others = std::mem::take(&mut self.guarded);
+        let verdicts =
+            join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.call("disarm", ())))).await;
+        let has_strayed = verdicts.contains(&Ok(Ok(Verdict::Blocked)));
+        match (self.tab()?.settle(mark, Some(found.frame.clone())).await?, has_strayed) {
+            (Verdict::Blocked, _) | (Verdict::Waiting, true) => {
+                self.did_not_act();
+                Ok(Verdict::Blocked)
+            }
+            (Verdict::Cut, _) | (Verdict::Done, true) => {
+                let what = format!(
+                    "{} lost the focus or gave way to another, so it got only the first keys",
+                    found.label()
+                );
+                Err(Error::new(
+                    Code::RefStale,
+                    what,
+                    "The rest went nowhere; see what it holds before you go on",
+                ))
+            }
+            (verdict, _) => Ok(verdict),
         }
     }
 
@@ -180,6 +128,9 @@ impl Act<'_, Hands> {
     pub fn finish_input(&mut self, mark: &Mark) -> Result<()> {
         self.tab()?.check_navigation(mark)?;
         self.run.note_slow_requests(mark);
+        if std::mem::take(&mut self.tab()?.activity().is_busy) {
+            self.note("note: the page is still busy; `snapshot --diff` shows the rest".into());
+        }
         Ok(())
     }
 

@@ -11,11 +11,14 @@ mod admit;
 mod approve;
 mod aria;
 mod attach;
+mod focus;
 mod input;
 mod measure;
 mod navigate;
 mod observe;
 mod output;
+mod point;
+mod pointer;
 mod refusals;
 mod resolve;
 mod shared;
@@ -33,6 +36,7 @@ pub(crate) use self::{
     measure::{Measure, Offset},
     observe::Observed,
     output::{Data, Output},
+    pointer::{Aim, Down, Point},
     refusals::{Checked, Refusal, vanished},
     resolve::{FileInput, Found, POLL},
     shared::Shared,

@@ -237,6 +237,7 @@ impl Act<'_, Hands> {
                     true => self.note_edit(&now, before.key()),
                     false => self.run.batch.edits.clear(),
                 }
+                self.run.note_worked(before, edited.then_some(&now));
                 self.run.batch.closing_reading = Some((now, Instant::now()));
             }
             Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PolicyBlocked) => {

@@ -19,7 +19,14 @@ pub(crate) enum Refusal {
     Readonly,
     Unsuitable,
     Unfocusable,
-    Covered { by: Vec<u32>, tag: String },
+    /// The place that was asked for is not on the element, which has this size.
+    Missed {
+        size: [u32; 2],
+    },
+    Covered {
+        by: Vec<u32>,
+        tag: String,
+    },
 }
 
 /// An in-page function's answer.
@@ -121,6 +128,15 @@ impl Refusal {
         let (code, what, hint) = match self {
             Refusal::Covered { by, tag } => {
                 return covered(found, by.iter().map(|&element| Key { document, element }), tag, refs);
+            }
+            Refusal::Missed { size: [width, height] } => {
+                let what =
+                    format!("{} has nothing at that place; its box is {width} by {height} px", found.label());
+                return Error::new(
+                    Code::ElementUnsuitable,
+                    what,
+                    "Give X,Y from its top left corner, in pixels or percent",
+                );
             }
             Refusal::Changed => (
                 Code::RefStale,

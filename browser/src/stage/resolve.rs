@@ -114,7 +114,7 @@ impl Run<'_> {
                     .await
                     .map(Some);
             }
-            Operand::Focus => return Ok(Some(Place::Focus(self.focused().await?.map(Box::new)))),
+            Operand::Focus => return Ok(Some(Place::Focus(self.expected_focus().await?.map(Box::new)))),
             _ => return Ok(None),
         };
         match self.resolve(&on).await? {
@@ -128,23 +128,6 @@ impl Run<'_> {
             }
             place => Ok(Some(place)),
         }
-    }
-
-    /// The control that a key would reach, in whichever frame it is.
-    pub(super) async fn focused(&mut self) -> Result<Option<Found>> {
-        let page = self.page().await?;
-        let (mut document, mut focused) = (Some(page.document()), None);
-        while let Some(token) = document.take() {
-            let around: Vec<u32> = self.session.tab()?.frame_of(token)?.call("focus", ()).await?;
-            let mut nodes =
-                around.into_iter().filter_map(|element| page.index_of(Key { document: token, element }));
-            if let Some(at) =
-                nodes.find(|&at| page.node(at).is(Flags::CONTROL) || page.node(at).role == "iframe")
-            {
-                (document, focused) = (self.session.tab()?.document_in(page.key(at)), Some(at));
-            }
-        }
-        focused.map(|at| self.found(&page, at, false)).transpose()
     }
 
     /// Pages hide their file inputs, so a selector may name one that no snapshot shows.
@@ -224,6 +207,9 @@ impl Run<'_> {
                 shown.sort_unstable();
                 let matches = page.narrow(shown, on.within.as_deref());
                 (page, matches, nth)
+            }
+            &Target::Point { x, y } => {
+                return self.at_point(x, y).await.map(|found| Some(Place::Element(Box::new(found))));
             }
             Target::Gateway(id) => return Ok(Some(Place::Foreign(id.clone()))),
         };

@@ -31,6 +31,8 @@ pub(crate) struct Activity {
     /// Counts the documents that the main frame has shown.
     pub documents: u64,
     pub(super) load: Load,
+    /// The last wait for the page to go quiet ran out of time.
+    pub is_busy: bool,
     pub(super) popups_asked: u64,
     /// The names of the downloads that it has started and that nobody has asked about yet.
     pub downloads_begun: Vec<String>,

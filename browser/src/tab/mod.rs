@@ -53,11 +53,20 @@ pub(crate) struct Tab {
     pub is_own: bool,
     /// The page as the agent was last told of it.
     pub told: Option<Arc<Page>>,
+    /// The element that last got input, to tell whether a key would now reach another in its place.
+    pub worked: Option<Worked>,
     /// Its script did not answer in time.
     pub is_stuck: bool,
     emulation: Emulation,
     events: Arc<Events>,
     readings: read::Readings,
+}
+
+pub(crate) struct Worked {
+    pub page: Arc<Page>,
+    pub at: usize,
+    /// What the agent had been told by then.
+    pub told: Option<Arc<Page>>,
 }
 
 /// What the event listeners share with the tab.
@@ -131,6 +140,7 @@ impl Tab {
             opener: None,
             is_own,
             told: None,
+            worked: None,
             is_stuck: false,
             emulation: Emulation::default(),
             events: Arc::new(Events { activity: Mutex::new(activity), changed: watch::Sender::new(()) }),

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use tokio::time::timeout;
 
@@ -16,7 +17,7 @@ const LOAD_TIME: Duration = Duration::from_secs(1);
 const REQUESTS_TIME: Duration = Duration::from_millis(2500);
 const POPUP_TIME: Duration = Duration::from_secs(5);
 /// A frame that may run no script has no timers, and so never reports quiet.
-const QUIET_TIME: Duration = Duration::from_millis(1500);
+const QUIET_TIME: Duration = Duration::from_millis(2500);
 /// Each round is one request that another's answer started.
 const ROUNDS: usize = 5;
 
@@ -37,14 +38,11 @@ pub(crate) enum Verdict {
     Waiting,
     Blocked,
     Pressed,
+    Unanswered,
     Interrupted,
+    Halved,
+    Cut,
     Done,
-}
-
-#[derive(Deserialize)]
-struct Settled {
-    verdict: Verdict,
-    downloads: bool,
 }
 
 impl Mark {
@@ -62,7 +60,31 @@ impl Mark {
 impl Frame {
     /// Call before the input. `hovering` counts timers that the pointer's movement starts too.
     pub async fn watch_timers(&self, hovering: bool) {
-        self.run_main(MainWorld::Timers, &hovering.to_string()).await;
+        self.run_main(MainWorld::Timers, if hovering { "'hover'" } else { "'input'" }).await;
+    }
+
+    /// Call before a scroll that may make a feed load more.
+    pub async fn watch_feed(&self) {
+        self.run_main(MainWorld::Timers, "'feed'").await;
+    }
+
+    /// Whether the page listens for a press at this point of the frame, and so may have acted on one.
+    pub async fn hears_presses(&self, [x, y]: [f64; 2]) -> bool {
+        let script = format!(
+            "(() => {{ const around = [window];
+            for (let node = document.elementFromPoint({x}, {y}); node; node = node.parentNode) around.push(node);
+            return around.some((node) => /(mouse|pointer)(down|up)|touchstart/.test(Object.keys(getEventListeners(node)).join())); }})()"
+        );
+        self.evaluate_main(script, true).await != false
+    }
+
+    /// There is no time limit but the step's: however busy the page is, only the guard knows what arrived.
+    async fn verdict(&self) -> Result<Verdict> {
+        match self.call("verdict", ()).await {
+            // The document went away, which only input that arrived can have caused.
+            Err(error) if error.code == Code::BrowserFailed => Ok(Verdict::Done),
+            verdict => verdict,
+        }
     }
 
     /// Waits for those timers, and tells whether there were any.
@@ -86,7 +108,7 @@ impl Tab {
 
     /// Waits until the page has done what it was going to. Returns the verdict of the guard in `frame`.
     pub async fn settle(&self, mark: &Mark, mut frame: Option<Frame>) -> Result<Verdict> {
-        let mut verdict = None;
+        let (mut verdict, mut was_busy) = (None, false);
         let mut requests_until = Instant::now() + REQUESTS_TIME;
         for _ in 0..ROUNDS {
             if frame.is_none() && self.activity().load != Load::Done {
@@ -97,8 +119,12 @@ impl Tab {
                 let activity = self.activity();
                 (activity.documents, activity.traffic.ended)
             };
-            let (answer, had_timers) = self.quiet(frame.take()).await?;
-            if *verdict.get_or_insert(answer) == Verdict::Blocked {
+            let guarded = frame.take();
+            let ask = OptionFuture::from(guarded.as_ref().map(Frame::verdict));
+            let (answer, had_timers) = tokio::join!(biased; ask, self.quiet(guarded.clone()));
+            verdict = verdict.or(answer.transpose()?);
+            let had_timers = had_timers?;
+            if matches!(verdict, Some(Verdict::Blocked | Verdict::Unanswered)) {
                 break;
             }
             let is_busy = {
@@ -106,34 +132,40 @@ impl Tab {
                 let answered = activity.traffic.ended != ended && activity.traffic.started != mark.requests;
                 activity.load < Load::Parsed || activity.documents != documents || answered
             };
-            if !(self.await_requests(mark, requests_until).await? || is_busy || had_timers) {
+            if !(self.await_requests(mark, requests_until).await? || is_busy || had_timers)
+                || (was_busy && self.activity().is_busy)
+            {
                 break;
             }
+            was_busy = self.activity().is_busy;
         }
         self.await_popup(mark).await?;
         Ok(verdict.unwrap_or(Verdict::Done))
     }
 
-    async fn quiet(&self, frame: Option<Frame>) -> Result<(Verdict, bool)> {
+    /// Waits for the DOM and the timers. True if that may have set off more.
+    async fn quiet(&self, frame: Option<Frame>) -> Result<bool> {
         let wait = async {
             let frame = match frame {
                 Some(frame) => frame,
                 None => self.top_frame().await?,
             };
-            let (settled, had_timers) =
-                tokio::join!(biased; frame.call::<Settled>("settle", ()), frame.await_timers());
-            Ok::<_, Error>((settled?, had_timers))
+            let (downloads, had_timers) =
+                tokio::join!(biased; frame.call::<bool>("settle", ()), frame.await_timers());
+            Ok::<_, Error>((downloads?, had_timers))
         };
-        match timeout(QUIET_TIME, wait).await {
-            Ok(Ok((settled, had_timers))) => {
-                if settled.downloads {
+        let waited = timeout(QUIET_TIME, wait).await;
+        self.activity().is_busy = waited.is_err();
+        match waited {
+            Ok(Ok((downloads, had_timers))) => {
+                if downloads {
                     self.until(REQUESTS_TIME, |activity| !activity.downloads_begun.is_empty()).await?;
                 }
-                Ok((settled.verdict, had_timers))
+                Ok(had_timers)
             }
             Ok(Err(error)) if error.code != Code::BrowserFailed => Err(error),
-            // The document went away, which only input that arrived can have caused.
-            _ => Ok((Verdict::Done, true)),
+            // The document went away, or is too busy to answer.
+            _ => Ok(true),
         }
     }
 

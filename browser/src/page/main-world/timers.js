@@ -2,25 +2,33 @@
 // the reply can wait for them. The page's functions are wrapped only while one action runs.
 
 const LONGEST_DELAY_MS = 500;
+/** For a feed that has been scrolled to its end. */
+const LONGEST_FEED_DELAY_MS = 2000;
 /** A frame may be cancelled, or never come in a tab in the background. */
 const LONGEST_FRAME_MS = 60;
 const LONGEST_CHAIN = 3;
 const ABANDONED_MS = 5000;
 
-/** Leaves a function under `Symbol.for(channel)` that waits for those timers, and tells whether there were any. @param {boolean} hovering */
-export function main(hovering) {
+/**
+ * Leaves a function under `Symbol.for(channel)` that waits for those timers, and tells whether there were any.
+ * A hover counts the timers of the pointer's movement too, and a feed all, as its observer runs in no event.
+ * @param {"input" | "hover" | "feed"} cause
+ */
+export function main(cause) {
   const key = Symbol.for(channel);
-  Reflect.get(window, key)?.();
+  Reflect.get(window, key)?.restore();
+  const longestDelay = cause === "feed" ? LONGEST_FEED_DELAY_MS : LONGEST_DELAY_MS;
   const original = { setTimeout, clearTimeout, requestAnimationFrame };
   /** @type {Set<unknown>} */
   const pending = new Set();
-  let [chain, waited] = [0, false];
+  let [chain, hasEnded] = [0, false];
   /** @type {(() => void) | undefined} */
   let wake;
   const finish = (/** @type {unknown} */ timer) => pending.delete(timer) && !pending.size && wake?.();
   const isCaused = () => {
     const { event } = window;
-    return chain ? chain < LONGEST_CHAIN : !!event && !(event instanceof MessageEvent) && (hovering || !/over|enter|move|out|leave/.test(event.type));
+    if (hasEnded || chain) return !hasEnded && chain < LONGEST_CHAIN;
+    return cause === "feed" || (!!event && !(event instanceof MessageEvent) && (cause === "hover" || !/over|enter|move|out|leave/.test(event.type)));
   };
   /** `callback` as the next link of the chain. @param {Function} callback @param {() => unknown} timer */
   const linked = (callback, timer) => {
@@ -38,7 +46,7 @@ export function main(hovering) {
   const wrapped = {
     setTimeout: new Proxy(original.setTimeout, {
       apply(set, self, [callback, delay, ...rest]) {
-        if (typeof callback !== "function" || delay > LONGEST_DELAY_MS || !isCaused()) return Reflect.apply(set, self, [callback, delay, ...rest]);
+        if (typeof callback !== "function" || delay > (chain ? LONGEST_DELAY_MS : longestDelay) || !isCaused()) return Reflect.apply(set, self, [callback, delay, ...rest]);
         /** @type {unknown} */
         const timer = Reflect.apply(set, self, [linked(callback, () => timer), delay, ...rest]);
         pending.add(timer);
@@ -60,20 +68,28 @@ export function main(hovering) {
       },
     }),
   };
-  const drain = async () => {
-    Reflect.deleteProperty(window, key);
+  // The page may have put a function of its own over a wrapper. That one stays, and the wrapper in it does nothing more.
+  const restore = () => {
+    if (Reflect.get(window, key) === drain) Reflect.deleteProperty(window, key);
     original.clearTimeout.call(window, abandoned);
-    if (pending.size) {
-      waited = true;
+    hasEnded = true;
+    for (const [name, wrapper] of Object.entries(wrapped)) {
+      if (Reflect.get(window, name) === wrapper) Reflect.set(window, name, Reflect.get(original, name));
+    }
+    wake?.();
+  };
+  const drain = async () => {
+    const waits = pending.size > 0;
+    if (waits) {
       await new Promise((resolve) => {
         wake = () => resolve(undefined);
-        original.setTimeout.call(window, wake, LONGEST_DELAY_MS * 2);
+        original.setTimeout.call(window, wake, longestDelay + LONGEST_DELAY_MS);
       });
     }
-    if (window.setTimeout === wrapped.setTimeout) Object.assign(window, original);
-    return waited;
+    restore();
+    return waits;
   };
-  const abandoned = original.setTimeout.call(window, drain, ABANDONED_MS);
+  const abandoned = original.setTimeout.call(window, restore, ABANDONED_MS);
   Object.assign(window, wrapped);
-  Object.defineProperty(window, key, { value: drain, configurable: true });
+  Object.defineProperty(window, key, { value: Object.assign(drain, { restore }), configurable: true });
 }

@@ -1,0 +1,52 @@
+//! Finding the element at a point of the viewport.
+
+use eref_snapshots::{Flags, Key};
+use serde::Deserialize;
+
+use super::{Found, Run};
+use crate::{Code, Error, Result};
+
+#[derive(Deserialize)]
+pub(super) struct AtPoint {
+    /// The numbers of the element and of those around it.
+    around: Vec<u32>,
+    /// If it is an iframe, the same point in its document.
+    pub inner: Option<[f64; 2]>,
+}
+
+impl Run<'_> {
+    /// The innermost control there, in whichever frame; or else the innermost element.
+    pub(super) async fn at_point(&mut self, x: u32, y: u32) -> Result<Found> {
+        let (mut document, mut point) = (self.page().await?.document(), [x, y].map(f64::from));
+        loop {
+            let frame = self.session.tab()?.frame_of(document)?;
+            let hit: Option<AtPoint> = frame.call("elementsAt", (point,)).await?;
+            let Some(AtPoint { around, inner }) = hit else {
+                let [width, height]: [u32; 2] = frame.call("viewportSize", ()).await?;
+                let what = format!("point={x},{y} is outside the viewport of {width} by {height} px");
+                return Err(Error::new(
+                    Code::TargetNotFound,
+                    what,
+                    "Scroll first, and take a new `screenshot`",
+                ));
+            };
+            let page = self.page().await?;
+            let nodes: Vec<usize> =
+                around.into_iter().filter_map(|element| page.index_of(Key { document, element })).collect();
+            let control = nodes.iter().find(|&&at| inner.is_none() && page.node(at).is(Flags::CONTROL));
+            let unreadable = || {
+                Error::new(
+                    Code::TargetNotFound,
+                    format!("what is at point={x},{y} cannot be read"),
+                    "Take a `snapshot`, and use a ref",
+                )
+            };
+            let &at = control.or(nodes.first()).ok_or_else(unreadable)?;
+            // A frame that the policy keeps from being read takes no input either.
+            (document, point) = match inner {
+                Some(inner) => (self.session.tab()?.document_in(page.key(at)).ok_or_else(unreadable)?, inner),
+                None => return self.found(&page, at, false),
+            };
+        }
+    }
+}
