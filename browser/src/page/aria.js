@@ -19,6 +19,8 @@ export function ariaTree(root) {
       if (value.length > 3) secrets.push(value);
       node.children = [MASK];
     }
+    // Newer drivers shorten an address to what differs from the page's. The format has it as the page wrote it.
+    if ("url" in node.props && !node.props.url.startsWith("data:")) node.props.url = element.getAttribute("href") ?? "";
     if (node.ref) {
       node.ref = `${channel}:${idOf(element)}`;
       if (!pinned.has(element)) touch();
