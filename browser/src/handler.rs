@@ -76,7 +76,7 @@ async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Resul
     let (tab, mark) = approved.prepare_for_host().await?.unzip();
     match (host.perform(&action, tab.as_deref()).await?, &action) {
         (None, _) => action.run(approved).await,
-        (Some(performed), Action::Evaluate(_)) => Ok(script_output(performed.value, false)),
+        (Some(performed), Action::Evaluate(asked)) => Ok(script_output(performed.value, false, asked.all)),
         (Some(performed), _) => {
             let renumber = matches!(
                 action,

@@ -145,9 +145,10 @@ fn find_flag(command: &'static Command, word: &str) -> Option<&'static Arg> {
     })
 }
 
-/// Whether `word` is a flag of every command.
-pub(super) fn is_common_flag(word: &str) -> bool {
-    word.starts_with("--") && (find_flag(&GRAMMAR, word).is_some() || shell_flag(word).is_some())
+/// Whether `word` is a flag of `evaluate`, and so no part of its script.
+pub(super) fn is_script_flag(word: &str) -> bool {
+    let is_declared = || find_command("evaluate").and_then(|command| find_flag(command, word)).is_some();
+    word.starts_with("--") && (is_declared() || shell_flag(word).is_some())
 }
 
 /// Whether the word after these is `evaluate`'s script.

@@ -23,7 +23,7 @@ fn steps() -> impl Strategy<Value = Step> {
     let action = (on, AWKWARD, AWKWARD, 0..3).prop_map(|(on, text, other, command)| match command {
         0 => Action::Fill(Entry { on, text }),
         1 => Action::Select(Select { on, values: vec![text, other] }),
-        _ => Action::Evaluate(Evaluate { script: text }),
+        _ => Action::Evaluate(Evaluate { script: text, ..Evaluate::default() }),
     });
     action.prop_map(Step::from)
 }

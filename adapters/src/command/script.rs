@@ -46,7 +46,7 @@ pub(super) fn length(text: &str) -> Result<usize, char> {
 
 fn starts_flag(text: &str) -> bool {
     text.starts_with("--")
-        && text.split([' ', '\t', ';', '\n', '\r']).next().is_some_and(call::is_common_flag)
+        && text.split([' ', '\t', ';', '\n', '\r']).next().is_some_and(call::is_script_flag)
 }
 
 /// What follows the regular expression whose opening slash has just been read.

@@ -153,7 +153,7 @@ impl<'a> Splitter<'a> {
         if word.literal {
             !(ahead.at_end_of_step() || ahead.input.rest().starts_with("--")) || self.continues_after_quote()
         } else {
-            !call::is_common_flag(&word.text)
+            !call::is_script_flag(&word.text)
         }
     }
 

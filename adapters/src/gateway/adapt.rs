@@ -145,6 +145,7 @@ impl Reader {
             "evaluate" => {
                 vec![Action::Evaluate(Evaluate {
                     script: text(request, "fn").ok_or_else(|| missing("fn"))?.into(),
+                    ..Evaluate::default()
                 })]
             }
             "batch" if request["stopOnError"] == false => {
@@ -197,12 +198,13 @@ fn waits(request: &Value) -> Result<Vec<Action>> {
     let conditions = [
         words("text", false),
         words("textGone", true),
-        text(request, "selector").map(|selector| Until::Selector { selector: selector.into() }),
+        text(request, "selector").map(|selector| Until::Selector { selector: selector.into(), gone: false }),
         text(request, "url").map(|glob| Until::Url { glob: glob.into() }),
         (request["loadState"] == "networkidle").then_some(Until::NetworkIdle),
     ];
-    let pause = milliseconds(request, "timeMs").map(|time| Wait { seconds: Some(time), until: None });
-    let conditions = conditions.into_iter().flatten().map(|until| Wait { seconds: None, until: Some(until) });
+    let pause = milliseconds(request, "timeMs").map(|time| Wait { seconds: Some(time), ..Wait::default() });
+    let conditions =
+        conditions.into_iter().flatten().map(|until| Wait { until: Some(until), ..Wait::default() });
     Ok(pause.into_iter().chain(conditions).map(Action::Wait).collect())
 }
 

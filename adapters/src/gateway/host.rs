@@ -63,6 +63,15 @@ impl Host for GatewayHost {
             Action::Tab(Tab { choice: TabChoice::New, argument }) => {
                 self.open_tab(argument.as_deref()).await?
             }
+            // The gateway runs every script, under its own guards, and knows none of eref's elements.
+            Action::Evaluate(evaluate) if evaluate.on.is_some() => {
+                let hint = "Find the element in the script, with document.querySelector";
+                return Err(Error::usage("--on does not work in the gateway's browser", hint));
+            }
+            Action::Evaluate(evaluate) if evaluate.until => {
+                self.post("/act", json!({"kind": "wait", "fn": evaluate.script}), tab).await?;
+                Performed { value: Some(true.into()), tab: None }
+            }
             Action::Evaluate(evaluate) => {
                 let done = self.post("/act", json!({"kind": "evaluate", "fn": evaluate.script}), tab).await?;
                 Performed { value: Some(done["result"].clone()), tab: None }

@@ -9,23 +9,40 @@ use super::{
     prelude::*,
     text::{bounded, plain_lines},
 };
-use crate::driver::{Cdp, MainWorld, string};
+use crate::{
+    driver::{Cdp, MainWorld, string},
+    stage::POLL,
+};
 
 const SCRIPT_TIME: Duration = Duration::from_secs(14);
 /// The most characters of a result that leave the page.
 const RESULT_LENGTH: usize = 1_000_000;
+/// JavaScript's falsy values, as the page sends them.
+const FALSY: [&str; 6] = ["false", "null", "0", r#""""#, r#""NaN""#, r#""-0""#];
 const OBJECT_GROUP: &str = "eref-evaluate";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Evaluate {
-    /// An expression, statements, or a function to call
+    /// An expression, statements, or a function to call. In the shell, - reads it from standard input
     #[arg(value_name = "JS", allow_hyphen_values = true)]
     pub script: String,
+    /// Call the function with this element
+    #[arg(long, value_name = "TARGET")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<Target>,
+    /// Run it again and again, until its value is truthy
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub until: bool,
+    /// Print a long value whole
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all: bool,
 }
 
 impl Arguments for Evaluate {
     fn operands(&mut self) -> Vec<Operand<'_>> {
-        vec![Operand::Script(&mut self.script)]
+        [Operand::Script(&mut self.script)].into_iter().chain(self.on.as_mut().map(Operand::Target)).collect()
     }
 }
 
@@ -35,15 +52,26 @@ impl Command for Evaluate {
     const FACTS: Facts =
         Facts { effect: RunsScript, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(Self { script }: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+        let element = act.optional_element()?;
         act.tab()?.ready().await?;
         let unobserved = act.unobserved();
         let mark = act.start_input()?;
         let tab = act.tab()?;
         let to_json = tab.context.instance.scripts.main_world(MainWorld::Value);
-        let Ok(result) =
-            timeout(act.timeout().unwrap_or(SCRIPT_TIME), run_script(&tab.cdp, script, &to_json)).await
-        else {
+        let running = async {
+            loop {
+                let result = match &element {
+                    Some(element) => call_with(element, &asked.script, &to_json).await,
+                    None => run_script(&tab.cdp, &asked.script, &to_json).await,
+                };
+                if !asked.until || ends_the_wait(&result) {
+                    return result;
+                }
+                tokio::time::sleep(POLL).await;
+            }
+        };
+        let Ok(result) = timeout(act.timeout().unwrap_or(SCRIPT_TIME), running).await else {
             // A script that only awaits something lets the page answer. One that spins must be stopped.
             let answers = timeout(
                 Duration::from_millis(300),
@@ -57,11 +85,14 @@ impl Command for Evaluate {
                 )
                 .await;
             }
-            return Err(Error::new(
-                Code::Timeout,
-                "the script did not finish in time",
-                "Give it a longer --timeout, or less to do",
-            ));
+            let (what, hint) = match asked.until {
+                true => (
+                    "the script's value did not become truthy in time",
+                    "Check the page, or give a longer --timeout",
+                ),
+                false => ("the script did not finish in time", "Give it a longer --timeout, or less to do"),
+            };
+            return Err(Error::new(Code::Timeout, what, hint));
         };
         let result = match result {
             Err(error) if error.code == Code::BrowserFailed && tab.activity().documents != mark.documents => {
@@ -82,23 +113,23 @@ impl Command for Evaluate {
         act.observe_only(unobserved);
         let result = result?;
         let value = result["json"].as_str().and_then(|json| serde_json::from_str(json).ok());
-        Ok(script_output(value, result["cut"] == true))
+        Ok(script_output(value, result["cut"] == true, asked.all))
     }
 }
 
 /// A string is printed as it is, and anything else as JSON.
-pub(crate) fn script_output(value: Option<Value>, is_cut: bool) -> Output {
+pub(crate) fn script_output(value: Option<Value>, is_cut: bool, is_whole: bool) -> Output {
     let printed = match &value {
         None => "undefined".into(),
         Some(Value::String(text)) if !text.is_empty() => plain_lines(text),
         Some(other) => text::escape_with(&other.to_string(), |_| false),
     };
-    let advice = if is_cut {
-        "the value itself was cut too, so return less"
-    } else {
-        "return less, or read it in slices"
-    };
-    Output::text(bounded(&printed, advice), value.unwrap_or_default())
+    let advice =
+        if is_cut { "the value itself was cut too, so return less" } else { "return less, or add --all" };
+    Output::text(
+        if is_whole && !is_cut { printed } else { bounded(&printed, advice) },
+        value.unwrap_or_default(),
+    )
 }
 
 async fn run_script(cdp: &Cdp, script: &str, to_json: &str) -> Result<Value> {
@@ -127,6 +158,39 @@ async fn run_script(cdp: &Cdp, script: &str, to_json: &str) -> Result<Value> {
         }
     }
     syntax_error.map_or(Ok(Value::Null), Err)
+}
+
+/// A page that is being replaced may yet give a truthy value.
+fn ends_the_wait(result: &Result<Value>) -> bool {
+    match result {
+        Ok(value) => value["json"].as_str().is_some_and(|json| !FALSY.contains(&json)),
+        Err(error) => error.code != Code::BrowserFailed,
+    }
+}
+
+/// Calls the function `script` with the element, in the page's own world. Other code gets it as `el`.
+async fn call_with(element: &Found, script: &str, to_json: &str) -> Result<Value> {
+    let cdp = &element.frame.cdp;
+    let private = element.frame.handle("element", (element.key().element,)).await?;
+    let node = cdp.send("DOM.describeNode", json!({"objectId": private})).await?;
+    let shared = json!({"backendNodeId": node["node"]["backendNodeId"], "objectGroup": OBJECT_GROUP});
+    let handle = cdp.send("DOM.resolveNode", shared).await?["object"]["objectId"].take();
+    let script = script.trim().trim_end_matches(';');
+    let as_value =
+        format!("const value = ({script}\n); return typeof value === 'function' ? value(el) : value");
+    let mut outcome = Value::Null;
+    for body in [&as_value, script] {
+        let declaration = format!("async function (el) {{ {body}\n}}");
+        let call = json!({"objectId": handle, "functionDeclaration": declaration, "arguments": [{"objectId": handle}], "awaitPromise": true, "userGesture": true});
+        outcome = cdp.send("Runtime.callFunctionOn", call).await?;
+        if !outcome.get("exceptionDetails").is_some_and(did_not_compile) {
+            break;
+        }
+    }
+    match outcome.get("exceptionDetails") {
+        Some(details) => Err(thrown(details)),
+        None => value_of(cdp, &outcome["result"], to_json).await,
+    }
 }
 
 /// An error that running code threw has a stack.

@@ -3,15 +3,15 @@
 use std::time::{Duration, Instant};
 
 use clap::Subcommand;
-use eref_snapshots::{Flags, text};
+use eref_snapshots::text;
 
 use super::prelude::*;
-use crate::{Selector, facts::parse_duration, stage::POLL};
+use crate::{facts::parse_duration, stage::POLL};
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
 const IDLE_TIME: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[command(subcommand_negates_reqs = true)]
 pub struct Wait {
     /// How long, such as 2 or 500ms
@@ -19,6 +19,10 @@ pub struct Wait {
     pub seconds: Option<Duration>,
     #[command(subcommand)]
     pub until: Option<Until>,
+    /// An agent gave a bare number too large to be seconds, and it was taken as milliseconds.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacked_unit: bool,
 }
 
 impl Arguments for Wait {
@@ -26,7 +30,7 @@ impl Arguments for Wait {
         match &mut self.until {
             Some(Until::Text { words, .. }) => words.iter_mut().map(Operand::Sought).collect(),
             Some(Until::Url { glob }) => vec![Operand::Sought(glob)],
-            Some(Until::Selector { .. } | Until::NetworkIdle) | None => Vec::new(),
+            Some(Until::Selector { .. } | Until::NetworkIdle | Until::Load) | None => Vec::new(),
         }
     }
 }
@@ -45,8 +49,12 @@ pub enum Until {
     },
     /// Until a visible element matches
     Selector {
-        /// A CSS selector
+        /// A CSS selector, or any target
         selector: String,
+        /// Wait until none does instead
+        #[arg(long)]
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        gone: bool,
     },
     /// Until the address matches
     Url {
@@ -55,6 +63,8 @@ pub enum Until {
     },
     /// Until no request has been open for half a second
     NetworkIdle,
+    /// Until the page has loaded
+    Load,
 }
 
 impl Command for Wait {
@@ -71,7 +81,11 @@ impl Command for Wait {
     async fn run(wait: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
         act.expect_change();
         let Some(until) = &wait.until else {
-            tokio::time::sleep(wait.seconds.unwrap_or_default()).await;
+            let time = wait.seconds.unwrap_or_default();
+            if wait.lacked_unit {
+                act.note(format!("note: waited {0} ms, not seconds; write {0}ms or {0}s", time.as_millis()));
+            }
+            tokio::time::sleep(time).await;
             return Ok(Output::DONE);
         };
         let (start, patience) = (Instant::now(), act.timeout().unwrap_or(WAIT_TIME));
@@ -93,12 +107,10 @@ impl Command for Wait {
 async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
     Ok(match until {
         Until::Text { words, gone } => act.page().await?.shows(&words.join(" ")) != *gone,
-        Until::Selector { selector } => {
-            let keys = act
-                .query(&Selector::Css(selector.strip_prefix("css=").unwrap_or(selector).to_owned()))
-                .await?;
-            let page = act.page().await?;
-            keys.into_iter().filter_map(|key| page.index_of(key)).any(|at| !page.node(at).is(Flags::UNSEEN))
+        Until::Selector { selector, gone } => shows_match(act, selector).await? != *gone,
+        Until::Load => {
+            let activity = act.tab()?.activity();
+            !activity.is_loading() && !activity.is_parsing()
         }
         Until::Url { glob } => {
             let activity = act.tab()?.activity();
@@ -112,6 +124,16 @@ async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
     })
 }
 
+async fn shows_match(act: &mut Act<'_, Eyes>, selector: &str) -> Result<bool> {
+    let css = Target::css(selector);
+    match selector.parse() {
+        // `button[disabled]` is CSS and `button[Save]` a name, and nothing in their form tells which.
+        Ok(named @ Target::Named { .. }) => Ok(act.count_shown(&named.into()).await? > 0
+            || act.count_shown(&css.into()).await.is_ok_and(|count| count > 0)),
+        target => Ok(act.count_shown(&target.unwrap_or(css).into()).await? > 0),
+    }
+}
+
 fn unmet(until: &Until, url: &str) -> String {
     match until {
         Until::Text { words, gone: false } => {
@@ -120,7 +142,13 @@ fn unmet(until: &Until, url: &str) -> String {
         Until::Text { words, gone: true } => {
             format!("the page still shows {}", text::quote(&words.join(" "), 80))
         }
-        Until::Selector { selector } => format!("nothing visible matches {}", text::quote(selector, 80)),
+        Until::Selector { selector, gone: false } => {
+            format!("nothing visible matches {}", text::quote(selector, 80))
+        }
+        Until::Selector { selector, gone: true } => {
+            format!("the page still shows {}", text::quote(selector, 80))
+        }
+        Until::Load => "the page is still loading".into(),
         Until::Url { .. } => format!("the address is still {}", text::escape(&text::clip(url, 120))),
         Until::NetworkIdle => "requests are still open".into(),
     }

@@ -102,7 +102,7 @@ mod tests {
     #[test]
     fn a_rule_covers_other_spellings_of_its_action() {
         let dblclick = Action::Dblclick(On::from(Target::css("a")).into());
-        let evaluate = Action::Evaluate(Evaluate { script: "1".into() });
+        let evaluate = Action::Evaluate(Evaluate { script: "1".into(), ..Evaluate::default() });
         let open = Action::Open(Open::default());
         assert!(applies("'click'", &dblclick, "http://a.example"));
         assert!(applies("'eval'", &evaluate, "http://a.example"));

@@ -11,6 +11,7 @@ mod admit;
 mod approve;
 mod aria;
 mod attach;
+mod count;
 mod focus;
 mod input;
 mod measure;
