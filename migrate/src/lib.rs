@@ -18,6 +18,7 @@ mod shell_words;
 mod snippet;
 #[cfg(test)]
 mod tests;
+pub mod tools;
 mod verdict;
 mod yaml;
 

@@ -20,7 +20,7 @@ pub(crate) fn scan(scanner: &mut Scanner, text: &str) {
     scanner.enter(&Quoted::slice(text, body), scan_body);
 }
 
-fn split_front_matter(text: &str) -> (&str, &str) {
+pub(crate) fn split_front_matter(text: &str) -> (&str, &str) {
     let mut lines = text.split_inclusive('\n');
     let start = lines.next().filter(|line| line.trim_end() == "---").map(str::len);
     let mut end = start.unwrap_or(0);
@@ -70,15 +70,22 @@ fn scan_body(scanner: &mut Scanner, text: &str) {
 }
 
 fn block_scanner(kind: &CodeBlockKind) -> fn(&mut Scanner, &str) {
-    let CodeBlockKind::Fenced(info) = kind else { return snippet::scan };
-    match info.split([' ', ',', '{']).next().unwrap_or_default().to_ascii_lowercase().as_str() {
+    match language(kind).as_str() {
         "yaml" | "yml" => scan_yaml,
         "diff" | "patch" => |_, _| {},
-        language if language.is_empty() || SNIPPETS.split(' ').any(|known| known == language) => {
-            snippet::scan
-        }
+        language if is_snippet(language) => snippet::scan,
         _ => snippet::scan_code,
     }
+}
+
+/// In lower case, and empty if the block names none.
+pub(crate) fn language(kind: &CodeBlockKind) -> String {
+    let CodeBlockKind::Fenced(info) = kind else { return String::new() };
+    info.split([' ', ',', '{']).next().unwrap_or_default().to_ascii_lowercase()
+}
+
+pub(crate) fn is_snippet(language: &str) -> bool {
+    language.is_empty() || SNIPPETS.split(' ').any(|known| known == language)
 }
 
 fn scan_inline(scanner: &mut Scanner, code: &Quoted, before: &str) {

@@ -206,7 +206,7 @@ fn is_plain_yaml(text: &str, in_flow: bool) -> bool {
 }
 
 /// To a shell `button[提交]` is a file pattern, which zsh refuses and bash may replace.
-fn shell_quote(text: &str) -> String {
+pub(crate) fn shell_quote(text: &str) -> String {
     if text.chars().all(|c| c.is_alphanumeric() || "-_=@./:,+%".contains(c)) {
         text.into()
     } else if text.contains('\'') && !text.contains(['"', '$', '`', '\\', '!']) {

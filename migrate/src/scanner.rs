@@ -178,7 +178,7 @@ fn without_curly_quotes(text: &str) -> &str {
 }
 
 /// Not every parser knows a lone CR as a line end. An LF in its place moves no other byte.
-fn without_lone_returns(text: &str) -> Cow<'_, str> {
+pub(crate) fn without_lone_returns(text: &str) -> Cow<'_, str> {
     if text.matches('\r').count() == text.matches("\r\n").count() {
         return text.into();
     }

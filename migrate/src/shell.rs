@@ -142,7 +142,7 @@ fn defer_expansions(step: &mut eref_browser::Result<Vec<Word>>) {
     }
 }
 
-fn assigned_name(word: &Word) -> Option<&str> {
+pub(crate) fn assigned_name(word: &Word) -> Option<&str> {
     let (name, _) = word.text.split_once('=')?;
     (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')).then_some(name)
 }

@@ -18,7 +18,16 @@ pub(crate) struct Command {
     pub words: Vec<Word>,
     /// The starts of the words in which the shell replaces something.
     pub expanded: Vec<usize>,
+    /// Each thing that the shell replaces, in the order written.
+    pub expansions: Vec<Expansion>,
     pub input: Option<HereDocument>,
+}
+
+/// `$NAME`, `$(…)` and the like, or a stand-in such as `<url>` in an example.
+pub(crate) struct Expansion {
+    pub span: Range<usize>,
+    /// Where it starts in its word's text.
+    pub offset: usize,
 }
 
 #[derive(Clone)]
@@ -70,6 +79,7 @@ impl<'a> Lexer<'a> {
             match self.input.rest().chars().next() {
                 _ if self.eat_continuation() => {}
                 Some('#') => self.input.at += self.input.rest().find('\n').unwrap_or(self.input.rest().len()),
+                Some('<') if self.stand_in().is_some() => self.word(&mut command, closer)?,
                 Some('<' | '>') => self.redirection(&mut command, closer)?,
                 Some(c) if Some(c) != closer && !"\n;&|()".contains(c) => self.word(&mut command, closer)?,
                 end => {
@@ -135,7 +145,14 @@ impl<'a> Lexer<'a> {
         let mut open_quote = None;
         while let Some(c) = self.input.rest().chars().next() {
             let from = self.input.at;
-            if open_quote.is_none() && (Some(c) == closer || BLANKS.contains(&c) || "\n;&|()<>".contains(c)) {
+            if let Some(stand_in) = self.stand_in().filter(|_| open_quote.is_none()) {
+                self.input.at += stand_in.len();
+                command.expansions.push(Expansion { span: from..self.input.at, offset: text.len() });
+                text.push_str(stand_in);
+                continue;
+            } else if open_quote.is_none()
+                && (Some(c) == closer || BLANKS.contains(&c) || "\n;&|()<>".contains(c))
+            {
                 break;
             } else if self.eat_continuation() {
                 continue;
@@ -152,6 +169,8 @@ impl<'a> Lexer<'a> {
                 }
                 '$' | '`' => {
                     self.expansion(c, open_quote.is_some())?;
+                    let expansion = Expansion { span: from..self.input.at, offset: text.len() };
+                    command.expansions.extend(Some(expansion).filter(|it| it.span.len() > 1));
                     text.push_str(&self.input.text[from..self.input.at]);
                     is_expanded = true;
                 }
@@ -179,8 +198,20 @@ impl<'a> Lexer<'a> {
                     self.input.take();
                 }
             }
+        } else if self.input.rest().starts_with(|c: char| c.is_ascii_digit() || "@*#?$!".contains(c)) {
+            self.input.take();
+        } else {
+            self.input.skip_while(|c| c.is_ascii_alphanumeric() || c == '_');
         }
         Ok(())
+    }
+
+    /// The `<url>` that comes next, which its author did not mean as two redirections.
+    fn stand_in(&self) -> Option<&'a str> {
+        let rest = self.input.rest();
+        let inner = rest.strip_prefix('<').filter(|inner| inner.starts_with(char::is_alphabetic))?;
+        let length = inner.find(|c: char| !c.is_alphanumeric() && !"-_|. ".contains(c))?;
+        (inner[length..].starts_with('>') && !inner[..length].ends_with(' ')).then(|| &rest[..length + 2])
     }
 
     /// Reads what follows a `${`, which may hold others.

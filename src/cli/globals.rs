@@ -1,6 +1,6 @@
 //! The flags that every command takes.
 
-use std::env;
+use std::{convert::Infallible, env};
 
 use eref_browser::{Browser, Endpoint, Error, Home, Options, Origin, Reply, Request, Result, Step};
 
@@ -23,8 +23,8 @@ pub struct Globals {
     /// Use no stored logins, and store none
     #[arg(long, global = true)]
     pub isolated: bool,
-    /// Use the Chromium at this DevTools address
-    #[arg(long, global = true, value_name = "URL")]
+    /// Use the Chromium at this DevTools address, or on this local port
+    #[arg(long, global = true, value_name = "URL", value_parser = devtools_address)]
     pub cdp: Option<String>,
     /// Use the browser at this Playwright server
     #[arg(long, global = true, value_name = "URL")]
@@ -35,6 +35,10 @@ pub struct Globals {
     /// Use the browser of a connected desktop
     #[arg(long, global = true)]
     pub remote: bool,
+}
+
+fn devtools_address(given: &str) -> Result<String, Infallible> {
+    Ok(given.parse::<u16>().map_or_else(|_| given.into(), |port| format!("http://127.0.0.1:{port}")))
 }
 
 impl Globals {

@@ -6,6 +6,8 @@ use clap::{Command, error::ErrorKind};
 use eref_adapters::command::usage_error;
 use eref_browser::{Error, Reply, action::GROUPS};
 
+use super::habits;
+
 const CLOSING: &str = "\
 A target is @e5 (from a reply), button[Save], e5=button[Save], button-Save, css=…, xpath=… or text=….
 Start with `eref open URL`. `eref COMMAND --help` says more.";
@@ -50,6 +52,6 @@ pub fn answer(root: Command, arguments: &[OsString]) -> Reply {
         _ if arguments.len() <= 1 => {
             Reply { text: root.render_help().to_string(), ..Error::usage("there is no command", hint).into() }
         }
-        _ => usage_error(&refusal, &hint).into(),
+        _ => habits::teach(arguments, usage_error(&refusal, &hint)).into(),
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: its grammar, and one line of dispatch for each command.
 
 mod globals;
+mod habits;
 mod help;
 mod output;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod run;
 use std::{env, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
+use eref_adapters::command::habits::may_be_misread;
 use eref_browser::{Action, Home, Reply, Result};
 pub use globals::Globals;
 pub use output::progress;
@@ -35,7 +37,7 @@ enum Command {
     Run(run::Args),
     /// Serve the browser to MCP clients
     Mcp(mcp::Args),
-    /// Rewrite the legacy refs in skills and scripts
+    /// Rewrite skills and scripts for eref: other tools' commands, or legacy refs
     Migrate(migrate::Args),
     /// Compare the token cost of the snapshot formats
     Compare(compare::Args),
@@ -66,19 +68,44 @@ pub fn main() -> ExitCode {
     // Before an upgrade can replace the executable.
     daemon::own_build();
     let arguments: Vec<_> = env::args_os().collect();
-    let Ok(Cli { command, globals }) = Cli::try_parse_from(&arguments) else {
-        let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-        return output::print(&help::answer(Cli::command(), &arguments), json);
+    let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let parsed = Cli::try_parse_from(&arguments);
+    let may_be_habit = match &parsed {
+        Ok(Cli { command: Command::Action(action), .. }) => may_be_misread(action),
+        Ok(_) => false,
+        Err(refusal) => refusal.use_stderr(),
     };
-    // The MCP server's standard output carries the protocol and nothing else.
-    let json = globals.json && !matches!(command, Command::Mcp(_));
-    let reply = globals.check().and_then(|()| dispatch(command, &globals));
+    let habit = if may_be_habit { habits::forgive(&arguments) } else { Ok(None) };
+    let (reply, json) = match (habit, parsed) {
+        (Err(error), _) => (Err(error), wants_json),
+        (Ok(Some((actions, globals))), _) => {
+            (globals.check().and_then(|()| act(actions, &globals)), globals.json)
+        }
+        (_, Ok(Cli { command, globals })) => {
+            if matches!(command, Command::Action(Action::Wait(_))) {
+                habits::announce_wait(&arguments);
+            }
+            // The MCP server's standard output carries the protocol and nothing else.
+            let json = globals.json && !matches!(command, Command::Mcp(_));
+            (globals.check().and_then(|()| dispatch(command, &globals)), json)
+        }
+        (_, Err(_)) => (Ok(help::answer(Cli::command(), &arguments)), wants_json),
+    };
     output::print(&reply.unwrap_or_else(Reply::from), json)
+}
+
+fn act(mut actions: Vec<Action>, globals: &Globals) -> Result<Reply> {
+    if let [Action::Evaluate(evaluate)] = &mut actions[..]
+        && evaluate.script == "-"
+    {
+        evaluate.script = run::read_standard_input()?;
+    }
+    globals.send(actions.into_iter().map(Into::into).collect())
 }
 
 fn dispatch(command: Command, globals: &Globals) -> Result<Reply> {
     match command {
-        Command::Action(action) => globals.send(vec![action.into()]),
+        Command::Action(action) => act(vec![action], globals),
         Command::Run(args) => run::run(args, globals),
         Command::Mcp(args) => mcp::run(args, globals),
         Command::Migrate(args) => migrate::run(args, globals),

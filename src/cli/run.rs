@@ -34,7 +34,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
             let stored = migrate::stored_steps(file, &variables)?;
             return globals.send(stored.into_iter().map(|stored| stored.step).collect());
         }
-        Some(file) if file == Path::new("-") => read("standard input", Ok(io::stdin()))?,
+        Some(file) if file == Path::new("-") => read_standard_input()?,
         Some(file) => read(&file.display().to_string(), File::open(file))?,
         None => args.steps.unwrap_or_default(),
     };
@@ -47,6 +47,10 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
 /// Whether the steps stand among other things, where `migrate` and `compare` find them too.
 fn is_document(file: &Path) -> bool {
     matches!(Kind::of_name(file), Some(Kind::Markdown | Kind::Json | Kind::JsonLines | Kind::Yaml))
+}
+
+pub fn read_standard_input() -> Result<String> {
+    read("standard input", Ok(io::stdin()))
 }
 
 fn read(name: &str, source: io::Result<impl Read>) -> Result<String> {

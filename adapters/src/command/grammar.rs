@@ -5,7 +5,7 @@ use eref_browser::{Action, Error, Options, Result, Step};
 use eref_snapshots::text;
 use once_cell::sync::Lazy;
 
-use super::{Parsed, call::Call, help, split::Word, usage::usage_error};
+use super::{Parsed, call::Call, habits, help, split::Word, usage::usage_error};
 
 const SHELL_COMMANDS: &str = "migrate compare stats log approve deny mcp openclaw pair devices serve connect \
     doctor shutdown completions run";
@@ -19,7 +19,41 @@ pub(crate) static GRAMMAR: Lazy<Command> = Lazy::new(|| {
     grammar
 });
 
+/// Reads one step, in eref's spelling or by a habit from another tool.
 pub(super) fn read(words: &[Word]) -> Result<Parsed> {
+    let own = read_own(words);
+    let is_plain = match &own {
+        Ok(Parsed::Steps(steps)) => !habits::may_be_misread(&steps[0].action),
+        other => other.is_ok(),
+    };
+    if is_plain {
+        return own;
+    }
+    let step = |words: &Vec<Word>| match read_own(words) {
+        Ok(Parsed::Steps(mut steps)) => steps.pop(),
+        _ => None,
+    };
+    match habits::respellings(words)?.iter().find_map(|steps| steps.iter().map(step).collect()) {
+        Some(steps) => Ok(Parsed::Steps(steps)),
+        None => own.map_err(|error| habits::teach(words, error)),
+    }
+}
+
+/// Like [`read`], for an agent's tool. Its call cannot last for minutes, so a large bare number is milliseconds.
+pub(super) fn read_for_agent(words: &[Word]) -> Result<Parsed> {
+    let (wait, timeout) = (habits::long_bare_wait(words), habits::long_bare_timeout(words));
+    let mut words = words.to_vec();
+    wait.into_iter().chain(timeout).for_each(|at| words[at].text += "ms");
+    let mut parsed = read(&words)?;
+    if let Parsed::Steps(steps) = &mut parsed
+        && let [Step { action: Action::Wait(step), .. }] = &mut steps[..]
+    {
+        step.lacked_unit = wait.is_some();
+    }
+    Ok(parsed)
+}
+
+fn read_own(words: &[Word]) -> Result<Parsed> {
     let call = Call::sort_loosely(words);
     if let Some(flag) = call.flags.iter().find(|flag| flag.is_for_shell()) {
         return Err(Error::usage(

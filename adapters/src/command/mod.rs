@@ -6,6 +6,7 @@
 pub mod call;
 pub mod cursor;
 mod grammar;
+pub mod habits;
 mod help;
 mod print;
 #[cfg(test)]
@@ -32,12 +33,12 @@ pub enum Parsed {
     Help(String),
 }
 
-/// Reads steps that `;` or line breaks separate.
+/// Reads an agent's steps, which `;` or line breaks separate.
 pub fn parse(text: &str) -> Result<Parsed> {
     parse_text(text, None)
 }
 
-/// Like [`parse`], with each `${NAME}` replaced. A value is only ever a value: never a step or a flag.
+/// Reads the steps of a workflow, with each `${NAME}` replaced. A value is only ever a value: never a step or a flag.
 pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
     parse_text(text, Some(variables))
 }
@@ -50,7 +51,7 @@ pub fn parse_words(words: &[String]) -> Result<Parsed> {
         return Err(no_command());
     }
     call::protect_last_text(&mut words);
-    grammar::read(&words)
+    grammar::read_for_agent(&words)
 }
 
 /// Reads a tool's `command`: a string of steps, or an array that is one step.
@@ -113,7 +114,7 @@ fn read_statement(statement: &Statement, variables: Option<&Variables>) -> Resul
     }
     match variables {
         Some(variables) => read_stored(&statement.words, variables),
-        None => grammar::read(&statement.words),
+        None => grammar::read_for_agent(&statement.words),
     }
 }
 
