@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{Command, error::ErrorKind};
-use eref_adapters::command::usage_error;
+use eref_adapters::command::{self, usage_error};
 use eref_browser::{Error, Reply, action::GROUPS};
 
 use super::habits;
@@ -44,11 +44,14 @@ pub fn answer(root: Command, arguments: &[OsString]) -> Reply {
     let Err(refusal) = root.try_get_matches_from_mut(arguments) else {
         return Error::usage("the command is incomplete", "See `eref --help`").into();
     };
-    let named = arguments.iter().skip(1).find_map(|word| root.find_subcommand(word));
+    root.build();
+    let named =
+        arguments.iter().skip(1).filter(|word| *word != "help").find_map(|word| root.find_subcommand(word));
     let hint =
         format!("See `eref {}--help`", named.map_or(String::new(), |named| format!("{} ", named.get_name())));
-    match refusal.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Reply::text(refusal.render().to_string()),
+    match (refusal.kind(), named) {
+        (ErrorKind::DisplayHelp, Some(named)) => Reply::text(command::help(named)),
+        (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, _) => Reply::text(refusal.render().to_string()),
         _ if arguments.len() <= 1 => {
             Reply { text: root.render_help().to_string(), ..Error::usage("there is no command", hint).into() }
         }

@@ -46,21 +46,36 @@ pub(super) fn overview() -> String {
     lines.join("\n")
 }
 
-pub(super) fn command(command: &Command) -> String {
-    let about = |command: &Command| command.get_about().map(ToString::to_string).unwrap_or_default();
-    let mut lines = vec![usage(&[command]), about(command)];
+/// One command's help: what it does, and a line for each of its forms and flags. The global flags are left out.
+pub fn command(command: &Command) -> String {
+    let mut lines = Vec::new();
+    describe(&[command], &mut lines);
     let aliases: Vec<_> = command.get_visible_aliases().collect();
-    if !aliases.is_empty() {
-        lines.push(format!("Also: {}", aliases.join(", ")));
-    }
-    lines.extend(
-        command.get_subcommands().map(|choice| format!("  {}: {}", choice.get_name(), about(choice))),
-    );
-    for arg in command.get_arguments().filter(|arg| !arg.is_global_set()) {
-        let name = if arg.is_positional() { value_name(arg, false) } else { flag(arg) };
-        lines.push(format!("  {name}: {}", arg.get_help().map(ToString::to_string).unwrap_or_default()));
-    }
+    lines.extend((!aliases.is_empty()).then(|| format!("Also: {}", aliases.join(", "))));
     lines.join("\n")
+}
+
+fn describe(path: &[&Command], lines: &mut Vec<String>) {
+    let Some(command) = path.last() else { return };
+    if !command.is_subcommand_required_set() {
+        let form = forms(path, |_| false).swap_remove(0);
+        lines.push(format!("{form}: {}", command.get_about().unwrap_or_default()));
+    }
+    for arg in command
+        .get_arguments()
+        .filter(|arg| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help")
+    {
+        let name = if arg.is_positional() { value_name(arg, false) } else { flag(arg) };
+        let line = format!("  {name}: {}", arg.get_help().unwrap_or_default());
+        // A list of choices explains itself, and what the forms share is said once.
+        let lists_choices = arg.is_positional() && !arg.get_possible_values().is_empty();
+        lines.extend((!lists_choices && !lines.contains(&line)).then_some(line));
+    }
+    for choice in
+        command.get_subcommands().filter(|choice| !choice.is_hide_set() && choice.get_name() != "help")
+    {
+        describe(&[path, &[choice]].concat(), lines);
+    }
 }
 
 /// Every form of a command, on one line.

@@ -20,7 +20,7 @@ mod variables;
 
 use eref_browser::{Code, Error, Result, Step, limits};
 pub(crate) use grammar::GRAMMAR;
-pub use help::summary;
+pub use help::{command as help, summary};
 pub use print::{print, quote};
 use serde_json::Value;
 use split::{Statement, Word};

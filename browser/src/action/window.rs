@@ -81,13 +81,18 @@ impl Arguments for Resize {
 }
 
 impl Command for Resize {
-    type Reach = Hands;
-    const ABOUT: &str = "Set the size of the page's viewport";
-    const FACTS: Facts = Facts { effect: SetsUp, needs: LivePage, time: Quick, released: Refused, like: &[] };
+    type Reach = Desk;
+    const ABOUT: &str = "Set the size of the page's viewport, also before the first `open`";
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
-    async fn run(size: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
-        let mark = act.start_input()?;
+    async fn run(size: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+        if act.ensure_tab().await? {
+            act.admit_page(&act.tab()?.url()).await?;
+            act.expect_change();
+        }
         let tab = act.tab()?;
+        tab.ready().await?;
+        let mark = tab.mark();
         tab.resize(Size { width: size.width, height: size.height }).await?;
         tab.settle(&mark, None).await?;
         Ok(Output::DONE)
