@@ -9,10 +9,18 @@ use crate::{
     Action, Code, Error, Host, Options, Reply, Request, Result,
     action::{Navigate, Needs, Open, script_output},
     caller::Arbiter,
+    facts::{Arguments, Operand},
     limits, policy,
     session::Session,
     stage::{Batch, Observed, Output, Progress, Run, Shared},
 };
+
+/// Why the steps stopped.
+struct Failure {
+    error: Error,
+    /// The step that failed had sent input by then.
+    has_acted: bool,
+}
 
 pub(crate) async fn run(
     shared: &Shared,
@@ -22,22 +30,28 @@ pub(crate) async fn run(
 ) -> Reply {
     let arbiter: Arc<dyn Arbiter> = Arc::new(host.clone());
     let (mut batch, mut options) = (Batch::default(), &Options::default());
-    let (mut outputs, mut failure) = (Vec::new(), None);
+    let (mut outputs, mut news, mut failure) = (Vec::new(), Vec::new(), None);
     for step in &request.steps {
         options = &step.options;
         let progress = Progress::default();
         let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
         match take_step(run, &step.action, &**host, &progress).await {
-            Ok(output) => outputs.push(output),
+            Ok(output) => {
+                outputs.push(output);
+                news.push(std::mem::take(&mut session.news));
+            }
             Err(error) => {
-                failure = Some(policy::tell(&request.origin, error));
+                failure = Some(Failure {
+                    error: policy::tell(&request.origin, error),
+                    has_acted: progress.has_acted(),
+                });
                 break;
             }
         }
     }
     let progress = Progress::default();
     let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
-    reply(run, request, options, outputs, failure).await
+    reply(run, request, options, outputs, news, failure).await
 }
 
 /// Runs one step within its deadline, and logs it however it ends.
@@ -87,32 +101,59 @@ async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Resul
     }
 }
 
-/// One answer for all the steps: how they went, what they printed, the news, and what changed.
+/// One answer for all the steps: how they went, what each printed with its news, and what changed.
+/// A batch that ends in a read has asked for what it wants, and gets only the page's first line besides.
 async fn reply(
     mut run: Run<'_>,
     request: &Request,
     options: &Options,
     mut outputs: Vec<Output>,
-    failure: Option<Error>,
+    news: Vec<Vec<String>>,
+    failure: Option<Failure>,
 ) -> Reply {
     let steps = &request.steps;
-    let mut lines: Vec<String> = Vec::new();
+    let is_batch = steps.len() > 1;
     let only_went = steps.iter().all(|step| step.action.facts().needs == Needs::NewPage);
-    match &failure {
-        Some(error) => lines.extend([error.to_string()].into_iter().chain(steps_run(request, outputs.len()))),
-        None if outputs.iter().any(|output| output.text.is_none()) && (!only_went || options.quiet) => {
+    let ends_in_read =
+        is_batch && failure.is_none() && outputs.last().is_some_and(|last| last.text.is_some());
+    let first_line = if ends_in_read && !options.quiet { run.first_line().await } else { None };
+    let mut lines: Vec<String> = Vec::new();
+    match (&failure, &first_line) {
+        (Some(failure), _) => lines.extend([failure.error.to_string()].into_iter().chain(steps_run(
+            request,
+            outputs.len(),
+            failure,
+        ))),
+        (None, Some(first)) => {
+            let is_in_a_read =
+                outputs.iter().flat_map(|output| &output.text).any(|read| read.starts_with(first));
+            lines.extend((!is_in_a_read).then(|| first.clone()));
+        }
+        (None, None)
+            if outputs.iter().any(|output| output.text.is_none()) && (!only_went || options.quiet) =>
+        {
             lines.push("ok".into())
         }
-        None => {}
+        (None, None) => {}
     }
-    lines.extend(outputs.iter_mut().filter_map(|output| output.text.take()));
+    for (number, ((step, output), news)) in (1..).zip(steps.iter().zip(&mut outputs).zip(news)) {
+        if let Some(read) = output.text.take() {
+            lines.extend(is_batch.then(|| format!("step {number} {}:", in_short(&step.action))));
+            lines.push(read);
+        }
+        lines.extend(news);
+    }
     lines.append(&mut run.session.news);
+    let failure = failure.map(|failure| failure.error);
     let mut data: Vec<Value> = outputs.iter().map(|output| json!(output.data)).collect();
-    let observed = run.observe(&lines, failure.as_ref()).await;
+    let observed = match first_line {
+        Some(_) if !request.wants_data => None,
+        _ => run.observe(&lines, failure.as_ref()).await,
+    };
     let lacks_result = matches!(observed, Some(Observed::NotShown(_)));
     match observed {
         Some(Observed::Page(seen)) => {
-            lines.extend(seen.text);
+            lines.extend(seen.text.filter(|_| first_line.is_none()));
             match (data.last_mut(), json!(seen.data)) {
                 (Some(Value::Object(last)), Value::Object(page)) => last.extend(page),
                 (Some(last @ Value::Null), page) => *last = page,
@@ -144,19 +185,27 @@ async fn reply(
 }
 
 /// In a batch, which step failed and which ran.
-fn steps_run(request: &Request, done: usize) -> Option<String> {
+fn steps_run(request: &Request, done: usize, failure: &Failure) -> Option<String> {
     let total = request.steps.len();
     let action = &request.steps.get(done).filter(|_| total > 1)?.action;
-    let target = action.targets().first().map(|target| format!(" {}", text::clip(&target.to_string(), 60)));
-    let ran = match done {
-        0 => "no step ran".to_owned(),
-        1 => "step 1 ran".to_owned(),
+    let ran = match (done, failure.has_acted) {
+        (0, false) => "no step ran".to_owned(),
+        (0, true) => "it had begun to act".to_owned(),
+        (1, _) => "step 1 ran".to_owned(),
         _ => format!("steps 1-{done} ran"),
     };
-    Some(format!(
-        "stopped at step {} of {total} ({}{}); {ran}",
-        done + 1,
-        action.name(),
-        target.unwrap_or_default()
-    ))
+    let begun = if done > 0 && failure.has_acted { ", and this one had begun to act" } else { "" };
+    Some(format!("stopped at step {} of {total} ({}); {ran}{begun}", done + 1, in_short(action)))
+}
+
+/// Enough of a step to tell it from the others, such as `get value @e1`, and none of what it enters.
+fn in_short(action: &Action) -> String {
+    let mut words = vec![action.name()];
+    for operand in action.clone().operands() {
+        words.extend(match operand {
+            Operand::Variant(word) => Some(word.to_owned()),
+            other => other.into_target().map(|(target, _)| text::clip(&target.to_string(), 60)),
+        });
+    }
+    words.join(" ").replace(char::is_control, " ")
 }

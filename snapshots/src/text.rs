@@ -54,7 +54,7 @@ fn ends_like_ref(text: &str) -> bool {
 
 /// Escapes text that will start a line, so that it cannot pass for a line of eref's own.
 pub fn escape_line_start(escaped: String) -> String {
-    const STARTS: [&str; 15] = [
+    const STARTS: [&str; 16] = [
         "! ",
         "+ ",
         "- ",
@@ -68,6 +68,7 @@ pub fn escape_line_start(escaped: String) -> String {
         "tab ",
         "download ",
         "note:",
+        "step ",
         "stopped at ",
         "scrolled to ",
     ];

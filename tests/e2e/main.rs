@@ -2,6 +2,7 @@
 
 mod actions;
 mod approvals;
+mod batches;
 mod cli;
 mod commands;
 mod compare;

@@ -1,6 +1,11 @@
 //! A reply shows what its action set off, however the page brings that about.
 
-use crate::pages::visit;
+use std::{thread, time::Duration};
+
+use crate::{
+    pages::{visit, visit_site},
+    support::{Response, Site},
+};
 
 #[test]
 fn what_appears_some_frames_later_is_in_the_reply() {
@@ -31,4 +36,21 @@ fn a_short_animation_is_taken_to_its_end_and_a_long_one_is_left_alone() {
     );
     assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), "ok\n+ e2=button[Rename]\n+ \"Opened\"");
     assert_eq!(page.eref.eval("long.playState"), "running");
+}
+
+#[test]
+fn the_network_is_idle_beside_streams_polls_and_workers() {
+    let site = Site::html(
+        r#"<script>new SharedWorker('/worker'); new EventSource('/events'); setInterval(() => fetch(`/poll?at=${Date.now()}`), 150)</script>
+        <button onclick="fetch('/slow').then(() => out.value = 'Loaded')">Load</button><output id=out></output>"#,
+    );
+    let site = site
+        .route("/worker", |_| Response::new("text/javascript", "onconnect = () => {}"))
+        .route("/events", |_| Response::new("text/event-stream", "retry: 100\n\n"))
+        .route("/slow", |_| {
+            thread::sleep(Duration::from_secs(4));
+            Response::html("")
+        });
+    let reply = visit_site(site).eref.ok(&["run", "click @e1; wait network-idle --timeout 60s"]);
+    assert!(reply.ends_with("+ ! Loaded\n"), "{reply}");
 }

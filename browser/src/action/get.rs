@@ -17,9 +17,10 @@ pub struct Get {
 impl Arguments for Get {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         match &mut self.what {
-            Property::Text(part) => vec![Operand::Part(part)],
-            Property::Value(on) => on.operands(),
-            Property::Url | Property::Title => Vec::new(),
+            Property::Text(part) => vec![Operand::Variant("text"), Operand::Part(part)],
+            Property::Value(on) => vec![Operand::Variant("value"), Operand::Element(on)],
+            Property::Url => vec![Operand::Variant("url")],
+            Property::Title => vec![Operand::Variant("title")],
         }
     }
 }

@@ -4,12 +4,17 @@ use std::time::{Duration, Instant};
 
 use clap::Subcommand;
 use eref_snapshots::text;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
+use url::Url;
+use wildmatch::WildMatchPattern;
 
 use super::prelude::*;
 use crate::{facts::parse_duration, stage::POLL};
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
 const IDLE_TIME: Duration = Duration::from_millis(500);
+/// A request that has had no answer for this long is taken for a long poll, unless `--timeout` allows more.
+const ANSWER_TIME: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[command(subcommand_negates_reqs = true)]
@@ -61,7 +66,7 @@ pub enum Until {
         /// The address, or a part of it; * stands for anything
         glob: String,
     },
-    /// Until no request has been open for half a second
+    /// Until no request has been open for half a second, but for streams and polls
     NetworkIdle,
     /// Until the page has loaded
     Load,
@@ -117,9 +122,25 @@ async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
             url_matches(glob, &activity.url) && !activity.is_parsing()
         }
         Until::NetworkIdle => {
-            let traffic = &act.tab()?.activity().traffic;
-            !traffic.exchanges.iter().any(|exchange| exchange.is_awaited())
-                && traffic.last_event.is_none_or(|at| at.elapsed() >= IDLE_TIME)
+            let patience = act.timeout().map_or(ANSWER_TIME, |asked| asked.max(ANSWER_TIME));
+            let unanswered = {
+                let traffic = &act.tab()?.activity().traffic;
+                if traffic.busy_with(IDLE_TIME, patience).is_some() {
+                    return Ok(false);
+                }
+                let oldest = traffic
+                    .exchanges
+                    .iter()
+                    .find(|exchange| exchange.is_awaited() && exchange.status.is_none());
+                oldest.and_then(|exchange| Url::parse(&exchange.url).ok())
+            };
+            if let Some(url) = unanswered {
+                act.note(format!(
+                    "note: a request for {} has no answer yet, and may never get one",
+                    text::quote(url.path(), 60)
+                ));
+            }
+            true
         }
     })
 }
@@ -157,16 +178,17 @@ fn unmet(until: &Until, url: &str) -> String {
 /// With a `*`, the pattern must cover the address, or the address less its query. Without, any part will do.
 fn url_matches(glob: &str, url: &str) -> bool {
     // The browser encodes what is not ASCII.
-    let encode =
-        |byte: u8| if byte.is_ascii() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    let glob: String = glob.bytes().map(encode).collect();
+    let glob = utf8_percent_encode(glob, CONTROLS).to_string();
     if !glob.contains('*') {
         return url.contains(&glob);
     }
-    let start = if glob.starts_with('/') { "^[^/]*//[^/]*" } else { "^" };
-    let pattern =
-        format!("{start}{}(?:[?#].*)?$", glob.split('*').map(regex::escape).collect::<Vec<_>>().join(".*"));
-    regex::Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(url))
+    let after_scheme = url.split_once("//").map_or(url, |(_, rest)| rest);
+    let covered =
+        if glob.starts_with('/') { &after_scheme[after_scheme.find('/').unwrap_or(0)..] } else { url };
+    // `?` starts a query here, so it is no wildcard.
+    let pattern = WildMatchPattern::<'*', '\0'>::new(&glob);
+    let mut ends = covered.match_indices(['?', '#']).map(|(at, _)| at).chain([covered.len()]);
+    ends.any(|end| pattern.matches(&covered[..end]))
 }
 
 #[cfg(test)]

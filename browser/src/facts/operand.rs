@@ -43,6 +43,8 @@ pub(crate) enum Operand<'a> {
     Secret(&'static str, &'a mut String),
     /// Text to look for, masked where it holds a secret that was entered earlier.
     Sought(&'a mut String),
+    /// The word that says which form of the command this is, such as `value` in `get value`.
+    Variant(&'static str),
     /// Anything else that a person must see before approving.
     Shown(String),
 }

@@ -106,6 +106,7 @@ impl Masker<'_> {
                 Operand::Sought(text) => *text = self.known(text),
                 Operand::Chosen(_)
                 | Operand::Keystroke(_)
+                | Operand::Variant(_)
                 | Operand::Shown(_)
                 | Operand::ReadFile(_)
                 | Operand::WrittenFile(_)

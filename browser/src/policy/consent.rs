@@ -119,6 +119,7 @@ pub(super) fn question(attempt: &Attempt, action: &mut dyn Declared, url: Option
 fn shown_value(operand: Operand) -> Option<String> {
     match operand {
         Operand::Shown(text) => Some(text),
+        Operand::Variant(word) => Some(word.into()),
         Operand::Element(On { target: point @ Target::Point { .. }, .. })
         | Operand::Target(point @ Target::Point { .. }) => Some(point.to_string()),
         Operand::ReadFile(file) | Operand::WrittenFile(file) => Some(file.display().to_string()),

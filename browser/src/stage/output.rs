@@ -1,10 +1,11 @@
 //! What a step has to say, as values. The handler prints them when the last step has run.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Run;
 use crate::{Image, PageData, TargetData};
 
 pub(crate) struct Output {
@@ -45,5 +46,15 @@ impl Output {
 
     pub fn with_data(self, data: impl Into<Data>) -> Self {
         Self { data: data.into(), ..self }
+    }
+}
+
+impl Run<'_> {
+    /// The page's title and address, unless a dialog, a hang or the policy is in the way.
+    pub async fn first_line(&mut self) -> Option<String> {
+        const READ_TIME: Duration = Duration::from_secs(10);
+        self.session.tab().ok().filter(|tab| !tab.is_stuck && tab.dialog().is_none())?;
+        let page = tokio::time::timeout(READ_TIME, self.page()).await.ok()?.ok()?;
+        Some(eref_snapshots::header(&page.title, &page.url))
     }
 }

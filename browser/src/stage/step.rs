@@ -62,6 +62,10 @@ impl Progress {
         self.0.lock()
     }
 
+    pub fn has_acted(&self) -> bool {
+        self.lock().has_acted
+    }
+
     /// Resolves when the step has run out of time.
     pub async fn overdue(&self) {
         loop {

@@ -1,11 +1,14 @@
 //! A tab's latest requests. Bodies and headers are never kept.
 
 use std::{
+    borrow::Cow,
     collections::VecDeque,
     time::{Duration, Instant},
 };
 
 use eref_snapshots::text;
+use once_cell::sync::Lazy;
+use regex::Regex;
 use serde_json::Value;
 
 use crate::driver::string;
@@ -14,13 +17,16 @@ const KEPT: usize = 500;
 /// A response whose body takes longer than this is a stream, or is not being read.
 const BODY_TIME: Duration = Duration::from_millis(400);
 
+/// A request that is made this often within this time is the page polling.
+const POLLS: usize = 5;
+const POLLING_TIME: Duration = Duration::from_secs(5);
+
 #[derive(Default)]
 pub(crate) struct Traffic {
     pub exchanges: VecDeque<Exchange>,
     /// How many have started, and how many of those that can change the page have ended.
     pub(super) started: u64,
     pub(super) ended: u64,
-    pub last_event: Option<Instant>,
 }
 
 #[derive(Clone)]
@@ -37,7 +43,9 @@ pub(crate) struct Exchange {
     pub is_open: bool,
     /// It loads the tab's own document.
     pub(super) is_page: bool,
+    began: Instant,
     answered: Option<Instant>,
+    ended: Option<Instant>,
 }
 
 impl Exchange {
@@ -50,8 +58,22 @@ impl Exchange {
         matches!(&*self.kind, "document" | "fetch" | "xhr" | "script" | "stylesheet")
     }
 
+    /// Whether its end is still to be expected. That of a worker's script, which has no loader, is told
+    /// only to the worker.
     pub fn is_awaited(&self) -> bool {
-        self.is_open && self.kind != "eventsource" && self.answered.is_none_or(|at| at.elapsed() < BODY_TIME)
+        self.is_open && !self.is_stream() && !self.loader.is_empty()
+    }
+
+    fn is_stream(&self) -> bool {
+        self.kind == "eventsource"
+            || (self.is_open && self.answered.is_some_and(|at| at.elapsed() >= BODY_TIME))
+    }
+
+    /// Without the times and random numbers that keep a poll's answer out of caches.
+    fn timeless_url(&self) -> Cow<'_, str> {
+        static STAMP: Lazy<Regex> =
+            Lazy::new(|| Regex::new(r"[?&](\w+=)?(0\.)?[0-9]{10,}").expect("the pattern is valid"));
+        STAMP.replace_all(&self.url, "")
     }
 
     pub(super) fn path(&self) -> &str {
@@ -79,12 +101,11 @@ impl Traffic {
             ("loadingFinished" | "loadingFailed", Some(exchange)) => {
                 exchange.failure =
                     params["errorText"].as_str().map(|cause| cause.trim_start_matches("net::").into());
-                exchange.is_open = false;
+                (exchange.is_open, exchange.ended) = (false, Some(Instant::now()));
                 self.ended += u64::from(exchange.is_content());
             }
-            _ => return,
+            _ => {}
         }
-        self.last_event = Some(Instant::now());
     }
 
     fn start(&mut self, params: &Value, in_main_frame: bool) {
@@ -107,8 +128,29 @@ impl Traffic {
             failure: None,
             is_open: true,
             is_page: in_main_frame && params["type"] == "Document",
+            began: Instant::now(),
             answered: None,
+            ended: None,
         });
+    }
+
+    /// A request that keeps the network from being idle: one that is open or ended within `quiet`. Streams
+    /// and polls never end, so they do not count, nor does what has had no answer for `patience`.
+    pub fn busy_with(&self, quiet: Duration, patience: Duration) -> Option<&Exchange> {
+        let is_poll = |exchange: &Exchange| {
+            let recent = self.exchanges.iter().filter(|other| other.began.elapsed() < POLLING_TIME);
+            recent
+                .filter(|other| {
+                    other.method == exchange.method && other.timeless_url() == exchange.timeless_url()
+                })
+                .count()
+                >= POLLS
+        };
+        let is_live = |exchange: &&Exchange| match exchange.ended {
+            Some(at) => at.elapsed() < quiet && !exchange.is_stream(),
+            None => exchange.is_awaited() && exchange.began.elapsed() < patience,
+        };
+        self.exchanges.iter().rev().filter(is_live).find(|exchange| !is_poll(exchange))
     }
 
     /// The requests of a document that is gone get no further events.
