@@ -55,4 +55,6 @@ fn a_scroll_to_the_end_of_a_feed_answers_with_what_it_loads() {
     );
     let reply = page.eref.ok(&["scroll", "bottom"]);
     assert!(reply.contains("=button[New]"), "{reply}");
+    page.eref.ok(&["run", "scroll top; scroll into-view --on button[New]#1"]);
+    assert_eq!(page.eref.eval("scrollY > 700"), true);
 }

@@ -116,7 +116,9 @@ fn declaration(command: &str) -> &'static Command {
 }
 
 fn choices(argument: &Arg) -> Vec<String> {
-    argument.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect()
+    let all = argument.get_possible_values().into_iter().map(|value| value.get_name().to_owned());
+    // `browser_scroll` has no ref to bring into view.
+    all.filter(|choice| choice != "into-view").collect()
 }
 
 impl Parameter {

@@ -13,8 +13,8 @@ pub struct Scroll {
     /// How far; most of a screen if left out
     #[arg(value_name = "PX")]
     pub pixels: Option<u32>,
-    /// Scroll this element, or the container that it is in
-    #[arg(long, value_name = "TARGET")]
+    /// Scroll this element, or the container that it is in; with into-view, just show it
+    #[arg(long, value_name = "TARGET", required_if_eq("direction", "into-view"))]
     pub on: Option<Target>,
 }
 
@@ -25,7 +25,7 @@ impl Arguments for Scroll {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Direction {
     Up,
     Down,
@@ -33,6 +33,7 @@ pub enum Direction {
     Right,
     Top,
     Bottom,
+    IntoView,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +54,14 @@ impl Command for Scroll {
             Some(found) => (found.frame.clone(), Some(found.key().element)),
             None => (frame_to_scroll(&mut act).await?, None),
         };
+        if scroll.direction == Direction::IntoView {
+            frame.watch_timers(false).await;
+            let mark = act.start_input()?;
+            act.expect_scroll();
+            frame.call::<()>("reveal", (element,)).await?;
+            act.tab()?.settle(&mark, Some(frame)).await?;
+            return act.finish_input(&mark).map(|()| Output::DONE);
+        }
         let how = (element, scroll.direction, scroll.pixels);
         match frame.call("scrollNearsEnd", how).await? {
             true => frame.watch_feed().await,
