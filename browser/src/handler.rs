@@ -136,14 +136,21 @@ async fn reply(
         }
         (None, None) => {}
     }
+    // A snapshot that is the only read opens with the page's first line, which is label enough.
+    let reads = outputs.iter().filter(|output| output.text.is_some()).count();
+    let needs_labels = is_batch && (reads > 1 || !lines.is_empty() || first_line.is_none());
     for (number, ((step, output), news)) in (1..).zip(steps.iter().zip(&mut outputs).zip(news)) {
         if let Some(read) = output.text.take() {
-            lines.extend(is_batch.then(|| format!("step {number} {}:", in_short(&step.action))));
+            lines.extend(needs_labels.then(|| format!("step {number} {}:", in_short(&step.action))));
             lines.push(read);
         }
         lines.extend(news);
     }
     lines.append(&mut run.session.news);
+    lines.extend(
+        run.is_still_loading()
+            .then(|| "note: the page is still loading; `wait network-idle` shows the rest".into()),
+    );
     let failure = failure.map(|failure| failure.error);
     let mut data: Vec<Value> = outputs.iter().map(|output| json!(output.data)).collect();
     let observed = match first_line {

@@ -47,6 +47,7 @@ use crate::{
     Options,
     caller::{Arbiter, Caller},
     session::Session,
+    tab::Mark,
 };
 
 /// One step's hold on its session, before any stage.
@@ -69,6 +70,8 @@ pub(crate) struct Batch {
     arrived: bool,
     /// A reading that the last step ended with, and when. It spares the next step or the reply another.
     closing_reading: Option<(Arc<Page>, Instant)>,
+    /// The tab that last got input or a new address, and its state just before.
+    last_input: Option<(u64, Mark)>,
     /// The fields that the steps have edited, with what each then held.
     edits: Vec<(Key, String)>,
 }

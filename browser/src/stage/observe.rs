@@ -11,7 +11,7 @@ use eref_snapshots::{
 use tokio::time::timeout;
 
 use super::{Act, Data, Eyes, Found, Hands, Output, Run};
-use crate::{Code, Controls, ElementData, Error, PageData, Result, tab::Mark};
+use crate::{Code, Controls, ElementData, Error, PageData, Result};
 
 const OBSERVE_TIME: Duration = Duration::from_secs(20);
 /// Asking the page whether it has changed takes about this long, so a younger reading is as good as the answer.
@@ -173,15 +173,6 @@ impl Run<'_> {
             controls,
             elements: elements.collect(),
         }))
-    }
-
-    /// The reply may then not be the whole result, and the agent should know.
-    pub(super) fn note_slow_requests(&mut self, mark: &Mark) {
-        if self.session.tab().is_ok_and(|tab| tab.pending_requests(mark) > 0) {
-            self.session
-                .news
-                .push("note: the page is still loading; `wait network-idle` shows the rest".into());
-        }
     }
 }
 

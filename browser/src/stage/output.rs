@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Run;
-use crate::{Image, PageData, TargetData};
+use crate::{Image, PageData, TargetData, tab::Mark};
 
 pub(crate) struct Output {
     /// `None` for an action, whose answer is "ok" and what it changed.
@@ -50,6 +50,17 @@ impl Output {
 }
 
 impl Run<'_> {
+    /// Has the reply say so if requests that began after `mark` are still open by then.
+    pub(super) fn note_slow_requests(&mut self, mark: &Mark) {
+        self.batch.last_input = Some((self.session.current, mark.clone()));
+    }
+
+    /// The reply may then not be the whole result.
+    pub fn is_still_loading(&self) -> bool {
+        let (Some((id, mark)), Ok(tab)) = (&self.batch.last_input, self.session.tab()) else { return false };
+        tab.id == *id && tab.pending_requests(mark) > 0
+    }
+
     /// The page's title and address, unless a dialog, a hang or the policy is in the way.
     pub async fn first_line(&mut self) -> Option<String> {
         const READ_TIME: Duration = Duration::from_secs(10);
