@@ -84,3 +84,12 @@ fn each_of_the_pages_timer_functions_is_left_as_the_page_set_it() {
     page.eref.ok(&["click", "button[Replace]"]);
     assert_eq!(page.eref.eval(kept), "true,true,true");
 }
+
+#[test]
+fn a_key_may_move_the_focus_on() {
+    let page = visit(
+        r#"<input aria-label=First onkeydown="event.key == 'Enter' && next.focus()"><input aria-label=Second id=next>"#,
+    );
+    page.eref.ok(&["run", "type @e1 a; key Enter; key b"]);
+    assert_eq!(page.eref.eval("next.value"), "b");
+}

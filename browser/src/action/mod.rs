@@ -58,7 +58,7 @@ mod prelude {
 
 /// A command that takes the arguments `A`. The doc comments of their fields are its help.
 trait Command<A: Arguments = Self>: Sized {
-    /// What its code can do: `Eyes` read the page, `Hands` also send input, a `Desk` has tabs and windows.
+    /// What its code can do: `Eyes` print the page, `Hands` send input, a `Desk` has tabs and windows.
     type Reach;
     /// Its line in the help.
     const ABOUT: &str;

@@ -127,6 +127,9 @@ function admitsKey(current, event) {
   const key = event instanceof KeyboardEvent ? event.key : undefined;
   // A held key does nothing by itself, and must not count as the start of the input.
   if (MODIFIER_KEYS.includes(key ?? "")) return true;
+  // What Enter or Backspace goes on to do belongs to its `keydown`, wherever that has moved the focus.
+  const isSequel = event instanceof InputEvent && event.inputType !== "insertText" && (!current.pledge || current.event?.type === "keydown");
+  if (isSequel) return true;
   const focused = focusedElement();
   if (current.pledge && focused instanceof HTMLElement && rendersAnew(current.pledge.element, focused)) current.pledge = { ...current.pledge, element: focused };
   const { pledge, verdict } = current;

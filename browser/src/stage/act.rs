@@ -11,7 +11,7 @@ use std::{
 use eref_snapshots::{Key, Page};
 use serde_json::json;
 
-use super::{Approved, FileInput, Found, Measure, Offset, Run, refusals, resolve::Place};
+use super::{Approved, FileInput, Found, Measure, Offset, Run, input::Guarded, refusals, resolve::Place};
 use crate::{
     Code, Endpoint, Error, Home, Origin, Result, Selector, Target,
     tab::{Frame, Tab},
@@ -21,14 +21,13 @@ use crate::{
 pub(crate) struct Act<'a, Reach> {
     pub(super) run: Run<'a>,
     places: VecDeque<Place>,
-    /// The other frames that are guarded against the current input.
-    pub(super) guarded: Vec<Frame>,
+    pub(super) guarded: Guarded,
     reach: PhantomData<Reach>,
 }
 
 /// Reads the page, and prints it with refs. See `observe.rs`.
 pub(crate) enum Eyes {}
-/// Sends input. See `input.rs` and `pointer.rs`.
+/// Reads the page and sends input. See `input.rs` and `pointer.rs`.
 pub(crate) enum Hands {}
 /// Has the session, with its tabs and window. See `navigate.rs` and `window/`.
 pub(crate) enum Desk {}
@@ -38,7 +37,7 @@ impl<'a> Approved<'a> {
         if !self.facts.only_reads() {
             self.run.guard_tab().await;
         }
-        Act { run: self.run, places: self.places.into(), guarded: Vec::new(), reach: PhantomData }
+        Act { run: self.run, places: self.places.into(), guarded: Guarded::default(), reach: PhantomData }
     }
 }
 

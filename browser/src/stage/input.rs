@@ -32,6 +32,13 @@ impl Tries {
     }
 }
 
+/// The frames that are guarded against input which is meant for another.
+#[derive(Default)]
+pub(super) struct Guarded {
+    frames: Vec<Frame>,
+    is_text: bool,
+}
+
 /// A refusal, with the document in which it arose.
 pub(crate) type Refused = (Refusal, u64);
 
@@ -72,9 +79,10 @@ impl Act<'_, Hands> {
             _ => outer.iter().any(|(.., around)| *around == document),
         };
         let frames = self.tab()?.frames().into_iter().filter(|(document, _)| may_stray_to(*document));
-        self.guarded = frames.map(|(_, frame)| frame).collect();
+        self.guarded = Guarded { frames: frames.map(|(_, frame)| frame).collect(), is_text: input == "text" };
         join_all(
             self.guarded
+                .frames
                 .iter()
                 .map(|frame| timeout(OTHER_FRAME_TIME, frame.call::<()>("guardAgainstStrays", (input,)))),
         )
@@ -94,16 +102,21 @@ impl Act<'_, Hands> {
 
     /// Waits for the page, and gives the guards' verdict on the input. Keys that were cut short are an error.
     pub async fn verdict(&mut self, found: &Found, mark: &Mark) -> Result<Verdict> {
-        let others = std::mem::take(&mut self.guarded);
+        let Guarded { frames: others, is_text } = std::mem::take(&mut self.guarded);
         let verdicts =
             join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.call("disarm", ())))).await;
         let has_strayed = verdicts.contains(&Ok(Ok(Verdict::Blocked)));
-        match (self.tab()?.settle(mark, Some(found.frame.clone())).await?, has_strayed) {
-            (Verdict::Blocked, _) | (Verdict::Waiting, true) => {
+        let verdict = match self.tab()?.settle(mark, Some(found.frame.clone())).await? {
+            Verdict::Waiting if has_strayed => Verdict::Blocked,
+            Verdict::Done if has_strayed && is_text => Verdict::Cut,
+            verdict => verdict,
+        };
+        match verdict {
+            Verdict::Blocked => {
                 self.did_not_act();
                 Ok(Verdict::Blocked)
             }
-            (Verdict::Cut, _) | (Verdict::Done, true) => {
+            Verdict::Cut => {
                 let what = format!(
                     "{} lost the focus or gave way to another, so it got only the first keys",
                     found.label()
@@ -114,7 +127,7 @@ impl Act<'_, Hands> {
                     "The rest went nowhere; see what it holds before you go on",
                 ))
             }
-            (verdict, _) => Ok(verdict),
+            verdict => Ok(verdict),
         }
     }
 

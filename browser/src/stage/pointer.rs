@@ -178,15 +178,6 @@ impl Act<'_, Hands> {
         }
     }
 
-    pub async fn point_at(
-        &mut self,
-        found: Found,
-        clicks: Option<u8>,
-        tries: &mut Tries,
-    ) -> Result<(Found, Point)> {
-        self.aim_at(found, Aim::Anywhere, clicks, tries).await
-    }
-
     pub async fn click_on(&mut self, found: Found, button: Option<Button>, clicks: u8) -> Result<Found> {
         Ok(self.click_at(found, Aim::Anywhere, button, clicks).await?.0)
     }

@@ -75,11 +75,6 @@ fn client_hints(device: &Device) -> Value {
 }
 
 impl Tab {
-    /// Whether the tab poses as a device that is worked by touch.
-    pub fn has_touch(&self) -> bool {
-        self.emulation.device().is_some_and(|device| device.has_touch)
-    }
-
     pub async fn emulate(&mut self, wanted: &Emulation) -> Result<()> {
         if self.emulation == *wanted {
             return Ok(());
