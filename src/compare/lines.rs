@@ -2,30 +2,29 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use eref_browser::{Reply, Target};
+use eref_browser::{ElementData, Reply, Target};
 use eref_snapshots::Format;
-use serde_json::Value;
 
 pub struct Line<'a> {
     pub text: &'a str,
     /// `[x, y, width, height]` on the page, for each of its elements.
-    pub boxes: Vec<&'a Value>,
+    pub boxes: Vec<[i64; 4]>,
 }
 
 /// A reply that tells only of changes lists no elements. `whole`, another format's reply to the same
 /// call, then places those that have no twin.
 pub fn of<'a>(reply: &'a Reply, format: Format, whole: Option<&'a Reply>) -> Vec<Line<'a>> {
-    let is_whole = reply.data["elements"].is_array();
-    let lister = whole.filter(|_| !is_whole).unwrap_or(reply);
-    let elements = || lister.data["elements"].as_array().into_iter().flatten();
-    let field = |element: &Value, name| element[name].as_str().unwrap_or_default().to_owned();
-    let by_ref: HashMap<_, _> = elements().map(|element| (field(element, "ref"), element)).collect();
+    let own = reply.page();
+    let is_whole = own.is_some();
+    let listed = own.or_else(|| whole?.page()).map(|page| page.elements).unwrap_or_default();
+    let by_ref: HashMap<_, _> =
+        listed.iter().filter_map(|element| Some((element.r#ref.as_deref()?, element))).collect();
     let mut by_name = HashMap::<_, VecDeque<_>>::new();
-    for element in elements() {
-        by_name.entry((field(element, "role"), field(element, "name"))).or_default().push_back(element);
+    for element in &listed {
+        by_name.entry((element.role.clone(), element.name.clone())).or_default().push_back(element);
     }
     let line = |text| {
-        let elements: Vec<&Value> = match format {
+        let elements: Vec<&ElementData> = match format {
             // These lines have no numbers, but twins come in the same order in both lists.
             Format::Legacy => {
                 Vec::from_iter(named(text).and_then(|name| by_name.get_mut(&name)?.pop_front()))
@@ -39,10 +38,7 @@ pub fn of<'a>(reply: &'a Reply, format: Format, whole: Option<&'a Reply>) -> Vec
                 twins.filter(|twins| twins.len() == 1).map(|only| only[0]).collect()
             }
         };
-        Line {
-            text,
-            boxes: elements.iter().map(|element| &element["box"]).filter(|it| it.is_array()).collect(),
-        }
+        Line { text, boxes: elements.iter().map(|element| element.r#box).collect() }
     };
     reply.text.lines().map(line).collect()
 }

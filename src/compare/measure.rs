@@ -99,7 +99,7 @@ fn run(
         arm.milliseconds += started.elapsed().as_millis() as u64;
         if let Some(picture) = pictures.as_mut().map(|pictures| &mut pictures[index])
             && picture.is_none()
-            && reply.data["elements"].is_array()
+            && reply.page().is_some()
         {
             *picture = take_picture(&globals);
         }
@@ -122,7 +122,7 @@ fn run(
 
 /// A step can succeed without its result being shown. So short a reply is no measure of the format.
 fn unmeasured(call: &Call, reply: &Reply) -> Option<Error> {
-    let lacks_page = call.label.is_none() && !reply.data["elements"].is_array();
+    let lacks_page = call.label.is_none() && reply.page().is_none();
     (lacks_page || reply.lacks_result).then(|| {
         let message = format!("the reply did not show the page: {}", text::quote(&reply.text, 200));
         Error::new(
@@ -149,8 +149,9 @@ impl Arm {
         self.calls += 1;
         self.tokens.o200k_base += tokens::count(&reply.text);
         self.tokens.cl100k_base += tokens::count_cl100k(&reply.text);
-        self.controls.shown += reply.data["controls"]["shown"].as_u64().unwrap_or(0);
-        self.controls.total += reply.data["controls"]["total"].as_u64().unwrap_or(0);
+        let controls = reply.page().map(|page| page.controls).unwrap_or_default();
+        self.controls.shown += controls.shown as u64;
+        self.controls.total += controls.total as u64;
     }
 
     pub fn outcome(&self) -> String {
