@@ -1,6 +1,9 @@
 //! Who makes a request, and how: all of it but its steps.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use eref_snapshots::Format;
@@ -25,6 +28,8 @@ pub(crate) trait Arbiter: Send + Sync {
     async fn approve(&self, question: &str) -> Option<bool>;
     fn guards_urls(&self) -> bool;
     async fn admit_url(&self, url: &str) -> Result<()>;
+    async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool>;
+    async fn share(&self, file: &Path) -> Option<PathBuf>;
 }
 
 /// The flags that every action takes.

@@ -5,9 +5,17 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tokio::sync::OwnedMutexGuard;
+
 use crate::{
-    Home, Host, Origin, Reply, Request, Result, facts::parse_duration, handler, limits, log::Attempt,
-    stage::Shared,
+    Home, Host, Options, Origin, Reply, Request, Result,
+    caller::Arbiter,
+    facts::parse_duration,
+    handler, limits,
+    log::Attempt,
+    outside::Outside,
+    session::Session,
+    stage::{Run, Shared},
 };
 
 /// Holds the browsers and sessions of one home. Clones share them.
@@ -29,27 +37,60 @@ impl Engine {
     /// Runs a request. Sessions run side by side, and each takes its requests in turn.
     /// Dropping the future cancels what has not happened yet.
     pub async fn handle(&self, request: Request, host: Arc<dyn Host>) -> Reply {
+        if let Err(error) = self.admit(&request) {
+            return error.into();
+        }
+        let mut session = match self.take_turn(&request).await {
+            Ok(session) => session,
+            Err(error) => return error.into(),
+        };
+        let before = session.place_of(request.tab.as_deref());
+        let told = |session: &Session| session.tab().ok().and_then(|tab| tab.told.clone());
+        let (issued, was_told) = (session.refs.issued(), told(&session));
+        let mut reply = Box::pin(handler::run(&self.shared, &request, &host, &mut session)).await;
+        reply.navigated = before.is_some_and(|before| session.place_of(Some(&before.0)) != Some(before));
+        let is_retold = told(&session).is_some_and(|now| was_told.is_none_or(|was| !Arc::ptr_eq(&was, &now)));
+        reply.shows_refs = session.refs.issued() > 0 && (is_retold || session.refs.issued() != issued);
+        self.end_turn(&mut session).await;
+        reply
+    }
+
+    /// Puts another tool's call to the policy and the log. `request` has no steps. If it names a tab,
+    /// the domain rules hold for that tab's requests from now on.
+    pub async fn vet(&self, request: Request, call: &Outside, host: Arc<dyn Host>) -> Result<()> {
+        call.vet(&self.shared.warden, request.caller(), &host).await?;
+        if request.tab.is_none() {
+            return Ok(());
+        }
+        let mut session = self.take_turn(&request).await?;
+        let (host, options): (Arc<dyn Arbiter>, _) = (Arc::new(host), Options::default());
+        let (mut batch, progress) = Default::default();
+        let run =
+            Run::new(&self.shared, request.caller(), &host, &mut session, &mut batch, &options, &progress);
+        let watched = run.watch_tab().await;
+        self.end_turn(&mut session).await;
+        watched
+    }
+
+    async fn take_turn(&self, request: &Request) -> Result<OwnedMutexGuard<Session>> {
         self.started.call_once(|| drop(tokio::spawn(reap_idle_sessions(Arc::downgrade(&self.shared)))));
         if request.origin == Origin::Gateway {
             self.shared.make_room_for(&request.session).await;
         }
         loop {
-            let session = match self.admit(&request).and_then(|()| self.shared.session(request.caller())) {
-                Ok(session) => session,
-                Err(error) => return error.into(),
-            };
-            let mut session = session.lock().await;
-            if session.has_ended {
-                continue;
+            let session = self.shared.session(request.caller())?.lock_owned().await;
+            if !session.has_ended {
+                return Ok(session);
             }
-            let reply = Box::pin(handler::run(&self.shared, &request, &host, &mut session)).await;
-            session.last_used = Instant::now();
-            session.reserve_refs();
-            // A session with nothing in it is not worth a place.
-            if session.tabs.is_empty() && session.refs.issued() == 0 && session.context.is_none() {
-                self.shared.end(&mut session).await;
-            }
-            return reply;
+        }
+    }
+
+    async fn end_turn(&self, session: &mut Session) {
+        session.last_used = Instant::now();
+        session.reserve_refs();
+        // A session with nothing in it is not worth a place.
+        if session.tabs.is_empty() && session.refs.issued() == 0 && session.context.is_none() {
+            self.shared.end(session).await;
         }
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Action, Code, Error, Host, Options, Reply, Request, Result,
-    action::{Navigate, Needs, Open, script_output},
+    action::{Navigate, Needs, Open},
     caller::Arbiter,
     facts::{Arguments, Operand},
     limits, policy,
@@ -88,10 +88,9 @@ async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Resul
     host.admit(&action, admitted.tab())?;
     let mut approved = admitted.resolve().await?.approve().await?;
     let (tab, mark) = approved.prepare_for_host().await?.unzip();
-    match (host.perform(&action, tab.as_deref()).await?, &action) {
-        (None, _) => action.run(approved).await,
-        (Some(performed), Action::Evaluate(asked)) => Ok(script_output(performed.value, false, asked.all)),
-        (Some(performed), _) => {
+    match host.perform(&action, tab.as_deref()).await? {
+        None => action.run(approved).await,
+        Some(performed) => {
             let renumber = matches!(
                 action,
                 Action::Open(Open { renumber: true, .. }) | Action::Navigate(Navigate { renumber: true, .. })
@@ -188,6 +187,7 @@ async fn reply(
         tab: tab.map(|tab| tab.target.clone()),
         url: tab.map(|tab| tab.url()),
         lacks_result,
+        ..Reply::default()
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a front end can do for the engine while a request runs.
 
-use std::sync::Arc;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
-use serde_json::Value;
 
 use crate::{Action, Result, caller::Arbiter};
 
@@ -36,13 +38,21 @@ pub trait Host: Send + Sync {
     async fn admit_url(&self, _url: &str) -> Result<()> {
         Ok(())
     }
+
+    /// Offered the answer to the dialog in `tab`. True if the host has given it.
+    async fn answer_dialog(&self, _tab: &str, _accept: bool, _text: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Offered each file that a step has saved. Gives the path of a copy that the agent can send to its user.
+    async fn share(&self, _file: &Path) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// An action that the host carried out.
 #[derive(Clone, Debug, Default)]
 pub struct Performed {
-    /// The value of an `evaluate`.
-    pub value: Option<Value>,
     /// The id of the tab that the action opened or chose, which becomes the current one.
     pub tab: Option<String>,
 }
@@ -64,5 +74,13 @@ impl Arbiter for Arc<dyn Host> {
 
     async fn admit_url(&self, url: &str) -> Result<()> {
         (**self).admit_url(url).await
+    }
+
+    async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool> {
+        (**self).answer_dialog(tab, accept, text).await
+    }
+
+    async fn share(&self, file: &Path) -> Option<PathBuf> {
+        (**self).share(file).await
     }
 }

@@ -17,6 +17,7 @@ pub mod host;
 mod layers;
 pub mod limits;
 pub mod log;
+pub mod outside;
 pub mod platform;
 pub mod policy;
 mod reply;

@@ -21,6 +21,12 @@ pub struct Reply {
     /// The steps ran, but the page could not be read afterwards.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_result: bool,
+    /// The tab that the steps began in has gone to another document or address, or has closed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub navigated: bool,
+    /// The text may give the agent refs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_refs: bool,
 }
 
 /// The data of a snapshot or a search.

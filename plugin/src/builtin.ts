@@ -5,9 +5,16 @@ import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 import type { Client } from "./client.ts";
 import type { Run } from "./context.ts";
 import { messageOf } from "./program.ts";
-import { shared } from "./shared.ts";
+import { type Guarded, shared } from "./shared.ts";
 
-type Verdict = { block: string | null; params: Record<string, unknown> | null; mayReplace: boolean };
+interface Verdict {
+  block: string | null;
+  params: Record<string, unknown> | null;
+  takenOver: boolean;
+  mayReplace: boolean;
+  guarded: Guarded;
+}
+
 type Content = ({ type: "text"; text: string } | { type: "image"; mimeType: string; data: string })[];
 
 /** The most that the gateway grants a hook. An action may wait that long for a person's approval. */
@@ -28,6 +35,13 @@ function mayCarryErefRef(value: unknown, numbered: boolean): boolean {
     if (!REF_KEYS.has(key) || typeof inner !== "string") return mayCarryErefRef(inner, numbered);
     return numbered && (NUMBERED_REF.test(inner.trim()) || !GATEWAY_REF.test(inner.trim()));
   });
+}
+
+const READS = new Set(["doctor", "status", "profiles", "tabs", "snapshot", "text", "console", "requests", "errors"]);
+
+/** Whether eref's policy, as last heard, could refuse a call. Such a call does not run unless eref has admitted it. */
+function mayBreakRule({ action, labels }: Record<string, unknown>, guarded: Guarded = "nothing"): boolean {
+  return guarded === "everything" || (guarded === "changes" && (!READS.has(String(action)) || labels === true));
 }
 
 /** Under Tool Search, a call's id is built from that of the `tool_call` whose result the model gets. */
@@ -53,7 +67,9 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       if (toolName === "tool_call") return void shared.searched.set(key, true);
 
       const run = runOf(hook);
-      let dependsOnEref = mayCarryErefRef(params, shared.memories.get(run.sessionKey ?? "")?.numbered ?? false);
+      const session = run.sessionKey ?? "";
+      const carriesRef = mayCarryErefRef(params, shared.memories.get(session)?.numbered ?? false);
+      let dependsOnEref = carriesRef || mayBreakRule(params, shared.guarded.get(session));
       // A call from code mode answers to a script, and no middleware sees its result.
       const scripted = toolCallId?.startsWith("tool_search_code:") && !shared.searched.delete(key);
       const inTurn = hook.runId !== undefined && !scripted;
@@ -65,12 +81,15 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       try {
         const caller = { run, toolName, toolCallId, signal, onQuestion };
         const verdict = await client.call<Verdict>(caller, { before: { id, params, inTurn } });
-        if (inTurn) shared.awaited.set(key, { takenOver: Boolean(verdict.params), mayReplace: verdict.mayReplace });
+        shared.guarded.set(session, verdict.guarded);
+        if (inTurn) shared.awaited.set(key, { takenOver: verdict.takenOver, mayReplace: verdict.mayReplace });
         return verdict.block ? { block: true, blockReason: verdict.block } : { params: verdict.params ?? undefined };
       } catch (cause) {
         client.warn(messageOf(cause));
         if (!dependsOnEref) return;
-        const advice = "A plain ref may be eref's; write the browser tool's own as ref=e5.";
+        const advice = carriesRef
+          ? "A plain ref may be eref's; write the browser tool's own as ref=e5."
+          : "The call was not run, as eref's policy could not be checked.";
         return { block: true, blockReason: `${messageOf(cause)} ${advice}` };
       } finally {
         clearTimeout(timer);

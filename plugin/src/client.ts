@@ -30,6 +30,7 @@ export class Client {
         const options = { input, env: program.env, encoding: "utf8", timeout: OFFER_TIMEOUT_MS } as const;
         offer = JSON.parse(execFileSync(program.binary, ["openclaw", "offer"], options)) as Offer;
         shared.offers.set(input, offer);
+        shared.guarded.set(run.sessionKey ?? "", offer.guarded ?? "nothing");
       } catch (cause) {
         offer = { tool: null, warning: cannotRun(program, cause) };
       }

@@ -21,7 +21,11 @@ export interface Memory {
   numbered: boolean;
 }
 
+/** Which calls of the built-in tool eref's policy could refuse. */
+export type Guarded = "nothing" | "changes" | "everything";
+
 export interface Offer {
+  guarded?: Guarded;
   tool: { description: string; parameters: object } | null;
   warning: string | null;
 }
@@ -32,6 +36,8 @@ function create() {
     /** Hooks are told less about a run than the tool factory is, so the factory leaves it here. */
     runs: new Recent<Run>(),
     memories: new Recent<Memory>(),
+    /** By session. */
+    guarded: new Recent<Guarded>(),
     offers: new Recent<Offer>(),
     /** Calls of the built-in tool whose result eref awaits, and whether it has taken them over. */
     awaited: new Recent<{ takenOver: boolean; mayReplace: boolean }>(),

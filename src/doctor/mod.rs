@@ -4,6 +4,7 @@ mod install;
 
 use std::{fs, path::Path, process::Command};
 
+use eref_adapters::gateway::standing::{self, Standing};
 use eref_browser::{Code, Error, Home, Reply, Result, config::Config, platform, setup};
 use serde_json::json;
 
@@ -40,16 +41,23 @@ pub fn run(args: Args) -> Result<Reply> {
             Ok(daemon::running_pid(&home).map_or("not running".into(), |pid| format!("process {pid}"))),
         ),
     ];
-    Ok(report(&findings))
+    Ok(report(&findings, standing::of_local_gateway()))
 }
 
-fn report(findings: &[(&str, Result<String>)]) -> Reply {
+fn report(findings: &[(&str, Result<String>)], gateway: Option<Standing>) -> Reply {
     let (mut lines, mut checks, mut failed) = (Vec::new(), Vec::new(), Vec::new());
     for (name, finding) in findings {
         let detail = finding.clone().unwrap_or_else(|error| format!("{}. {}.", error.message, error.hint));
         lines.push(format!("{:<4} {name:<8} {detail}", if finding.is_ok() { "ok" } else { "FAIL" }));
         checks.push(json!({"name": name, "ok": finding.is_ok(), "detail": detail}));
         failed.extend(finding.as_ref().err().map(|error| (*name, error)));
+    }
+    // A gateway that keeps the tool from some agents is no fault of this machine.
+    if let Some(Standing { is_whole, text }) = gateway {
+        lines.extend(
+            text.lines().map(|line| format!("{:<4} gateway  {line}", if is_whole { "ok" } else { "note" })),
+        );
+        checks.push(json!({"name": "gateway", "ok": true, "detail": text}));
     }
     let error = failed.first().map(|(_, first)| {
         let names: Vec<_> = failed.iter().map(|(name, _)| *name).collect();

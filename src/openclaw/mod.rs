@@ -39,7 +39,7 @@ pub fn run(args: Args, _globals: &Globals) -> Result<Reply> {
                 let message = format!("the plugin does not match this eref: {cause}");
                 Error::new(Code::SetupIncomplete, message, "Run `eref openclaw install` again")
             })?;
-            Ok(Reply::text(offer::answer(&enquiry).to_string()))
+            Ok(Reply::text(offer::answer(&enquiry, &Home::from_env()?).to_string()))
         }
     }
 }

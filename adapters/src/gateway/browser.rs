@@ -90,7 +90,7 @@ pub fn tab_of(result: &Value) -> Option<String> {
 }
 
 /// The gateway's errors arrive as text alone. This is the one place that reads their wording.
-fn failure(message: &str) -> Error {
+pub fn failure(message: &str) -> Error {
     let message = message.lines().next().unwrap_or_default().trim_end_matches('.');
     let lower = message.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));

@@ -6,21 +6,25 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eref_browser::{Action, Code, Endpoint, Engine, Error, Origin, Reply, Request, Result, Step, Target};
+use eref_browser::{
+    Action, Code, Endpoint, Engine, Error, Origin, Reply, Request, Result, Step, Target, outside::Outside,
+};
 use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
-    access::{self, Binding},
+    access,
     browser::{Address, GatewayBrowser},
     context::Context,
     forward,
     host::{self, GatewayHost},
     ledger::{self, Entry, Ledger},
     link::Link,
+    params,
     session::{Memory, Session, Tab},
     uploads,
+    vet::Guarded,
 };
 
 /// Sends a request to a paired desktop.
@@ -52,8 +56,6 @@ pub enum Purpose {
     Answer,
     /// Only the reply's size matters, so its refs must not count as shown.
     Measure,
-    /// The built-in tool will act, if eref's policy agrees.
-    Vet,
 }
 
 pub struct Call {
@@ -83,9 +85,7 @@ impl Call {
     /// The gateway's browser, if this run may use it and eref can attach to it.
     pub async fn attach(&self) -> Result<Attached<'_>> {
         access::admit(&self.context)?;
-        let binding = access::route(&self.context)?;
-        let browser =
-            GatewayBrowser { link: self.link.clone(), profile: binding.as_ref().map(|b| b.profile.clone()) };
+        let (browser, pinned) = self.browser()?;
         let key = (self.context.browser.revision.clone(), browser.profile.clone());
         let known = self.shared.addresses.lock().get(&key).cloned();
         let address = match known {
@@ -93,7 +93,40 @@ impl Call {
             _ => browser.start().await?,
         };
         self.shared.addresses.lock().insert(key, address.clone());
-        Ok(Attached { call: self, browser, address, binding })
+        Ok(Attached { call: self, browser, address, pinned })
+    }
+
+    /// The gateway's browser for requests alone, and the tab that the run is pinned to.
+    pub fn browser(&self) -> Result<(GatewayBrowser, Option<String>)> {
+        let (profile, tab) =
+            access::route(&self.context)?.map(|binding| (binding.profile, binding.target_id)).unzip();
+        Ok((GatewayBrowser { link: self.link.clone(), profile }, tab))
+    }
+
+    /// Whether a call of the built-in tool goes to the browser that eref attaches to.
+    pub fn reaches(&self, params: &Value) -> bool {
+        let asked = |key| params::text(params, key);
+        !self.context.is_remote()
+            && access::route(&self.context).is_ok()
+            && asked("target").is_none_or(|target| target == "host")
+            && asked("profile").is_none_or(|profile| self.is_own_profile(profile))
+            && asked("node").or(asked("dashboard")).is_none()
+    }
+
+    pub fn guarded(&self) -> Guarded {
+        Guarded::of(&self.context, self.shared.engine.home())
+    }
+
+    /// Puts a call of the built-in tool to the policy and the log, and holds `tab` to the domain rules.
+    pub async fn vet(&self, outside: &Outside, tab: Option<String>) -> Result<()> {
+        let mut request = Request::new(self.engine_session(""), Origin::Gateway, Vec::new());
+        if tab.is_some() {
+            request.browser.endpoint = Endpoint::Cdp(self.attach().await?.address.0);
+            self.session().engine_tab = None;
+            request.tab = tab;
+        }
+        let host = self.host(GatewayBrowser { link: self.link.clone(), profile: None }, None, &[]);
+        self.shared.engine.vet(request, outside, Arc::new(host)).await
     }
 
     /// Whether `profile` is the one that eref attaches to.
@@ -114,16 +147,23 @@ impl Call {
             host.admit_remote(&step.action).await?;
         }
         let request = Request::new(self.engine_session(""), Origin::Gateway, steps);
-        Ok((self.shared.send_remote)(request).await)
+        let mut reply = (self.shared.send_remote)(request).await;
+        for image in &reply.images {
+            let picture =
+                json!({"name": image.mime_type.replace("image/", "screenshot."), "base64": image.base64});
+            if let Ok(path) = self.link.ask::<String>("share", picture).await {
+                reply.text += &format!("\nscreenshot saved to {path}");
+            }
+        }
+        Ok(reply)
     }
 
     /// Closes the tabs that eref opened, as the gateway does with those of its own tool.
     pub async fn end_session(&self) {
         self.shared.sessions.lock().remove(&self.context.session_key);
-        let browser = GatewayBrowser { link: self.link.clone(), profile: None };
         let opened = std::mem::take(&mut self.session().opened);
-        for tab in opened {
-            browser.close_tab(&tab).await.ok();
+        for (tab, profile) in opened {
+            GatewayBrowser { link: self.link.clone(), profile }.close_tab(&tab).await.ok();
         }
     }
 
@@ -149,7 +189,6 @@ impl Call {
             bound_tab,
             session: self.session.clone(),
             timeout: steps.iter().filter_map(|step| step.options.timeout).max(),
-            only_vets: false,
             admitted: Mutex::default(),
         }
     }
@@ -157,22 +196,23 @@ impl Call {
 
 /// A call with its browser at hand.
 pub struct Attached<'a> {
-    call: &'a Call,
+    pub call: &'a Call,
     pub browser: GatewayBrowser,
     address: Address,
-    binding: Option<Binding>,
+    /// The one tab that the run may use.
+    pinned: Option<String>,
 }
 
 impl Attached<'_> {
     pub fn is_bound(&self) -> bool {
-        self.binding.is_some()
+        self.pinned.is_some()
     }
 
     /// The session's tab. One that has none yet takes the built-in tool's, unless it is about to open its own.
     pub async fn current_tab(&self, opens_own: bool) -> Result<Option<String>> {
         let tab = self.call.session().tab.clone();
-        let alias = match (&self.binding, tab) {
-            (Some(binding), _) => return self.browser.resolve_tab(Some(&binding.target_id)).await.map(Some),
+        let alias = match (&self.pinned, tab) {
+            (Some(pinned), _) => return self.browser.resolve_tab(Some(pinned)).await.map(Some),
             // The built-in tool may have closed its tab, which must not stop a page from being opened.
             (_, Tab::Known(id)) if opens_own && self.call.session().engine_tab.as_ref() != Some(&id) => {
                 return Ok(self.browser.find_tab(Some(&id)).await.ok());
@@ -198,14 +238,15 @@ impl Attached<'_> {
             let message = "eref has restarted, so its earlier refs mean nothing";
             return Err(Error::new(Code::RefStale, message, "Take a snapshot, and use a ref from it"));
         }
-        uploads::vet(&call.link, &mut steps).await?;
+        for step in &mut steps {
+            uploads::vet(&call.link, &mut step.action).await?;
+        }
         if purpose == Purpose::Answer {
             forward::mark_for_reading(&self.browser, &mut steps, tab.as_deref()).await?;
         }
         let loads = steps.iter().any(|step| matches!(step.action, Action::Open(_) | Action::Navigate(_)));
-        let bound_tab = self.binding.as_ref().and(tab.clone());
-        let host = call.host(self.browser.clone(), bound_tab.clone(), &steps);
-        let host = Arc::new(GatewayHost { only_vets: purpose == Purpose::Vet, ..host });
+        let bound_tab = self.pinned.as_ref().and(tab.clone());
+        let host = Arc::new(call.host(self.browser.clone(), bound_tab.clone(), &steps));
         let suffix = if purpose == Purpose::Measure { "-shadow" } else { "" };
         let mut request = Request::new(call.engine_session(suffix), Origin::Gateway, steps);
         request.browser.endpoint = Endpoint::Cdp(self.address.0.clone());
@@ -224,9 +265,7 @@ impl Attached<'_> {
                 ..host::pinned()
             });
         }
-        if purpose == Purpose::Answer {
-            self.follow(&reply, tab, loads).await;
-        }
+        self.follow(&reply, tab, loads).await;
         Ok(reply)
     }
 
@@ -239,25 +278,17 @@ impl Attached<'_> {
         let opened_by_gateway = {
             let mut session = self.call.session();
             session.tab = Tab::Known(tab.clone());
-            if shows_refs(&reply.text) {
+            if reply.shows_refs {
                 session.numbers.shown_by_eref(
                     tab,
                     reply.url.as_deref().unwrap_or_default(),
                     loads && reply.is_ok(),
                 );
             }
-            loads && session.opened.last() == Some(tab)
+            loads && session.opened.last().is_some_and(|(opened, _)| opened == tab)
         };
         if before.as_ref() != Some(tab) && !opened_by_gateway {
             self.browser.post("/tabs/focus", json!({"targetId": tab})).await.ok();
         }
     }
-}
-
-/// Page text cannot pass for this: its `=` would be escaped.
-pub fn shows_refs(text: &str) -> bool {
-    static REF: once_cell::sync::Lazy<regex::Regex> = once_cell::sync::Lazy::new(|| {
-        regex::Regex::new(r"(?-u:\b)e[0-9]+=[a-z]|\[ref=e[0-9]+\]").expect("the pattern is valid")
-    });
-    REF.is_match(text)
 }

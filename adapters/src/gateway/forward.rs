@@ -30,6 +30,7 @@ pub fn request_for(action: &Action) -> Result<Option<(&'static str, Value)>> {
             json!({"kind": "click", "ref": id, "doubleClick": true})
         }
         Action::Hover(it) if is_plain(&it.pointing) => json!({"kind": "hover", "ref": id}),
+        Action::Download(download) if download.file.is_none() => json!({"kind": "click", "ref": id}),
         Action::Fill(entry) => json!({"kind": "type", "ref": id, "text": entry.text}),
         Action::Type(entry) => json!({"kind": "type", "ref": id, "text": entry.text, "slowly": true}),
         Action::Select(select) => json!({"kind": "select", "ref": id, "values": select.values}),
@@ -58,7 +59,9 @@ pub fn gateway_ref(target: &Target) -> Option<&str> {
 /// Reading has no counterpart in the gateway. So the gateway marks the element, and eref reads the mark.
 pub async fn mark_for_reading(browser: &GatewayBrowser, steps: &mut [Step], tab: Option<&str>) -> Result<()> {
     static LAST_MARK: AtomicU64 = AtomicU64::new(0);
-    let reads = |step: &&mut Step| step.action.only_reads() || matches!(step.action, Action::Scroll(_));
+    let reads = |step: &&mut Step| {
+        step.action.only_reads() || matches!(step.action, Action::Scroll(_) | Action::Evaluate(_))
+    };
     for target in steps.iter_mut().filter(reads).flat_map(|step| step.action.targets_mut()) {
         let (Some(id), Some(tab)) = (gateway_ref(target), tab) else { continue };
         let mark = format!("{}-{}", process::id(), LAST_MARK.fetch_add(1, Ordering::Relaxed));

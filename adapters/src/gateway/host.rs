@@ -1,14 +1,19 @@
 //! How the gateway's guards hold while the engine acts.
 //!
-//! Whatever loads an address or runs a script is sent through the gateway. The rest is done directly,
+//! Whatever loads an address or answers a dialog is sent through the gateway. The rest is done directly,
 //! with every document that it would request, and every page that it reads, checked first.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use eref_browser::{
     Action, Code, Error, Host, Result,
-    action::{Navigate, Open, Tab, TabChoice},
+    action::{Effect, Navigate, Open, Tab, TabChoice},
     host::Performed,
 };
 use eref_snapshots::text;
@@ -18,7 +23,7 @@ use serde_json::{Value, json};
 use super::{
     browser::{GatewayBrowser, tab_of},
     context::BrowserConfig,
-    forward, navigation,
+    forward, navigation, params,
     session::Session,
 };
 
@@ -33,8 +38,6 @@ pub struct GatewayHost {
     pub session: Arc<Mutex<Session>>,
     /// How long a forwarded action may take, if the request says.
     pub timeout: Option<Duration>,
-    /// The built-in tool will carry the action out. The engine is only to apply its policy and log it.
-    pub only_vets: bool,
     /// The hosts that the gateway has admitted during this request.
     pub admitted: Mutex<HashSet<String>>,
 }
@@ -47,14 +50,11 @@ impl Host for GatewayHost {
     }
 
     fn admit(&self, action: &Action, tab: Option<&str>) -> Result<()> {
-        let bound = self.bound_tab.as_ref().filter(|_| !self.only_vets);
-        bound.map_or(Ok(()), |bound| keep_to_tab(bound, action, tab))
+        self.admit_script(action)?;
+        self.bound_tab.as_ref().map_or(Ok(()), |bound| keep_to_tab(bound, action, tab))
     }
 
     async fn perform(&self, action: &Action, tab: Option<&str>) -> Result<Option<Performed>> {
-        if self.only_vets {
-            return Ok(Some(Performed::default()));
-        }
         let performed = match action {
             Action::Open(Open { url: Some(url), .. }) | Action::Navigate(Navigate { url, .. }) => {
                 self.navigate(url, tab).await?
@@ -62,19 +62,6 @@ impl Host for GatewayHost {
             Action::Open(_) if tab.is_none() => self.open_tab(None).await?,
             Action::Tab(Tab { choice: TabChoice::New, argument }) => {
                 self.open_tab(argument.as_deref()).await?
-            }
-            // The gateway runs every script, under its own guards, and knows none of eref's elements.
-            Action::Evaluate(evaluate) if evaluate.on.is_some() => {
-                let hint = "Find the element in the script, with document.querySelector";
-                return Err(Error::usage("--on does not work in the gateway's browser", hint));
-            }
-            Action::Evaluate(evaluate) if evaluate.until => {
-                self.post("/act", json!({"kind": "wait", "fn": evaluate.script}), tab).await?;
-                Performed { value: Some(true.into()), tab: None }
-            }
-            Action::Evaluate(evaluate) => {
-                let done = self.post("/act", json!({"kind": "evaluate", "fn": evaluate.script}), tab).await?;
-                Performed { value: Some(done["result"].clone()), tab: None }
             }
             _ => match forward::request_for(action)? {
                 Some((path, body)) => self.post(path, body, tab).await.map(|_| Performed::default())?,
@@ -85,13 +72,10 @@ impl Host for GatewayHost {
     }
 
     fn guards_urls(&self) -> bool {
-        !self.only_vets
+        true
     }
 
     async fn admit_url(&self, url: &str) -> Result<()> {
-        if self.only_vets {
-            return Ok(());
-        }
         let Some(host) = navigation::host_to_check(url, &self.config)? else { return Ok(()) };
         if !self.admitted.lock().contains(&host) {
             let question = json!({"host": host, "policy": self.config.ssrf_policy});
@@ -103,6 +87,23 @@ impl Host for GatewayHost {
             self.admitted.lock().insert(host);
         }
         Ok(())
+    }
+
+    /// The gateway would take a dialog that it has not answered itself to be open still, and refuse to work the tab.
+    async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool> {
+        let probe = self.browser.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": tab})).await?;
+        let Some(dialog) = params::list(&probe["browserState"]["dialogs"], "pending").last() else {
+            return Ok(false);
+        };
+        // Without the id, an answer that came too late would be kept for the next dialog.
+        let answer = json!({"accept": accept, "promptText": accept.then_some(text), "dialogId": dialog["id"], "targetId": tab});
+        self.browser.post("/hooks/dialog", answer).await.map(|_| true)
+    }
+
+    async fn share(&self, file: &Path) -> Option<PathBuf> {
+        let request = json!({"path": file.to_str()?, "name": file.file_name()?.to_str()?});
+        let shared = self.browser.link.ask("share", request).await;
+        shared.inspect_err(|why| eprintln!("eref: cannot copy a file to the gateway's media: {why}")).ok()
     }
 }
 
@@ -116,13 +117,16 @@ impl GatewayHost {
                 self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") })
                     .await
             }
-            Action::Evaluate(_) if self.config.evaluate_enabled == Some(false) => Err(Error::new(
-                Code::PolicyBlocked,
-                "the gateway has turned scripts off (browser.evaluateEnabled)",
-                "Ask the gateway's operator",
-            )),
-            _ => Ok(()),
+            _ => self.admit_script(action),
         }
+    }
+
+    fn admit_script(&self, action: &Action) -> Result<()> {
+        if action.facts().effect == Effect::RunsScript && self.config.evaluate_enabled == Some(false) {
+            let message = "the gateway has turned scripts off (browser.evaluateEnabled)";
+            return Err(Error::new(Code::PolicyBlocked, message, "Ask the gateway's operator"));
+        }
+        Ok(())
     }
 
     async fn navigate(&self, url: &str, tab: Option<&str>) -> Result<Performed> {
@@ -133,15 +137,15 @@ impl GatewayHost {
             Err(error) if error.code == Code::NoPage && self.bound_tab.is_none() => {
                 self.open_tab(Some(url)).await
             }
-            done => Ok(Performed { value: None, tab: tab_of(&done?) }),
+            done => Ok(Performed { tab: tab_of(&done?) }),
         }
     }
 
     async fn open_tab(&self, url: Option<&str>) -> Result<Performed> {
         let tab =
             tab_of(&self.browser.post("/tabs/open", json!({"url": url.unwrap_or("about:blank")})).await?);
-        self.session.lock().opened.extend(tab.clone());
-        Ok(Performed { value: None, tab })
+        self.session.lock().opened.extend(tab.clone().map(|tab| (tab, self.browser.profile.clone())));
+        Ok(Performed { tab })
     }
 
     /// Without a tab the gateway would choose one, perhaps another session's.

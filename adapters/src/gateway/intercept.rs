@@ -5,17 +5,20 @@
 
 use std::time::Instant;
 
-use eref_browser::{Code, Error, Result, Step, Target};
+use eref_browser::{Code, Error, Result, Target};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    adapt::{self, Numbering},
-    call::{Attached, Call, Purpose},
+    adapt::Numbering,
+    call::{Attached, Call},
     envelope,
     ledger::{Tool, Usage},
     mode::Mode,
+    params,
     session::{self, Owner, Pending, Tab, Takeover},
+    takeover::Plan,
+    vet::{Guarded, vet},
 };
 
 /// More calls than this cannot be running at once in a session; the rest never got a result.
@@ -34,17 +37,35 @@ pub struct Attempt {
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
     block: Option<String>,
-    /// The stand-in's arguments, which the gateway lays over the call's.
+    /// Arguments that the gateway lays over the call's: the stand-in's, or the tab that the call was judged for.
     params: Option<Value>,
+    taken_over: bool,
     /// Whether the result must wait for eref.
     may_replace: bool,
+    guarded: Guarded,
 }
 
-pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
+enum Decision {
+    /// The built-in tool carries the call out, in this tab if one is given.
+    Leave(Option<String>),
+    TakeOver {
+        takeover: Takeover,
+        stand_in: Value,
+    },
+}
+
+pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
+    attempt.params = params::normalized(attempt.params);
+    let guarded = call.guarded();
     let started = Instant::now();
     let may_replace = call.context.mode() == Mode::Upgrade;
-    let (takeover, stand_in) = match decide(call, &attempt).await {
-        Ok(decision) => decision.unzip(),
+    let (takeover, overlay) = match decide(call, &attempt).await {
+        Ok(Decision::Leave(tab)) => {
+            // Another session could change the default tab in the meantime.
+            let is_unnamed = params::tab_alias(&attempt.params).is_none();
+            (None, tab.filter(|_| is_unnamed).map(|tab| json!({"targetId": tab})))
+        }
+        Ok(Decision::TakeOver { takeover, stand_in }) => (Some(takeover), Some(stand_in)),
         Err(error) => {
             // Such an error may quote the page.
             let reason = envelope::seal(&error.to_string(), false);
@@ -57,18 +78,19 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
                 failed: true,
                 time,
             });
-            return Verdict { block: Some(reason), params: None, may_replace };
+            return Verdict { block: Some(reason), params: None, taken_over: false, may_replace, guarded };
         }
     };
 
     let Attempt { id, params, in_turn } = attempt;
+    let (taken_over, is_reached) = (takeover.is_some(), call.reaches(&params));
     let mut session = call.session();
     let result_arrives = in_turn && session.results_arrive;
-    if !result_arrives && takeover.is_none() && is_for_own_browser(call, &params) {
-        let action = adapt::text(&params, "action").unwrap_or_default();
+    if !result_arrives && !taken_over && is_reached {
+        let action = params::action(&params);
         if ["open", "navigate", "focus", "snapshot", "act"].contains(&action) {
             session.tab =
-                Tab::Builtin(adapt::tab_alias(&params).filter(|_| action != "open").map(str::to_owned));
+                Tab::Builtin(params::tab_alias(&params).filter(|_| action != "open").map(str::to_owned));
         }
         session.numbers.unseen_by_gateway |=
             ["navigate", "snapshot"].contains(&action) || params["labels"] == true;
@@ -79,26 +101,29 @@ pub async fn judge(call: &Call, attempt: Attempt) -> Verdict {
         }
         session.pending.insert(id, Pending { params, started, takeover });
     }
-    Verdict { block: None, params: stand_in, may_replace }
+    Verdict { block: None, params: overlay, taken_over, may_replace, guarded }
 }
 
-/// `None` leaves the call to the built-in tool; otherwise, the takeover and the stand-in's arguments.
-async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Value)>> {
+async fn decide(call: &Call, attempt: &Attempt) -> Result<Decision> {
     let params = &attempt.params;
     let upgrades = call.context.mode() == Mode::Upgrade;
     let targets: Vec<_> =
-        adapt::targets(params).into_iter().filter(|t| !matches!(t, Target::Gateway(_))).collect();
+        params::targets(params).into_iter().filter(|t| !matches!(t, Target::Gateway(_))).collect();
+    let leave = async || Ok(Decision::Leave(if upgrades { vet(call, params).await? } else { None }));
     let has_numbered = call.session().numbers.any_by_eref;
     let is_number = |target: &Target| matches!(target, Target::Ref { .. });
     let may_be_erefs = |target: &Target| has_numbered || upgrades && !is_number(target);
     if !targets.iter().any(may_be_erefs) {
-        return if upgrades { vet(call, params).await.map(|()| None) } else { Ok(None) };
+        return leave().await;
     }
 
-    if !is_for_own_browser(call, params) {
+    if !call.reaches(params) {
         // eref has numbered nothing there, so a bare number is the gateway's own.
         let foreign = targets.iter().find(|target| !matches!(target, Target::Ref { bare: true, .. }));
-        return foreign.map_or(Ok(None), |target| Err(belongs_to_eref(target)));
+        return match foreign {
+            Some(target) => Err(belongs_to_eref(target)),
+            None => leave().await,
+        };
     }
     let attached = &call.attach().await?;
     let tab = tab_for(attached, params).await?;
@@ -116,21 +141,21 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Option<(Takeover, Valu
         }
     }
     match erefs.first() {
-        None if upgrades => vet(call, params).await.map(|()| None),
-        None => Ok(None),
+        None => leave().await,
         Some(target) if !upgrades => Err(belongs_to_eref(target)),
         Some(_) => {
-            let steps = adapt::steps(
-                params,
-                if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref },
-            )?;
+            let plan =
+                Plan::of(params, if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref })?;
             // A different `kind` keeps the gateway from merging the call's other fields into the request.
             let mut stand_in =
                 json!({"action": "act", "kind": "click", "request": {"kind": "wait", "timeMs": 1}});
-            if let Some(tab) = adapt::tab_alias(params).or(tab.as_deref()) {
+            if let Some(tab) = params::tab_alias(params).or(tab.as_deref()) {
                 stand_in["request"]["targetId"] = json!(tab);
             }
-            Ok(Some((take_over(call, attached, attempt, steps, tab).await?, stand_in)))
+            Ok(Decision::TakeOver {
+                takeover: take_over(call, attached, attempt, plan, tab).await?,
+                stand_in,
+            })
         }
     }
 }
@@ -141,64 +166,31 @@ async fn take_over(
     call: &Call,
     attached: &Attached<'_>,
     attempt: &Attempt,
-    steps: Vec<Step>,
+    plan: Plan,
     tab: Option<String>,
 ) -> Result<Takeover> {
     if attempt.in_turn && call.session().results_arrive {
-        return Ok(Takeover::Deferred(steps));
+        return Ok(Takeover::Deferred(plan));
     }
     let limits_unknown = call.context.session_id.is_some() && !call.context.complete;
-    if limits_unknown || steps.iter().all(|step| step.action.only_reads()) {
+    if limits_unknown || plan.only_reads() {
         let message = "the browser tool cannot take eref's targets in this call";
         return Err(Error::new(Code::Unsupported, message, "Take a snapshot first, or use the eref tool"));
     }
-    // A caller that will not see the reply must not be counted as having seen its refs.
-    let quiet = |mut step: Step| {
-        step.options.quiet = !attempt.in_turn;
-        step
-    };
-    let reply = attached.run(steps.into_iter().map(quiet).collect(), tab, Purpose::Answer).await?;
-    reply.error.clone().map_or(Ok(Takeover::Done(Box::new(reply))), Err)
-}
-
-/// Puts a call that the built-in tool will carry out to eref's policy and log. Only a refusal stops it.
-async fn vet(call: &Call, params: &Value) -> Result<()> {
-    let Ok(steps) = adapt::steps(params, Numbering::Gateway) else { return Ok(()) };
-    if !is_for_own_browser(call, params) || steps.iter().all(|step| step.action.only_reads()) {
-        return Ok(());
+    let reply = plan.run(attached, tab.as_deref(), !attempt.in_turn).await;
+    match reply.error.clone() {
+        // The text of a batch says which of its actions ran.
+        Some(error) if reply.text != error.to_string() => Err(error.with_detail(reply.text)),
+        Some(error) => Err(error),
+        None => Ok(Takeover::Done(Box::new(reply))),
     }
-    let Ok(attached) = call.attach().await else { return Ok(()) };
-    let tab = if params["action"] == "open" { None } else { tab_for(&attached, params).await.ok().flatten() };
-    for mut step in steps.into_iter().filter(|step| !step.action.only_reads()) {
-        step.options.quiet = true;
-        // The engine is not to look for an element that the gateway will find in its own way.
-        for target in step.action.targets_mut() {
-            if !matches!(target, Target::Gateway(_)) {
-                *target = Target::Gateway(target.to_string());
-            }
-        }
-        let refusal =
-            attached.run(vec![step], tab.clone(), Purpose::Vet).await.ok().and_then(|reply| reply.error);
-        let refuses = [Code::PolicyBlocked, Code::ApprovalRequired, Code::ApprovalDenied];
-        refusal.filter(|error| refuses.contains(&error.code)).map_or(Ok(()), Err)?;
-    }
-    Ok(())
 }
 
 async fn tab_for(attached: &Attached<'_>, params: &Value) -> Result<Option<String>> {
-    match adapt::tab_alias(params) {
+    match params::tab_alias(params) {
         Some(alias) if !attached.is_bound() => attached.browser.resolve_tab(Some(alias)).await.map(Some),
         _ => attached.current_tab(false).await,
     }
-}
-
-/// Whether a call goes to the browser that eref attaches to.
-fn is_for_own_browser(call: &Call, params: &Value) -> bool {
-    let asked = |key| adapt::text(params, key);
-    !call.context.is_remote()
-        && asked("target").is_none_or(|target| target == "host")
-        && asked("profile").is_none_or(|profile| call.is_own_profile(profile))
-        && asked("node").or(asked("dashboard")).is_none()
 }
 
 fn belongs_to_eref(target: &Target) -> Error {

@@ -1,10 +1,10 @@
 //! What a run is offered. The gateway builds its tools synchronously, so the plugin runs eref once to ask.
 
-use eref_browser::Error;
+use eref_browser::{Error, Home};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{access, context::Context, mode::Mode, tool};
+use super::{access, context::Context, mode::Mode, tool, vet::Guarded};
 
 /// The gateway releases that the tests run against. Its plugin interface promises no stability.
 const TESTED_GATEWAYS: [&str; 1] = ["2026.9.6"];
@@ -18,7 +18,7 @@ pub struct Enquiry {
 }
 
 /// The tool's definition, unless the run is not to have it, and a warning for the operator.
-pub fn answer(enquiry: &Enquiry) -> Value {
+pub fn answer(enquiry: &Enquiry, home: &Home) -> Value {
     let offered = enquiry.context.mode() != Mode::Shadow && obstacle(&enquiry.context).is_none();
     let own = env!("CARGO_PKG_VERSION");
     let mismatch = enquiry.plugin_version.as_deref().filter(|&version| version != own).map(|version| {
@@ -26,7 +26,7 @@ pub fn answer(enquiry: &Enquiry) -> Value {
     });
     let warning =
         mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
-    json!({"tool": offered.then(tool::definition), "warning": warning})
+    json!({"tool": offered.then(tool::definition), "warning": warning, "guarded": Guarded::of(&enquiry.context, home)})
 }
 
 /// What keeps the tool from a run, whatever its mode.
@@ -45,11 +45,13 @@ pub fn untested(gateway_version: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
 
     fn warning(plugin: &str, gateway: &str) -> Value {
         let enquiry = json!({"context": {}, "pluginVersion": plugin, "gatewayVersion": gateway});
-        answer(&serde_json::from_value(enquiry).unwrap())["warning"].clone()
+        answer(&serde_json::from_value(enquiry).unwrap(), &Home::at(Path::new("unused")))["warning"].clone()
     }
 
     #[test]

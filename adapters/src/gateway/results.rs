@@ -3,17 +3,25 @@
 use std::time::{Duration, Instant};
 
 use eref_browser::{Code, Error, Reply, Result};
+use eref_snapshots::DEFAULT_BUDGET;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
     adapt,
-    call::{Call, Purpose},
+    call::{Attached, Call, Purpose},
     envelope::{self, Block},
     ledger::{Tool, Usage},
     mode::Mode,
+    params,
     session::{Pending, Tab, Takeover},
 };
+
+/// About what a compact snapshot has, in Latin letters.
+const CHARS_PER_TOKEN: usize = 3;
+/// The smallest budget that `snapshot` takes.
+const LEAST_BUDGET: usize = 200;
+const CUT: &str = "… cut at maxChars; ask for more, or give a query";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -145,20 +153,29 @@ async fn finish(call: &Call, takeover: Takeover, outcome: &Outcome) -> Option<Re
     let reply = match takeover {
         Takeover::Done(reply) => *reply,
         Takeover::Deferred(_) if outcome.failed() => return None,
-        Takeover::Deferred(steps) => {
-            run_in_same_tab(call, steps, outcome, Purpose::Answer).await.unwrap_or_else(Reply::from)
-        }
+        Takeover::Deferred(plan) => match same_tab(call, outcome).await {
+            Ok((attached, tab)) => plan.run(&attached, Some(tab), false).await,
+            Err(error) => error.into(),
+        },
     };
     Some(Replacement { kept: Vec::new(), reply })
 }
 
-/// The result with its snapshot made compact. If anything goes wrong, the result stays as it is.
+/// The result with its snapshot made compact. If that fails, the result stays as it is, unless the policy
+/// forbids its page: a navigation may have been redirected there.
 async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpose) -> Option<Replacement> {
     let snapshot = outcome.snapshot().filter(|snapshot| snapshot["blockedByDialog"] != true)?;
     let follows_navigation = !std::ptr::eq(snapshot, outcome.details());
-    let action = adapt::snapshot(if follows_navigation { &Value::Null } else { params })?;
-    let reply =
-        run_in_same_tab(call, vec![action.into()], outcome, purpose).await.ok().filter(Reply::is_ok)?;
+    let params = if follows_navigation { &Value::Null } else { params };
+    let is_efficient = params["mode"] == "efficient"
+        || params["snapshotFormat"].is_null()
+            && call.context.browser.snapshot_defaults["mode"] == "efficient";
+    let has_prose = !follows_navigation && !is_efficient && params["interactive"] != true;
+    let (attached, tab) = same_tab(call, outcome).await.ok()?;
+    let reply = fitted(&attached, tab, params, has_prose, purpose).await?;
+    if let Some(error) = &reply.error {
+        return (error.code == Code::PolicyBlocked).then(|| Replacement { kept: Vec::new(), reply });
+    }
     if let (true, Purpose::Answer, Some(tab)) = (follows_navigation, purpose, &reply.tab) {
         call.session().numbers.shown_by_eref(tab, snapshot["url"].as_str().unwrap_or_default(), true);
     }
@@ -167,17 +184,48 @@ async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpos
     Some(Replacement { kept, reply })
 }
 
-async fn run_in_same_tab(
-    call: &Call,
-    steps: Vec<eref_browser::Step>,
-    outcome: &Outcome,
+/// A snapshot within the call's `maxChars`. It is folded to fit, and cut only if the smallest is too long.
+async fn fitted(
+    attached: &Attached<'_>,
+    tab: &str,
+    params: &Value,
+    has_prose: bool,
     purpose: Purpose,
-) -> Result<Reply> {
+) -> Option<Reply> {
+    let limit = params::count(params, "maxChars").map_or(usize::MAX, |limit| limit as usize);
+    let mut budget =
+        (limit / CHARS_PER_TOKEN < DEFAULT_BUDGET).then_some((limit / CHARS_PER_TOKEN).max(LEAST_BUDGET));
+    loop {
+        let step = adapt::snapshot(params, has_prose, budget)?;
+        let reply = attached.run(vec![step], Some(tab.to_owned()), purpose).await.ok()?;
+        let (length, spent) = (reply.text.encode_utf16().count(), budget.unwrap_or(DEFAULT_BUDGET));
+        if length <= limit || !reply.is_ok() {
+            return Some(reply);
+        }
+        if spent == LEAST_BUDGET || params::text(params, "query").is_some() {
+            return Some(Reply { text: cut(&reply.text, limit), ..reply });
+        }
+        budget = Some((spent * limit / length * 9 / 10).max(LEAST_BUDGET));
+    }
+}
+
+/// The whole lines that fit in `limit` characters, with a mark.
+fn cut(text: &str, limit: usize) -> String {
+    let mark = if limit > 2 * CUT.len() { CUT } else { "…" };
+    let mut used = mark.chars().count();
+    let fits = |line: &&str| {
+        used += line.encode_utf16().count();
+        used <= limit
+    };
+    text.split_inclusive('\n').take_while(fits).chain([mark]).collect()
+}
+
+async fn same_tab<'a>(call: &'a Call, outcome: &'a Outcome) -> Result<(Attached<'a>, &'a str)> {
     let elsewhere = || {
         let message = "the browser tool is using a browser that eref is not attached to, so nothing was done";
         Error::new(Code::Unsupported, message, "Take a snapshot with the browser tool, and use its refs")
     };
     let (tab, _) =
         outcome.host_tab().filter(|(_, profile)| call.is_own_profile(profile)).ok_or_else(elsewhere)?;
-    call.attach().await?.run(steps, Some(tab.to_owned()), purpose).await
+    Ok((call.attach().await?, tab))
 }

@@ -2,9 +2,11 @@
 
 use std::{collections::HashMap, time::Instant};
 
-use eref_browser::{Code, Error, Reply, Step};
+use eref_browser::{Code, Error, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::takeover::Plan;
 
 /// The part of a session that the plugin keeps, so that it outlives this process.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -17,8 +19,8 @@ pub struct Session {
     pub tab: Tab,
     /// The tab that the engine holds to be current.
     pub engine_tab: Option<String>,
-    /// The tabs that eref opened, and so must close.
-    pub opened: Vec<String>,
+    /// The tabs that eref opened, and so must close, each with its profile unless that is the default.
+    pub opened: Vec<(String, Option<String>)>,
     pub numbers: Numbers,
     /// Whether the gateway has shown that it passes this session's results through eref.
     pub results_arrive: bool,
@@ -45,7 +47,7 @@ pub struct Pending {
 /// A call that eref carries out in the built-in tool's place.
 pub enum Takeover {
     /// To run once the stand-in has passed the gateway's checks.
-    Deferred(Vec<Step>),
+    Deferred(Plan),
     Done(Box<Reply>),
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eref_browser::{Action, Code, Error, Result, Step};
+use eref_browser::{Action, Code, Error, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,19 +16,13 @@ struct Roots {
 }
 
 /// Replaces each file to upload with its real path, or refuses one that the gateway would.
-pub async fn vet(link: &Link, steps: &mut [Step]) -> Result<()> {
-    for step in steps {
-        let Action::Upload(upload) = &mut step.action else { continue };
-        let roots: Roots = link.ask("uploadRoots", Value::Null).await.map_err(|cause| {
-            Error::new(
-                Code::Internal,
-                format!("cannot find the upload roots: {cause}"),
-                "Use the browser tool",
-            )
-        })?;
-        for file in &mut upload.files {
-            *file = real_path(link, &roots, file).await?;
-        }
+pub async fn vet(link: &Link, action: &mut Action) -> Result<()> {
+    let Action::Upload(upload) = action else { return Ok(()) };
+    let roots: Roots = link.ask("uploadRoots", Value::Null).await.map_err(|cause| {
+        Error::new(Code::Internal, format!("cannot find the upload roots: {cause}"), "Use the browser tool")
+    })?;
+    for file in &mut upload.files {
+        *file = real_path(link, &roots, file).await?;
     }
     Ok(())
 }

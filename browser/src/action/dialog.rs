@@ -45,18 +45,13 @@ impl Command for Dialog {
         let tab = act.tab()?;
         // The next dialog can open before this one's end is reported.
         tab.link().objects().forget_dialog(&dialog.guid);
-        match answer.answer {
-            Answer::Accept => {
-                tab.link()
-                    .call(
-                        &dialog.guid,
-                        "accept",
-                        json!({"promptText": answer.text.as_ref().unwrap_or(&dialog.default_value)}),
-                    )
-                    .await?
-            }
-            Answer::Dismiss => tab.link().call(&dialog.guid, "dismiss", json!({})).await?,
-        };
+        let (accept, text) =
+            (answer.answer == Answer::Accept, answer.text.as_ref().unwrap_or(&dialog.default_value));
+        if !act.host().answer_dialog(&tab.target, accept, text).await? {
+            let (method, params) =
+                if accept { ("accept", json!({"promptText": text})) } else { ("dismiss", json!({})) };
+            tab.link().call(&dialog.guid, method, params).await?;
+        }
         // The action that opened the dialog was cut short, and left its guards in place.
         for (_, frame) in tab.frames() {
             let _ = frame.call::<Verdict>("disarm", ()).await;

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use eref_snapshots::text;
+use once_cell::sync::Lazy;
+use regex::Regex;
 use tokio::time::timeout;
 
 use super::{
@@ -19,6 +21,8 @@ const SCRIPT_TIME: Duration = Duration::from_secs(14);
 const RESULT_LENGTH: usize = 1_000_000;
 /// JavaScript's falsy values, as the page sends them.
 const FALSY: [&str; 6] = ["false", "null", "0", r#""""#, r#""NaN""#, r#""-0""#];
+/// How many of a script's last semicolons are tried as the start of its last expression.
+const MOST_SPLITS: usize = 8;
 const OBJECT_GROUP: &str = "eref-evaluate";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
@@ -118,7 +122,7 @@ impl Command for Evaluate {
 }
 
 /// A string is printed as it is, and anything else as JSON.
-pub(crate) fn script_output(value: Option<Value>, is_cut: bool, is_whole: bool) -> Output {
+fn script_output(value: Option<Value>, is_cut: bool, is_whole: bool) -> Output {
     let printed = match &value {
         None => "undefined".into(),
         Some(Value::String(text)) if !text.is_empty() => plain_lines(text),
@@ -145,15 +149,18 @@ async fn run_script(cdp: &Cdp, script: &str, to_json: &str) -> Result<Value> {
         Some(script.to_owned()),
         Some(format!("(async () => {{{script}\n}})()")),
     ];
+    let cutting = forms_that_cut(script).map(|form| (form, false));
     let mut syntax_error = None;
-    for expression in forms.into_iter().flatten() {
+    for (expression, is_as_written) in cutting.chain(forms.into_iter().flatten().map(|form| (form, true))) {
         // The console's rules apply: `await` works at the top, and `const` can be declared again.
         let evaluation = json!({"expression": expression, "replMode": true, "awaitPromise": true, "userGesture": true, "objectGroup": OBJECT_GROUP});
         let outcome = cdp.send("Runtime.evaluate", evaluation).await?;
         match outcome.get("exceptionDetails") {
             None => return value_of(cdp, &outcome["result"], to_json).await,
             // Only a script that did not compile is tried in another form, as none of it has run.
-            Some(details) if did_not_compile(details) => drop(syntax_error.get_or_insert(thrown(details))),
+            Some(details) if did_not_compile(details) => {
+                syntax_error = syntax_error.or_else(|| is_as_written.then(|| thrown(details)));
+            }
             Some(details) => return Err(thrown(details)),
         }
     }
@@ -180,7 +187,8 @@ async fn call_with(element: &Found, script: &str, to_json: &str) -> Result<Value
         format!("const value = ({script}\n); return typeof value === 'function' ? value(el) : value");
     let mut outcome = Value::Null;
     for body in [&as_value, script] {
-        let declaration = format!("async function (el) {{ {body}\n}}");
+        let declaration =
+            format!("async function (el) {{ return {}(await (async () => {{ {body}\n}})()) }}", cutter());
         let call = json!({"objectId": handle, "functionDeclaration": declaration, "arguments": [{"objectId": handle}], "awaitPromise": true, "userGesture": true});
         outcome = cdp.send("Runtime.callFunctionOn", call).await?;
         if !outcome.get("exceptionDetails").is_some_and(did_not_compile) {
@@ -191,6 +199,29 @@ async fn call_with(element: &Found, script: &str, to_json: &str) -> Result<Value
         Some(details) => Err(thrown(details)),
         None => value_of(cdp, &outcome["result"], to_json).await,
     }
+}
+
+/// DevTools copies a string out of the page whole, so the script's last expression is wrapped to cut a long one.
+///
+/// Each form takes another `;` for the end of the statement before. One inside a string, a comment or
+/// brackets leaves the wrapper's own brackets unmatched, and that form does not compile.
+fn forms_that_cut(script: &str) -> impl Iterator<Item = String> {
+    static DECLARES: Lazy<Regex> = Lazy::new(|| {
+        Regex::new(r"^\s*(\{|(async\s+)?function\b|class\b|let\b)").expect("the pattern is valid")
+    });
+    let script = script.trim_end_matches(';');
+    let starts = [0].into_iter().chain(script.rmatch_indices(';').take(MOST_SPLITS).map(|(at, _)| at + 1));
+    starts
+        .map(|start| script.split_at(start))
+        .filter(|(_, last)| !DECLARES.is_match(last))
+        .map(|(before, last)| format!("{before}{}(({last}\n))", cutter()))
+}
+
+/// A function that keeps one character more of a string than may leave the page, which shows that it was cut.
+fn cutter() -> String {
+    format!(
+        "(v => typeof v == 'string' && v.length > {RESULT_LENGTH} ? v.slice(0, {RESULT_LENGTH} + 1).toWellFormed() : v)"
+    )
 }
 
 /// An error that running code threw has a stack.
@@ -204,7 +235,7 @@ fn did_not_compile(details: &Value) -> bool {
 async fn value_of(cdp: &Cdp, result: &Value, to_json: &str) -> Result<Value> {
     let Some(handle) = result.get("objectId") else {
         let json = match result.get("value").or(result.get("unserializableValue")) {
-            Some(Value::String(long)) if long.len() > RESULT_LENGTH => {
+            Some(Value::String(long)) if long.encode_utf16().count() > RESULT_LENGTH => {
                 return Ok(json!({"json": json!(text::clip(long, RESULT_LENGTH)).to_string(), "cut": true}));
             }
             value => value.map(Value::to_string),

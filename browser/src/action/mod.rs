@@ -1,11 +1,13 @@
 //! The commands. Each has its arguments, facts and code in one file here, and a line in `facts/list.rs`.
 //! The grammar, help, tool descriptions and reference derive from those.
 
+mod capture;
 mod check;
 mod click;
 mod combobox;
 mod cookies;
 mod dialog;
+mod download;
 mod drag;
 mod emulate;
 mod evaluate;

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{prelude::*, screenshot::save};
+use super::{
+    capture::{decode, save},
+    prelude::*,
+};
 use crate::driver::string;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
@@ -24,6 +27,14 @@ impl Command for Pdf {
 
     async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
         let printed = act.tab()?.call("pdf", json!({"printBackground": true})).await?;
-        save("pdf", &asked.file, &string(&printed["pdf"])).await
+        let bytes = decode("pdf", &string(&printed["pdf"]))?;
+        if bytes.is_empty() {
+            return Err(Error::new(
+                Code::BrowserFailed,
+                "the browser printed nothing, so nothing was saved",
+                "Try again",
+            ));
+        }
+        save(&act, "pdf", &asked.file, &bytes).await
     }
 }

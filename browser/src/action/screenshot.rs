@@ -1,19 +1,13 @@
 //! Pictures of the page.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use clap::ArgGroup;
+use clap::{ArgGroup, ArgMatches, FromArgMatches, error::ErrorKind};
 use eref_snapshots::Flags;
 
-use super::{prelude::*, text::bounded};
-use crate::{
-    Image, Origin,
-    stage::{Data, Measure, Offset, vanished},
-};
+use super::{capture::capture, prelude::*, text::bounded};
+use crate::stage::{Measure, Offset, vanished};
 
-/// Keeps the mark of an agent's control out of pictures, and the drawn refs in.
-const HIDE_OVERLAY: &str = "eref-overlay:not([data-refs]) { display: none !important }";
 /// More labels than this hide the page.
 const MOST_LABELS: usize = 400;
 
@@ -70,24 +64,73 @@ impl Command for Screenshot {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
-#[command(group = ArgGroup::new("region").args(["target", "selector", "rectangle"]).required(true))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScreenshotRegion {
+    pub target: Option<Target>,
+    pub selector: Option<String>,
+    /// X, Y, width and height, or nothing.
+    pub rectangle: Vec<u32>,
+    pub padding: Option<u32>,
+    pub file: Option<PathBuf>,
+}
+
+// The command line of a `ScreenshotRegion`, whose plain words are a target or a rectangle.
+#[derive(Args)]
+#[command(group = ArgGroup::new("region").args(["target", "selector", "rectangle"]).required(true))]
+struct RegionWords {
     /// The element, in any target spelling
     #[arg(long = "ref", value_name = "TARGET")]
-    pub target: Option<Target>,
+    target: Option<Target>,
     /// The element, by CSS selector
     #[arg(long, value_name = "CSS")]
-    pub selector: Option<String>,
-    /// A rectangle of the viewport, in CSS pixels
-    #[arg(num_args = 4, value_names = ["X", "Y", "W", "H"], action = clap::ArgAction::Set)]
-    pub rectangle: Vec<u32>,
+    selector: Option<String>,
+    /// The element, or a rectangle of the viewport in CSS pixels
+    #[arg(num_args = 1..=4, value_name = "T|X Y W H", action = clap::ArgAction::Set)]
+    rectangle: Vec<String>,
     /// Pixels to add on every side
     #[arg(long, value_name = "N")]
-    pub padding: Option<u32>,
+    padding: Option<u32>,
     /// Where to save it, as PNG or JPEG
     #[arg(long)]
-    pub file: Option<PathBuf>,
+    file: Option<PathBuf>,
+}
+
+impl Args for ScreenshotRegion {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        RegionWords::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        RegionWords::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for ScreenshotRegion {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let RegionWords { mut target, selector, rectangle: words, padding, file } =
+            RegionWords::from_arg_matches(matches)?;
+        let wrong = || {
+            clap::Error::raw(
+                ErrorKind::InvalidValue,
+                "the region is neither one target nor four whole numbers",
+            )
+        };
+        let rectangle = match &words[..] {
+            [word] => {
+                target = Some(word.parse().map_err(|_| wrong())?);
+                Vec::new()
+            }
+            [] | [_, _, _, _] => {
+                words.iter().map(|word| word.parse().map_err(|_| wrong())).collect::<Result<_, _>>()?
+            }
+            _ => return Err(wrong()),
+        };
+        Ok(Self { target, selector, rectangle, padding, file })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
 }
 
 impl Arguments for ScreenshotRegion {
@@ -125,48 +168,4 @@ impl Command for ScreenshotRegion {
         let clip = json!({"x": left, "y": top, "width": x + scroll.x + width + padding - left, "height": y + scroll.y + height + padding - top});
         capture(&mut act, asked.file.as_deref(), json!({"clip": clip, "fullPage": overflows})).await
     }
-}
-
-/// The shell gets a file; an agent gets the image, and a file only if it named one.
-async fn capture(act: &mut Act<'_, Eyes>, file: Option<&Path>, mut options: Value) -> Result<Output> {
-    let extension =
-        file.and_then(Path::extension).map(|extension| extension.to_string_lossy().to_lowercase());
-    let kind = if matches!(extension.as_deref(), Some("jpg" | "jpeg")) { "jpeg" } else { "png" };
-    for (key, value) in [
-        ("type", json!(kind)),
-        ("scale", json!("css")),
-        ("caret", json!("initial")),
-        ("style", json!(HIDE_OVERLAY)),
-        ("timeout", json!(0)),
-    ] {
-        options[key] = value;
-    }
-    act.bring_to_front().await?;
-    let base64 = act.tab()?.screenshot(options).await?;
-    let is_shell = matches!(*act.origin(), Origin::Shell { .. });
-    let file = match file {
-        None if is_shell => Some(
-            act.home()
-                .output()?
-                .join(format!("screenshot-{}.png", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.6f"))),
-        ),
-        named => named.map(PathBuf::from),
-    };
-    let output = match file {
-        Some(file) => save("screenshot", &file, &base64).await?,
-        None => Output::text("screenshot taken", Value::Null),
-    };
-    Ok(Output { image: (!is_shell).then(|| Image { mime_type: format!("image/{kind}"), base64 }), ..output })
-}
-
-pub(super) async fn save(what: &str, file: &Path, base64: &str) -> Result<Output> {
-    let bytes = BASE64_STANDARD.decode(base64).map_err(|_| {
-        Error::new(Code::BrowserFailed, format!("the browser sent a broken {what}"), "Try again")
-    })?;
-    let write = async {
-        tokio::fs::create_dir_all(file.parent().unwrap_or(file)).await?;
-        tokio::fs::write(file, bytes).await
-    };
-    write.await.map_err(|cause| Error::file(format_args!("write {}", file.display()), &cause))?;
-    Ok(Output::text(format!("{what} saved to {}", file.display()), Data::File { path: file.into() }))
 }

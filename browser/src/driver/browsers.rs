@@ -17,7 +17,9 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Cdp, Link, Scripts, guid, launch, launch::Started, objects::PageObject, requests::Requests};
+use super::{
+    Cdp, Link, Scripts, Transfers, guid, launch, launch::Started, objects::PageObject, requests::Requests,
+};
 use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden, setup::Extract};
 
 const CLOSE_TIME: Duration = Duration::from_secs(10);
@@ -45,6 +47,8 @@ pub(crate) struct Instance {
     pub is_guest: bool,
     /// It was to run in Chromium's sandbox, and this machine allows none.
     pub lacks_sandbox: bool,
+    /// The downloads of a browser that eref has attached to.
+    pub transfers: Option<Transfers>,
     browser: String,
     /// The context with the stored logins.
     profile: String,
@@ -115,7 +119,7 @@ impl Browsers {
             }
             Endpoint::Cdp(address) | Endpoint::Extension(address) => {
                 let (_, link) = tokio::try_join!(extract(), self.driver())?;
-                (launch::attach(&link, address, is_guest).await?, link)
+                (launch::attach(&link, address).await?, link)
             }
             Endpoint::PlaywrightServer(address) => {
                 let (_, (link, browser)) = tokio::try_join!(extract(), launch::connect_to_server(address))?;
@@ -126,7 +130,17 @@ impl Browsers {
         let extract = extract().await?.clone();
         let scripts = self.scripts.get_or_init(async || Arc::new(Scripts::new(&extract.aria_engine))).await;
         hold_dialogs(&link, &profile).await?;
+        let transfers = match &choice.endpoint {
+            // A relay may refuse what this takes. Downloads are then only announced.
+            Endpoint::Cdp(address) => {
+                async { Transfers::follow(Cdp::for_browser(&link, &browser).await?, address).await }
+                    .await
+                    .ok()
+            }
+            _ => None,
+        };
         Ok(Instance {
+            transfers,
             link,
             scripts: scripts.clone(),
             warden: self.warden.clone(),
@@ -279,6 +293,11 @@ impl Instance {
 impl Context {
     pub fn is_alive(&self) -> bool {
         self.instance.is_alive() && self.instance.link.objects().open.contains(&self.guid)
+    }
+
+    /// Whether it is the profile of a browser that eref has attached to, whose settings are left alone.
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self.instance.endpoint, Endpoint::Cdp(_) | Endpoint::Extension(_)) && !self.is_isolated()
     }
 
     pub fn is_isolated(&self) -> bool {

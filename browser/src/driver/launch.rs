@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use playwright_rs::server::transport::{PipeTransport, WebSocketTransport};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
@@ -129,9 +130,16 @@ pub(super) async fn launch(
 }
 
 /// With `as_guest`, the browser's download folder and other settings stay as its owner has them.
-pub(super) async fn attach(link: &Link, address: &str, as_guest: bool) -> Result<Started> {
+pub(super) async fn attach(link: &Link, address: &str) -> Result<Started> {
     let chromium = guid(&link.objects().root["chromium"]);
-    let options = json!({"endpointURL": address, "noDefaults": as_guest, "timeout": CONNECT_MS});
+    // Playwright's defaults would send every tab's downloads to a folder of its own.
+    let mut options = json!({"endpointURL": address, "noDefaults": true, "timeout": CONNECT_MS});
+    // Playwright would drop a login in the address between asking for the WebSocket and opening it.
+    if let Some(url) = url::Url::parse(address).ok().filter(|url| !url.username().is_empty()) {
+        let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+        let login = BASE64_STANDARD.encode(percent_encoding::percent_decode_str(&login).collect::<Vec<_>>());
+        options["headers"] = json!([{"name": "Authorization", "value": format!("Basic {login}")}]);
+    }
     let attached = link.call(&chromium, "connectOverCDP", options).await;
     let attached = attached.map_err(|error| unreachable(address, &error.message))?;
     Ok(Started::new(&attached["browser"], &attached["defaultContext"]))

@@ -6,6 +6,7 @@
 
 mod browsers;
 mod cdp;
+mod downloads;
 mod launch;
 mod link;
 mod objects;
@@ -15,6 +16,7 @@ mod scripts;
 pub(crate) use self::{
     browsers::{Browsers, Context},
     cdp::Cdp,
+    downloads::{State as TransferState, Transfer, Transfers},
     link::{Link, crashed},
     objects::{Dialog, Download},
     scripts::{MainWorld, Scripts},

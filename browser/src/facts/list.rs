@@ -33,6 +33,7 @@ macro_rules! commands {
                 "key" | "press" => Key(Key) in key,
                 "scroll" => Scroll(Scroll) in scroll,
                 "upload" => Upload(Upload) in upload,
+                "download" => Download(Download) in download,
                 "dialog" => Dialog(Dialog) in dialog,
             }
             Setup {

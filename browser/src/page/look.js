@@ -60,3 +60,15 @@ export function eraseRefs() {
   drawing?.remove();
   drawing = undefined;
 }
+
+/** A picture as a JPEG whose sides are at most `side`. Both are in base64. @param {string} picture @param {number} side */
+export async function shrinkPicture(picture, side) {
+  const whole = await createImageBitmap(new Blob([Uint8Array.from(atob(picture), (byte) => byte.charCodeAt(0))]));
+  const scale = Math.min(1, side / Math.max(whole.width, whole.height));
+  const canvas = /** @type {HTMLCanvasElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "canvas"));
+  [canvas.width, canvas.height] = [whole.width, whole.height].map((length) => Math.max(1, Math.round(length * scale)));
+  const small = await createImageBitmap(whole, { resizeWidth: canvas.width, resizeHeight: canvas.height, resizeQuality: "high" });
+  whole.close();
+  canvas.getContext("2d")?.drawImage(small, 0, 0);
+  return canvas.toDataURL("image/jpeg", 0.85).split(",")[1];
+}

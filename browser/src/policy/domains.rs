@@ -6,6 +6,11 @@ pub(super) use crate::config::{Domain, Place};
 use crate::{Code, Error, Result, config::Policy};
 
 impl Policy {
+    /// Whether anything that an agent in the gateway asks for could be refused or held.
+    pub fn has_rules(&self) -> bool {
+        self.has_domain_rules() || !self.confirm.is_empty() || !self.evaluate || !self.upload_roots.is_empty()
+    }
+
     pub fn has_domain_rules(&self) -> bool {
         !self.allow_domains.is_empty() || !self.deny_domains.is_empty()
     }

@@ -132,6 +132,10 @@ impl Warden {
         self.rules.current().is_ok_and(|policy| policy.admits_cookies_of(domain))
     }
 
+    pub fn has_rules(&self) -> bool {
+        self.rules.current().map_or(true, |policy| policy.has_rules())
+    }
+
     pub fn has_domain_rules(&self) -> bool {
         self.rules.current().map_or(true, |policy| policy.has_domain_rules())
     }

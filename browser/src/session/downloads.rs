@@ -1,159 +1,234 @@
-//! Saving a session's downloads under safe names, and telling of them.
+//! Following a session's downloads, and telling of them.
 
 use std::{
-    io,
     path::{Path, PathBuf},
-    sync::Arc,
     time::Duration,
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use eref_snapshots::text;
 use serde_json::json;
-use tokio::{fs, io::AsyncWriteExt, task::JoinHandle, time::timeout};
+use tokio::{
+    fs,
+    task::JoinHandle,
+    time::{Instant, sleep, timeout, timeout_at},
+};
 
-use super::Session;
+use super::{Session, saving};
 use crate::{
-    Error, Home, Origin, Result,
-    driver::{Download, Link, guid},
+    Code, Error, Home, Origin, Result,
+    caller::Arbiter,
+    driver::{Link, Transfer, Transfers},
+    tab::Tab,
 };
 
 /// A download that takes longer is announced again when it ends.
 const SAVE_TIME: Duration = Duration::from_secs(5);
-const NAME_BYTES: usize = 120;
+/// The tab hears of a download a moment before the driver and the browser's own session do.
+const REPORT_TIME: Duration = Duration::from_secs(1);
 const LISTED: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Downloads {
-    saving: Vec<(String, JoinHandle<Result<PathBuf>>)>,
+    saving: Vec<Saving>,
     /// The line that told of each download that has ended, and its path if it was saved.
     pub ended: Vec<(String, Option<PathBuf>)>,
+    /// How many have gone where eref cannot follow them.
+    pub unreachable: usize,
+}
+
+struct Saving {
+    /// In quotes.
+    name: String,
+    /// Where it comes from, if the host's rules have yet to be asked about that.
+    url: Option<String>,
+    task: JoinHandle<Result<PathBuf>>,
+    is_announced: bool,
 }
 
 impl Downloads {
     pub fn in_progress(&self) -> impl Iterator<Item = String> {
-        self.saving.iter().map(|(name, _)| format!("download {} in progress", text::quote(name, 80)))
+        self.saving.iter().map(|saving| format!("download {} in progress", saving.name))
     }
+
+    pub fn count_saving(&self) -> usize {
+        self.saving.len()
+    }
+
+    /// Waits for one of those in progress, and moves it to `file` if that is given.
+    pub async fn finish(
+        &mut self,
+        index: usize,
+        file: Option<&Path>,
+        deadline: Instant,
+        host: &dyn Arbiter,
+    ) -> Result<PathBuf> {
+        let Ok(saved) = timeout_at(deadline, &mut self.saving[index].task).await else {
+            self.saving[index].is_announced = true;
+            let what = format!("the download {} is still in progress", self.saving[index].name);
+            return Err(Error::new(Code::Timeout, what, "`downloads` gives its path once it has ended"));
+        };
+        let saving = self.saving.remove(index);
+        let outcome = async { saving.deliver(saved.map_err(lost)??, file, host).await }.await;
+        let line = self.note_end(&saving, &outcome);
+        outcome.map_err(|error| Error { message: line, ..error })
+    }
+
+    fn start(
+        &mut self,
+        name: &str,
+        url: Option<String>,
+        save: impl Future<Output = Result<PathBuf>> + Send + 'static,
+    ) {
+        self.saving.push(Saving {
+            name: text::quote(name, 80),
+            url,
+            task: tokio::spawn(save),
+            is_announced: false,
+        });
+    }
+
+    fn note_end(&mut self, saving: &Saving, outcome: &Result<PathBuf>) -> String {
+        let line = match outcome {
+            Ok(path) => format!("download saved to {}", path.display()),
+            Err(error) => format!("download {} failed: {}", saving.name, error.message),
+        };
+        if self.ended.len() == LISTED {
+            self.ended.remove(0);
+        }
+        self.ended.push((line.clone(), outcome.as_ref().ok().cloned()));
+        line
+    }
+}
+
+impl Saving {
+    /// The path to tell the agent of: where it can send the file from, or else `file`, or else `saved`.
+    async fn deliver(&self, saved: PathBuf, file: Option<&Path>, host: &dyn Arbiter) -> Result<PathBuf> {
+        if let Some(url) = &self.url
+            && let Err(refusal) = host.admit_url(url).await
+        {
+            fs::remove_file(&saved).await.ok();
+            return Err(refusal);
+        }
+        let (path, is_wanted) = match file {
+            Some(file) => (move_to(&saved, file).await?, true),
+            None => (saved, false),
+        };
+        let Some(shared) = host.share(&path).await else { return Ok(path) };
+        if !is_wanted {
+            fs::remove_file(&path).await.ok();
+        }
+        Ok(shared)
+    }
+}
+
+/// Into `file`, or into the folder that it names.
+async fn move_to(saved: &Path, file: &Path) -> Result<PathBuf> {
+    let file = if file.is_dir() { file.join(saved.file_name().unwrap_or_default()) } else { file.to_owned() };
+    let moved = async {
+        fs::create_dir_all(file.parent().unwrap_or(&file)).await?;
+        // A rename cannot leave its file system.
+        if fs::rename(saved, &file).await.is_err() {
+            fs::copy(saved, &file).await?;
+            fs::remove_file(saved).await?;
+        }
+        Ok(())
+    };
+    let unmoved = |cause| Error::file(format_args!("move {} to {}", saved.display(), file.display()), &cause);
+    moved.await.map_err(unmoved).map(|()| file.clone())
+}
+
+fn lost(cause: tokio::task::JoinError) -> Error {
+    Error::new(Code::Internal, cause.to_string(), "Try again")
 }
 
 impl Session {
     /// Starts saving what the tabs have begun to download, and adds news of it and of what has ended.
-    pub async fn update_downloads(&mut self, home: &Home) {
-        let already_saving = self.downloads.saving.len();
+    pub async fn update_downloads(&mut self, home: &Home, host: &dyn Arbiter) {
+        self.begin_downloads(home).await;
+        let mut index = 0;
+        while let Some(saving) = self.downloads.saving.get_mut(index) {
+            let is_new = !std::mem::replace(&mut saving.is_announced, true);
+            let Ok(saved) = timeout(if is_new { SAVE_TIME } else { Duration::ZERO }, &mut saving.task).await
+            else {
+                self.news
+                    .extend(is_new.then(|| format!("download {} in progress; see `downloads`", saving.name)));
+                index += 1;
+                continue;
+            };
+            let saving = self.downloads.saving.remove(index);
+            let outcome = async { saving.deliver(saved.map_err(lost)??, None, host).await }.await;
+            self.news.push(self.downloads.note_end(&saving, &outcome));
+        }
+    }
+
+    pub async fn begin_downloads(&mut self, home: &Home) {
+        let may_save = self.origin != Origin::Remote;
+        let refused = |name: &str| {
+            format!("download {} refused: a remote agent writes no files here", text::quote(name, 80))
+        };
         for tab in &self.tabs {
             let begun = std::mem::take(&mut tab.activity().downloads_begun);
-            if tab.context.instance.is_guest {
-                let lines = begun.iter().map(|name| {
-                    format!("download {} went to the browser's own folder", text::quote(name, 80))
-                });
-                self.news.extend(lines);
-                continue;
-            }
-            let take = |link: &Link| {
-                let downloads =
-                    link.objects().page_mut(&tab.page).map(|page| std::mem::take(&mut page.downloads));
-                downloads.filter(|downloads| !downloads.is_empty() || begun.is_empty())
-            };
-            // The driver hears of a download a moment after the tab does.
-            let patience = if begun.is_empty() { Duration::ZERO } else { Duration::from_secs(1) };
-            for download in timeout(patience, tab.link().until(take)).await.unwrap_or_default() {
-                if self.origin == Origin::Remote {
-                    let _ = tab.link().call(&download.artifact, "cancel", json!({})).await;
-                    self.news.push(format!(
-                        "download {} refused: a remote agent writes no files here",
-                        text::quote(&download.name, 80)
-                    ));
-                } else {
-                    let name = download.name.clone();
-                    self.downloads
-                        .saving
-                        .push((name, tokio::spawn(save(tab.link().clone(), download, home.clone()))));
+            match &tab.context.instance.transfers {
+                _ if !tab.context.is_borrowed() => {
+                    for download in from_driver(tab, !begun.is_empty()).await {
+                        if may_save {
+                            let name = download.name.clone();
+                            self.downloads.start(
+                                &name,
+                                None,
+                                saving::stream(tab.link().clone(), download, home.clone()),
+                            );
+                        } else {
+                            tab.link().call(&download.artifact, "cancel", json!({})).await.ok();
+                            self.news.push(refused(&download.name));
+                        }
+                    }
+                }
+                Some(transfers) => {
+                    for transfer in from_browser(tab, transfers, &begun).await {
+                        if may_save {
+                            let (name, url) = (transfer.name.clone(), transfer.url.clone());
+                            self.downloads.start(
+                                &name,
+                                Some(url),
+                                saving::copy(transfer, home.clone(), tab.context.instance.is_guest),
+                            );
+                        } else {
+                            transfers.cancel(&transfer);
+                            self.news.push(refused(&transfer.name));
+                        }
+                    }
+                }
+                None => {
+                    for (_, name) in begun {
+                        self.downloads.unreachable += 1;
+                        self.news.push(format!(
+                            "download {} went to the browser's own folder",
+                            text::quote(&name, 80)
+                        ));
+                    }
                 }
             }
         }
-        for (index, (name, mut task)) in std::mem::take(&mut self.downloads.saving).into_iter().enumerate() {
-            let is_new = index >= already_saving;
-            let quoted = text::quote(&name, 80);
-            let ended = match timeout(if is_new { SAVE_TIME } else { Duration::ZERO }, &mut task).await {
-                Ok(Ok(Ok(path))) => (format!("download saved to {}", path.display()), Some(path)),
-                Ok(Ok(Err(error))) => (format!("download {quoted} failed: {}", error.message), None),
-                Ok(Err(_)) => (format!("download {quoted} failed"), None),
-                Err(_) => {
-                    self.news
-                        .extend(is_new.then(|| format!("download {quoted} in progress; see `downloads`")));
-                    self.downloads.saving.push((name, task));
-                    continue;
-                }
-            };
-            self.news.push(ended.0.clone());
-            self.downloads.ended.push(ended);
-        }
-        let surplus = self.downloads.ended.len().saturating_sub(LISTED);
-        self.downloads.ended.drain(..surplus);
     }
 }
 
-/// Streams the file through the driver, which works for a browser on another machine too.
-async fn save(link: Arc<Link>, download: Download, home: Home) -> Result<PathBuf> {
-    let stream = guid(&link.call(&download.artifact, "saveAsStream", json!({})).await?["stream"]);
-    let folder = home.folder("output/downloads")?;
-    let unwritable = |cause| Error::file(format_args!("write in {}", folder.display()), &cause);
-    let (path, mut file) = create_new(&folder, &safe_name(&download.name)).await.map_err(unwritable)?;
-    let copy = async {
-        loop {
-            let chunk = link.call(&stream, "read", json!({"size": 1 << 20})).await?;
-            match BASE64_STANDARD.decode(chunk["binary"].as_str().unwrap_or_default()).unwrap_or_default() {
-                bytes if bytes.is_empty() => return file.flush().await.map_err(unwritable),
-                bytes => file.write_all(&bytes).await.map_err(unwritable)?,
-            }
-        }
+async fn from_driver(tab: &Tab, is_due: bool) -> Vec<crate::driver::Download> {
+    let take = |link: &Link| {
+        let downloads = link.objects().page_mut(&tab.page).map(|page| std::mem::take(&mut page.downloads));
+        downloads.filter(|downloads| !downloads.is_empty() || !is_due)
     };
-    let copied = copy.await;
-    let _ = link.call(&stream, "close", json!({})).await;
-    let _ = link.call(&download.artifact, "delete", json!({})).await;
-    if copied.is_err() {
-        let _ = fs::remove_file(&path).await;
-    }
-    copied.map(|()| path)
+    timeout(if is_due { REPORT_TIME } else { Duration::ZERO }, tab.link().until(take))
+        .await
+        .unwrap_or_default()
 }
 
-/// Never overwrites: a second `report.csv` is `report-2.csv`.
-async fn create_new(folder: &Path, name: &str) -> io::Result<(PathBuf, fs::File)> {
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let mut path = folder.join(name);
-    for copy in 2.. {
-        match fs::File::create_new(&path).await {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-                path = folder.join(format!("{stem}-{copy}{extension}"))
-            }
-            created => return Ok((path, created?)),
-        }
+async fn from_browser(tab: &Tab, transfers: &Transfers, begun: &[(String, String)]) -> Vec<Transfer> {
+    let ids: Vec<&str> = begun.iter().map(|(id, _)| id.as_str()).collect();
+    let (mut claimed, deadline) = (transfers.claim(&tab.target, &ids), Instant::now() + REPORT_TIME);
+    while claimed.len() < ids.len() && Instant::now() < deadline {
+        sleep(Duration::from_millis(20)).await;
+        claimed.extend(transfers.claim(&tab.target, &ids));
     }
-    Err(io::ErrorKind::AlreadyExists.into())
-}
-
-/// A name that stays in its folder, is not hidden, and needs no quotes in a shell.
-fn safe_name(suggested: &str) -> String {
-    let tame = |c: char| if c.is_alphanumeric() || matches!(c, '.' | '-' | '_') { c } else { '_' };
-    let name: String = suggested.rsplit(['/', '\\']).next().unwrap_or_default().chars().map(tame).collect();
-    let start = (name.len().saturating_sub(NAME_BYTES)..=name.len())
-        .find(|&at| name.is_char_boundary(at))
-        .unwrap_or(0);
-    match name[start..].trim_start_matches(['.', '-']) {
-        "" => "download".into(),
-        name => name.into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_are_made_safe() {
-        let names =
-            ["../../etc/passwd", ".bashrc", "..", "报表 2026.csv", "a;rm -rf $x\n.txt", "-rf"].map(safe_name);
-        assert_eq!(names, ["passwd", "bashrc", "download", "报表_2026.csv", "a_rm_-rf__x_.txt", "rf"]);
-        assert!(safe_name(&format!("{}.pdf", "长".repeat(200))).ends_with("长.pdf"));
-    }
+    claimed
 }

@@ -5,6 +5,7 @@ mod downloads;
 mod overlay;
 mod permits;
 mod reserve;
+mod saving;
 mod tabs;
 
 use std::time::Instant;

@@ -65,6 +65,16 @@ impl Session {
         tab
     }
 
+    /// The id, count of documents and address of the tab with this id, or else of the current one.
+    pub fn place_of(&self, target: Option<&str>) -> Option<(String, u64, String)> {
+        let tab = self
+            .tabs
+            .iter()
+            .find(|tab| target.map_or(tab.id == self.current, |target| tab.target == target))?;
+        let activity = tab.activity();
+        Some((tab.target.clone(), activity.documents, activity.url.clone()))
+    }
+
     /// Drops the tabs that have gone and takes up new ones, with news of each.
     pub async fn update_tabs(&mut self) {
         let was_current = self.current;

@@ -103,6 +103,13 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Holds the tab that the request names to the domain rules, although another tool works it.
+    pub async fn watch_tab(mut self) -> Result<()> {
+        self.take_up_browser(false).await?;
+        self.check_tab_requests().await;
+        Ok(())
+    }
+
     /// Has the policy and the host see the current tab's requests, where nothing else does.
     pub(super) async fn guard_tab(&self) {
         self.check_tab_requests().await;

@@ -160,7 +160,7 @@ impl<'a> Run<'a> {
         {
             tab.is_stuck = true;
         }
-        self.session.update_downloads(&self.shared.home).await;
+        self.session.update_downloads(&self.shared.home, &**self.host).await;
         self.session.update_tabs().await;
         window::after(self).await;
         match result {

@@ -34,8 +34,8 @@ pub(crate) struct Activity {
     /// The last wait for the page to go quiet ran out of time.
     pub is_busy: bool,
     pub(super) popups_asked: u64,
-    /// The names of the downloads that it has started and that nobody has asked about yet.
-    pub downloads_begun: Vec<String>,
+    /// The id and name of each of the downloads that it has started and that nobody has asked about yet.
+    pub downloads_begun: Vec<(String, String)>,
     /// DevTools' id for the input whose file chooser was last caught.
     pub chooser: Option<Value>,
     pub traffic: Traffic,
@@ -133,7 +133,7 @@ impl Activity {
             "loadEventFired" if is_top_session && self.load >= Load::Committed => self.load = Load::Done,
             "frameStoppedLoading" if is_main && self.load != Load::Requested => self.load = Load::Done,
             "downloadWillBegin" => {
-                self.downloads_begun.push(string(&params["suggestedFilename"]));
+                self.downloads_begun.push((string(&params["guid"]), string(&params["suggestedFilename"])));
                 if is_main && self.load < Load::Committed {
                     self.load = Load::Done;
                 }

@@ -147,6 +147,10 @@ impl Tab {
             readings: read::Readings::default(),
         };
         tab.watch(tab.cdp.clone());
+        if context.is_borrowed() && !context.instance.is_guest {
+            // As in eref's own browser, the tab works while another is in front.
+            tab.cdp.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        }
         Ok(tab)
     }
 

@@ -1,0 +1,91 @@
+//! Files that a step produces: waiting for a download, and handing a file to the host.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::{Act, Hands, POLL};
+use crate::{Code, Error, Result, caller::Arbiter, tab::Tab};
+
+/// Saves the document if it is a file that the browser shows, such as a PDF or a picture.
+const SAVE_SHOWN_FILE: &str = "/html$/.test(document.contentType.replace('+xml', '')) || \
+    Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'a'), { href: location.href, download: '' }).click()";
+
+/// How things stood before the input that is to start a download.
+pub(crate) struct Expected {
+    saving: usize,
+    unreachable: usize,
+    shown: (u64, u64),
+}
+
+impl<Reach> Act<'_, Reach> {
+    pub fn host(&self) -> &dyn Arbiter {
+        &**self.run.host
+    }
+}
+
+impl Act<'_, Hands> {
+    pub async fn expect_download(&mut self) -> Result<Expected> {
+        self.run.session.begin_downloads(&self.run.shared.home).await;
+        let downloads = &self.run.session.downloads;
+        Ok(Expected {
+            saving: downloads.count_saving(),
+            unreachable: downloads.unreachable,
+            shown: shown(self.tab()?),
+        })
+    }
+
+    /// The path of the next download once it is whole, or `None` if none begins in time.
+    pub async fn receive_download(
+        &mut self,
+        Expected { saving, unreachable, shown: mut seen }: Expected,
+        file: Option<&Path>,
+        patience: Duration,
+    ) -> Result<Option<PathBuf>> {
+        let deadline = Instant::now() + patience;
+        let session = &mut *self.run.session;
+        while Instant::now() < deadline {
+            session.begin_downloads(&self.run.shared.home).await;
+            if session.downloads.count_saving() > saving {
+                return session.downloads.finish(saving, file, deadline, &**self.run.host).await.map(Some);
+            }
+            if session.downloads.unreachable > unreachable {
+                let what = "the download began, but this browser does not tell eref where it saves files";
+                return Err(Error::new(
+                    Code::Unsupported,
+                    what,
+                    "The user finds it in the browser's download folder",
+                ));
+            }
+            session.update_tabs().await;
+            let tab = session.tab()?;
+            if let Some(obstacle) = tab.link().obstacle(&tab.page) {
+                return Err(obstacle);
+            }
+            let url = tab.url();
+            if shown(tab) != seen
+                && !tab.activity().is_parsing()
+                && !url.is_empty()
+                && !url.starts_with("about:")
+            {
+                seen = shown(tab);
+                self.run.shared.warden.admit_page(self.run.caller.origin, &url)?;
+                self.run.host.admit_url(&url).await?;
+                // A popup may close meanwhile, and the next round sees that.
+                let save = json!({"expression": SAVE_SHOWN_FILE, "userGesture": true});
+                tab.cdp.send("Runtime.evaluate", save).await.ok();
+            }
+            sleep(POLL).await;
+        }
+        Ok(None)
+    }
+}
+
+/// Tells one document in one tab from every other.
+fn shown(tab: &Tab) -> (u64, u64) {
+    (tab.id, tab.activity().documents)
+}
