@@ -10,6 +10,7 @@ mod components;
 mod daemon;
 mod extension;
 mod faults;
+mod files;
 mod gateway;
 mod log;
 mod mcp;

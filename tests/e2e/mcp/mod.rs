@@ -1,6 +1,6 @@
 //! `eref mcp`, through the official TypeScript client.
 
-mod client;
+pub mod client;
 mod http;
 
 use std::fs;
