@@ -58,3 +58,27 @@ fn a_scroll_to_the_end_of_a_feed_answers_with_what_it_loads() {
     page.eref.ok(&["run", "scroll top; scroll into-view --on button[New]#1"]);
     assert_eq!(page.eref.eval("scrollY > 700"), true);
 }
+
+#[test]
+fn on_a_phone_a_click_is_one_tap_and_a_drag_is_a_swipe() {
+    let page = visit(
+        r#"<body style="margin:0"><div id=pad role=button aria-label=Pad style="width:600px;height:300px;touch-action:none"></div><script>
+        const heard = [];
+        for (const type of ['touchstart', 'touchend', 'click']) pad.addEventListener(type, (event) => {
+          const { clientX, clientY } = event.changedTouches?.[0] ?? event;
+          heard.push(`${type} ${Math.round(clientX / 10)},${Math.round(clientY / 10)}`);
+        })</script>"#,
+    );
+    page.eref.ok(&["emulate", "--device", "Pixel 7"]);
+    let heard = |command: &str| {
+        page.eref.ok(&["run", command]);
+        page.eref.eval("heard.splice(0).join('; ')")
+    };
+    assert_eq!(heard("click button[Pad]"), "touchstart 30,15; touchend 30,15; click 30,15");
+    assert_eq!(
+        heard("drag button[Pad] button[Pad] --at 100,100 --to 500,200"),
+        "touchstart 10,10; touchend 50,20"
+    );
+    // The page has no viewport of its own, so its 980 px are shown in the phone's 412.
+    assert_eq!(heard("click point=206,42"), "touchstart 49,10; touchend 49,10; click 49,10");
+}

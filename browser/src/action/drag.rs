@@ -1,5 +1,7 @@
 //! Dragging.
 
+use std::time::Duration;
+
 use super::prelude::*;
 use crate::{
     facts::{At, Pointing},
@@ -10,6 +12,8 @@ use crate::{
 /// Drag libraries start only after a few pixels, and track a few moves before they accept a drop.
 const START_PIXELS: f64 = 6.0;
 const MOVES: u8 = 8;
+/// A finger that is lifted in mid-move flings the page on, and the next tap then only stops that.
+const FINGER_REST: Duration = Duration::from_millis(120);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Drag {
@@ -94,9 +98,10 @@ async fn let_go(act: &Act<'_, Hands>, from: &Point, down: &mut Down) -> Result<(
 async fn carry(act: &Act<'_, Hands>, from: &Point, to: &Point) -> Result<()> {
     let along = |share: f64| [from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share];
     if from.is_touch {
-        for step in (1..=MOVES).chain([MOVES]) {
+        for step in 1..=MOVES {
             act.touch("touchMove", Some(along(f64::from(step) / f64::from(MOVES)))).await?;
         }
+        tokio::time::sleep(FINGER_REST).await;
         return Ok(());
     }
     let start =

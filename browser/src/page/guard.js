@@ -36,6 +36,7 @@ const TAP_DELAY_MS = 400;
  * @property {boolean} [reacted] the page changed in answer to it
  * @property {boolean} [ownDoing] that answer changed or moved the element
  * @property {boolean} [mayHaveSubmitted] a key that can do more than edit text has been let through
+ * @property {Event} [touchStart]
  * @property {Event} [touchEnd]
  */
 
@@ -65,7 +66,7 @@ export function disarm() {
 /** Resolves once the click that follows a tap has come, or will not. */
 export async function tapEnded() {
   const start = performance.now();
-  const isDue = () => watch?.verdict === "pressed" && watch.touchEnd?.defaultPrevented === false && performance.now() - start < TAP_DELAY_MS;
+  const isDue = () => watch?.verdict === "pressed" && watch.touchEnd?.defaultPrevented === false && !watch.touchStart?.defaultPrevented && performance.now() - start < TAP_DELAY_MS;
   // oxlint-disable-next-line no-await-in-loop
   while (isDue()) await new Promise((resolve) => setTimeout(resolve, 10));
 }
@@ -110,6 +111,7 @@ function admitsPointer(current, event) {
   // A press may change its own element, as when "Select" becomes "Selected".
   const passes = lands && (pledge.holdsNow() || (ownDoing && pledge.keepsContext()));
   if (passes || (ownDoing && !clicked && (event.type === "click" || event.type === "touchend"))) {
+    if (event.type === "touchstart") current.touchStart = event;
     if (event.type === "touchend") current.touchEnd = event;
     if (CLICK_EVENTS.includes(event.type)) current.clicked++;
     current.verdict = current.clicked && current.clicked >= current.clicks ? "done" : "pressed";

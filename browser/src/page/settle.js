@@ -51,7 +51,8 @@ function runningAnimations() {
 function isEntrance(animation) {
   const element = animated(animation);
   const isYoung = Number(animation.currentTime) < LONGEST_ENTRANCE_MS && Number(animation.effect?.getComputedTiming().delay) < LONGEST_ENTRANCE_MS;
-  return !!element && isYoung && lengthOf(animation) < Infinity && Number(getComputedStyle(element).opacity) < FAINTEST && hasContent(element);
+  if (!element || !isYoung || lengthOf(animation) === Infinity || Number(getComputedStyle(element).opacity) >= FAINTEST) return false;
+  return /** @type {KeyframeEffect} */ (animation.effect).getKeyframes().some(({ opacity }) => Number(opacity) >= FAINTEST) && hasContent(element);
 }
 
 /** Takes short animations to their end, rather than waiting for it. Tells whether one was of content. @param {{ skipped: number }} time */
