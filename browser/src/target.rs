@@ -9,6 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
+/// The roles that are also tags, and the attributes by which selectors pick among those.
+const TAGS: [&str; 12] = [
+    "input", "button", "select", "textarea", "option", "form", "img", "table", "dialog", "iframe", "main",
+    "article",
+];
+const ATTRIBUTES: &str =
+    "type name id class value placeholder title alt role src action method form autocomplete accept";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
@@ -52,6 +60,19 @@ impl Target {
             number: None,
             spelling: Spelling::Named,
         }
+    }
+
+    /// The selector that this may have been meant as: `input[type=file]` is CSS too, and seldom a name.
+    pub fn as_css(&self) -> Option<Selector> {
+        let Target::Named { role, name, spelling: Spelling::Named, .. } = self else { return None };
+        let attribute = name
+            .split_once('=')
+            .map_or(&**name, |(start, _)| start.trim_end_matches(['~', '|', '^', '$', '*']));
+        let is_known = |list: &str| list.split(' ').any(|known| known == attribute);
+        let is_test = attribute.starts_with("data-")
+            || attribute.starts_with("aria-")
+            || (name.contains('=') && is_known(ATTRIBUTES));
+        (is_test && TAGS.contains(&role.as_str())).then(|| Selector::Css(format!("{role}[{name}]")))
     }
 
     pub fn css(selector: impl Into<String>) -> Self {

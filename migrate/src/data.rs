@@ -7,6 +7,8 @@ use eref_adapters::command::{
     split::Word,
 };
 
+use eref_browser::Target;
+
 use crate::{
     calls, commands,
     quoting::Quoted,
@@ -87,6 +89,13 @@ fn walk_map<'a>(scanner: &mut Scanner, fields: &'a [(String, Node)], context: Co
     }
     if let Some(action) = action {
         calls::note_step(scanner, action, fields, &sites);
+        // The gateway's tool and playwright-mcp write `e12`, where eref's tools are taught `@e12`.
+        let mut own = sites.iter().filter_map(|(_, site)| *site);
+        if let Some(first) =
+            own.find(|&site| matches!(scanner.sites[site].target, Target::Ref { bare: true, .. }))
+        {
+            scanner.disown(first);
+        }
     }
 }
 

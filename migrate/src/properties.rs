@@ -82,11 +82,11 @@ fn files() -> impl Strategy<Value = (Kind, String, String)> {
 }
 
 /// A fixture with a few pieces of syntax put in or taken out.
-fn damaged_files() -> impl Strategy<Value = (Kind, String)> {
+fn damaged(fixtures: &'static [(&str, &str)]) -> impl Strategy<Value = (Kind, String)> {
     let piece =
         r##"["'`\\\n\r\t $#;:,(){}\[\]<>|&*“”‘ 提😀-]{0,3}|button-|\[link "|eref click |<<E\n|\\u|\$\("##;
     let damage = prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, piece), 0..6);
-    (select(&FIXTURES[..]), damage).prop_map(|((name, text), damage)| {
+    (select(fixtures), damage).prop_map(|((name, text), damage)| {
         let mut chars: Vec<_> = text.chars().collect();
         for (at, removed, piece) in damage {
             let at = at.index(chars.len() - removed);
@@ -136,7 +136,7 @@ proptest! {
     }
 
     #[test]
-    fn a_second_run_changes_nothing((kind, text) in damaged_files()) {
+    fn a_second_run_changes_nothing((kind, text) in damaged(&FIXTURES)) {
         if let Ok(document) = Document::read(kind, &text) {
             let _ = document.steps(&Variables::default());
             for to in [To::Named, To::Legacy] {
@@ -149,7 +149,25 @@ proptest! {
     }
 
     #[test]
-    fn no_text_panics_a_scanner(kind in select(&KINDS[..]), text in r#"(\PC|[\n\r"'`\\$(){}\[\]<>:;#|&*-]|eref |click |ref: |link-a){0,30}"#) {
+    fn a_second_translation_changes_nothing((kind, text) in damaged(&tools::tests::FIXTURES)) {
+        let once = tools::translate(kind, &text);
+        let is_translated = |note: &tools::Note| note.outcome == tools::Outcome::Translated;
+        prop_assert!(once.text != text || !once.notes.iter().any(is_translated));
+        prop_assert_eq!(&tools::translate(kind, &once.text).text, &once.text);
+    }
+
+    #[test]
+    fn a_value_reaches_eref_as_it_reached_the_other_tool(value in r#"[a-z提][a-z提 '"\\$`#;&|<>()*!{}\]-]{0,8}"#) {
+        let line = format!("playwright-cli fill '#a' {0} --submit; agent-browser find text {0} click", quoting::shell_quote(&value));
+        let commands = shell_words::split(&tools::translate(Kind::Shell, &line).text).ok().unwrap();
+        let words: Vec<Vec<_>> = commands.into_iter().map(|it| it.words.into_iter().map(|word| word.text).collect()).collect();
+        let text = format!("text={value}");
+        prop_assert_eq!(words, [&["eref", "fill", "css=#a", &value][..], &["eref", "key", "Enter"], &["eref", "click", &text]]);
+    }
+
+    #[test]
+    fn no_text_panics_a_scanner(kind in select(&KINDS[..]), text in r#"(\PC|[\n\r"'`\\$(){}\[\]<>:;#|&*-]|eref |agent-browser |click |ref: |link-a){0,30}"#) {
+        tools::translate(kind, &text);
         if let Ok(document) = Document::read(kind, &text) {
             prop_assert!(Document::read(kind, &document.migrate(&To::Named).text).is_ok());
         }

@@ -136,6 +136,22 @@ impl Scanner {
         })
     }
 
+    /// Keeps from running the steps with a ref among the sites from number `first` on, which are another
+    /// tool's. Its numbers mean nothing in eref.
+    pub fn disown(&mut self, first: usize) {
+        let is_later =
+            |step: &&mut FoundStep| step.sites.iter().flatten().max().is_none_or(|&site| site >= first);
+        for step in self.steps.iter_mut().rev().take_while(is_later) {
+            let mut sites =
+                step.sites.iter().flatten().filter(|&&site| site >= first).map(|&site| &self.sites[site]);
+            if let Some(site) = sites.find(|site| matches!(site.target, Target::Ref { .. })) {
+                let what =
+                    format!("{} is another tool's ref, and eref numbers a page differently", site.spelled);
+                step.words = Err(Error::usage(what, "Write the element as role[name], such as button[Save]"));
+            }
+        }
+    }
+
     pub fn step(&mut self, at: usize, mut words: Result<Vec<Word>>, sites: Vec<Option<usize>>) {
         for site in sites.iter().flatten().map(|&site| &self.sites[site]) {
             let word =

@@ -13,7 +13,8 @@ use crate::{
     shell_words::{self, Command},
 };
 
-const PROGRAMS: [&str; 5] = ["eref", "eref.exe", "browser", "agent-browser", "playwright-cli"];
+/// `browser` is what remains of `openclaw browser`.
+const OTHER_TOOLS: [&str; 3] = ["browser", "agent-browser", "playwright-cli"];
 /// Words that can come before a program: keywords, prompts, and programs that run another.
 const PREFIXES: &str =
     "if then else elif do while until ! { $ % time sudo exec command env nice timeout npx openclaw";
@@ -83,7 +84,7 @@ impl<'a> Script<'a> {
                 }
             };
         };
-        let first_step = scanner.steps.len();
+        let (first_step, first_site) = (scanner.steps.len(), scanner.sites.len());
         let after = |flag: &'static str| {
             arguments.windows(2).filter(move |pair| pair[0].text == flag).map(|pair| &pair[1])
         };
@@ -112,10 +113,28 @@ impl<'a> Script<'a> {
                 }
             }
         }
+        if words.first().is_some_and(|program| is_other_tool(&program.text)) {
+            scanner.disown(first_site);
+            scanner.steps[first_step..].iter_mut().for_each(|step| count_in_milliseconds(&mut step.words));
+        }
         if !command.expanded.is_empty() || command.input.as_ref().is_some_and(|input| input.is_expanded) {
             scanner.steps[first_step..].iter_mut().for_each(|step| defer_expansions(&mut step.words));
         }
         true
+    }
+}
+
+fn is_other_tool(program: &str) -> bool {
+    program.rsplit('/').next().is_some_and(|name| OTHER_TOOLS.contains(&name))
+}
+
+/// Other tools mean milliseconds by `wait 2000`.
+fn count_in_milliseconds(step: &mut eref_browser::Result<Vec<Word>>) {
+    if let Ok([command, time]) = step.as_deref_mut()
+        && command.text == "wait"
+        && time.text.parse::<u32>().is_ok()
+    {
+        time.text += "ms";
     }
 }
 
@@ -161,7 +180,7 @@ fn own_arguments(words: &[Word]) -> Option<&[Word]> {
     let (program, arguments) = without_prefixes(words).split_first()?;
     let name = program.text.rsplit('/').next()?;
     let is_variable = matches!(name.trim_matches(['$', '{', '}']), "EREF" | "EREF_BIN" | "EREF:-eref");
-    (PROGRAMS.contains(&name) || is_variable).then(|| match arguments {
+    (matches!(name, "eref" | "eref.exe") || is_other_tool(name) || is_variable).then(|| match arguments {
         [flag, _, rest @ ..] if flag.text == "--browser-profile" => rest,
         _ => arguments,
     })

@@ -64,6 +64,9 @@ fn stored_calls_and_scripts_are_read_as_steps() {
         ("unknown.json", r#"[{"kind": "click", "ref": "button-a", "modifiers": ["Shift"]}]"#),
         ("computed.sh", "eref open \"$1\""),
         ("unset.sh", "\neref fill input-a $SECRET"),
+        ("foreign.sh", "eref click @e1\nagent-browser wait 2000\nopenclaw browser click button-a"),
+        ("foreign-ref.sh", "eref click @e1\nagent-browser click @e2"),
+        ("foreign-ref.json", r#"[{"kind": "click", "ref": "e2"}]"#),
         ("typo.eref", "back\nclik button-a"),
     ];
     insta::assert_snapshot!(files.map(|(name, text)| format!("{name}\n{}", steps(name, text))).join("\n"));
@@ -84,6 +87,14 @@ fn a_run_turns_targets_into_checked_refs() {
         document.migrate(&To::Numeric(observed)).text,
         "drag e1=listitem[甲] e7=list[Done list]#2\nclick css=a\nclick button[${URL}]\nclick link[a] --in ${URL}\nclick link[unseen]\n"
     );
+}
+
+#[test]
+fn a_selector_is_not_taken_for_a_name() {
+    let text = "agent-browser upload 'input[type=\"file\"]' a\neref click 'button[type=submit]'\neref click 'button[data-go]'\n";
+    for to in [To::Named, To::Legacy] {
+        assert_eq!(migrate("a.sh", text, &to).text, text);
+    }
 }
 
 #[test]

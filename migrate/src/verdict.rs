@@ -99,6 +99,9 @@ fn is_evident(site: &Site) -> bool {
 
 /// The site's target in the wanted spelling, if that differs.
 fn respell(site: &Site, to: &To, observed: Option<&Target>) -> Option<Target> {
+    if site.target.as_css().is_some() {
+        return None;
+    }
     // A variable may name another element on the next run.
     let observed = observed.filter(|_| !site.spelled.contains("${"));
     let Target::Named { role, name, nth, number, spelling } = site.target.clone() else {

@@ -73,7 +73,7 @@ fn holds_steps(path: &Path) -> bool {
 
 /// The steps of a workflow, in a file of any kind that `eref migrate` reads.
 pub fn stored_steps(path: &Path, variables: &Variables) -> Result<Vec<StoredStep>> {
-    let steps = Source::read(path).and_then(|source| source.document.steps(variables));
+    let steps = Source::read(path).and_then(|source| source.document()?.steps(variables));
     let none = || Error::usage("it holds no steps", "Give a file with steps such as `open URL`");
     let steps = steps.and_then(|steps| if steps.is_empty() { Err(none()) } else { Ok(steps) });
     steps.map_err(|error| Error { message: format!("{}: {}", path.display(), error.message), ..error })
@@ -82,7 +82,7 @@ pub fn stored_steps(path: &Path, variables: &Variables) -> Result<Vec<StoredStep
 /// A skill or workflow file. Its errors do not name it.
 pub struct Source {
     pub path: PathBuf,
-    pub document: Document,
+    pub kind: Kind,
     bytes: Vec<u8>,
     decoded: Decoded,
 }
@@ -97,21 +97,29 @@ impl Source {
             return Err(Error::new(Code::InputTooLarge, message, "Split it, or leave it out"));
         }
         let decoded = decode::text(&bytes)?;
-        let document = Document::read(Kind::of_file(path, &decoded.text), &decoded.text)?;
-        Ok(Self { path: path.into(), document, bytes, decoded })
+        Ok(Self { path: path.into(), kind: Kind::of_file(path, &decoded.text), bytes, decoded })
+    }
+
+    pub fn document(&self) -> Result<Document> {
+        Document::read(self.kind, self.text())
     }
 
     pub fn text(&self) -> &str {
         &self.decoded.text
     }
 
-    /// `text` in the file's own encoding, or `None` if it is what the file holds.
-    pub fn encode(&self, text: &str) -> Result<Option<Vec<u8>>> {
-        (text != self.text()).then(|| self.decoded.encode(text, &self.bytes)).transpose()
+    /// The diff from the file's text to `text`. With `writes`, the file is changed too.
+    pub fn change_to(&self, text: &str, writes: bool) -> Result<String> {
+        if text != self.text() {
+            // A preview tells of a file that could not be written back, too.
+            let bytes = self.decoded.encode(text, &self.bytes)?;
+            writes.then(|| self.replace(&bytes)).transpose()?;
+        }
+        Ok(eref_migrate::diff(&self.path.to_string_lossy(), self.text(), text))
     }
 
     /// Replaces the file in one step, keeping its permissions and any link to it.
-    pub fn replace(&self, bytes: &[u8]) -> Result<()> {
+    fn replace(&self, bytes: &[u8]) -> Result<()> {
         let failed = |cause: io::Error| Error::file("write it", &cause);
         let real = self.path.canonicalize().map_err(failed)?;
         let metadata = fs::metadata(&real).map_err(failed)?;

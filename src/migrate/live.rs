@@ -16,10 +16,8 @@ use crate::cli::{self, Globals};
 
 /// The steps to run: none, if none of them names an element.
 fn steps(source: &Source, variables: &Variables) -> Result<Vec<StoredStep>> {
-    if !source.document.has_targets() {
-        return Ok(Vec::new());
-    }
-    source.document.steps(variables)
+    let document = source.document()?;
+    if document.has_targets() { document.steps(variables) } else { Ok(Vec::new()) }
 }
 
 /// Lists what would run, and goes on only if a person agrees.

@@ -3,12 +3,13 @@
 mod files;
 mod live;
 mod report;
+mod tools;
 
 use std::path::PathBuf;
 
 use eref_adapters::command::Variables;
 use eref_browser::{Error, Reply, Result};
-use eref_migrate::{Finding, To};
+use eref_migrate::{Finding, To, tools::Outcome::Translated};
 use files::Source;
 pub use files::stored_steps;
 pub use report::failing;
@@ -20,13 +21,16 @@ pub struct Args {
     /// Files, or folders to search: Markdown, JSON, JSON5, JSON Lines, YAML, shell and command files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The spelling to write
+    /// Translate the command lines of agent-browser, playwright-cli and `openclaw browser`
+    #[arg(long, conflicts_with_all = ["to", "yes", "variables"])]
+    tool: bool,
+    /// The spelling to write for targets
     #[arg(long, value_enum, default_value_t = Spelling::Named)]
     to: Spelling,
     /// Change the files, instead of printing a diff
     #[arg(long)]
     write: bool,
-    /// List the targets that are still in the old spelling, and exit 1 if there are any
+    /// List what is still to convert, and exit 1 if there is any
     #[arg(long, conflicts_with = "write")]
     check: bool,
     /// With --to numeric, run the workflows without asking
@@ -56,6 +60,8 @@ struct Outcome {
 struct Migrated {
     findings: Vec<Finding>,
     diff: String,
+    /// How many command lines `--tool` would translate.
+    foreign_lines: usize,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
@@ -67,6 +73,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     }
     let variables = Variables::from_assignments(&args.variables)?;
     let found = files::find(&args.paths)?;
+    if args.tool {
+        return Ok(tools::run(found, &args, globals.json));
+    }
     let sources: Vec<_> = found.files.into_iter().map(|path| (Source::read(&path), path)).collect();
     if args.to == Spelling::Numeric && !args.yes {
         live::ask(sources.iter().filter_map(|(source, _)| source.as_ref().ok()), &variables)?;
@@ -77,12 +86,14 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
             Spelling::Legacy => To::Legacy,
             Spelling::Numeric => To::Numeric(live::observe(&source, &variables, globals)?),
         };
-        let migration = source.document.migrate(&to);
-        if let Some(bytes) = source.encode(&migration.text)?.filter(|_| args.write) {
-            source.replace(&bytes)?;
-        }
-        let diff = eref_migrate::diff(&source.path.to_string_lossy(), source.text(), &migration.text);
-        Ok(Migrated { findings: migration.findings, diff })
+        let migration = source.document()?.migrate(&to);
+        let foreign = eref_migrate::tools::translate(source.kind, source.text()).notes;
+        let foreign_lines = foreign.iter().filter(|note| note.outcome == Translated).count();
+        Ok(Migrated {
+            findings: migration.findings,
+            diff: source.change_to(&migration.text, args.write)?,
+            foreign_lines,
+        })
     };
     let outcomes =
         sources.into_iter().map(|(source, path)| Outcome { path, result: source.and_then(migrate_one) });

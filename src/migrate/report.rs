@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use eref_browser::{Code, Error, Reply};
@@ -21,9 +21,12 @@ pub(super) fn reply(outcomes: &[Outcome], links: &[PathBuf], args: &Args, as_jso
     for outcome in outcomes {
         lines.extend(notes(outcome, args));
     }
-    lines.extend(
-        links.iter().map(|link| format!("{}: a link, not followed. Name it to migrate it.", link.display())),
-    );
+    lines.extend(links.iter().map(|link| link_note(link)));
+    let foreign: usize =
+        outcomes.iter().flat_map(|outcome| &outcome.result).map(|migrated| migrated.foreign_lines).sum();
+    if foreign > 0 {
+        lines.push(format!("--tool would translate {} of other tools.", count(foreign, "command line")));
+    }
     let tally = Tally::of(outcomes);
     lines.push(tally.sentence(args));
     let data = json!({
@@ -48,11 +51,26 @@ pub fn failing(report: Reply, error: Error, as_json: bool) -> Reply {
     error.into()
 }
 
+pub(super) fn link_note(link: &Path) -> String {
+    format!("{}: a link, not followed. Name it to migrate it.", link.display())
+}
+
+pub(super) fn skip_note(path: &Path, error: &Error) -> String {
+    format!("{}: skipped: {}. {}.", path.display(), error.message, error.hint)
+}
+
+pub(super) fn skipping_failure(skipped_files: usize) -> Option<Error> {
+    (skipped_files > 0).then(|| {
+        let message = format!("{} skipped and left unchanged", count(skipped_files, "file"));
+        Error::new(Code::FileFailed, message, "The report gives the cause for each")
+    })
+}
+
 fn notes(outcome: &Outcome, args: &Args) -> Vec<String> {
     let path = outcome.path.display();
     let migrated = match &outcome.result {
         Ok(migrated) => migrated,
-        Err(error) => return vec![format!("{path}: skipped: {}. {}.", error.message, error.hint)],
+        Err(error) => return vec![skip_note(&outcome.path, error)],
     };
     let note = |finding: &Finding| {
         let target = text::clean(&finding.target);
@@ -141,13 +159,10 @@ impl Tally {
             let message = format!("found {} in the old spelling", count(remaining, "target"));
             return Some(Error::new(Code::CheckFailed, message, hint));
         }
-        (self.skipped_files > 0).then(|| {
-            let message = format!("{} skipped and left unchanged", count(self.skipped_files, "file"));
-            Error::new(Code::FileFailed, message, "The report gives the cause for each")
-        })
+        skipping_failure(self.skipped_files)
     }
 }
 
-fn count(number: usize, noun: &str) -> String {
+pub(super) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -53,7 +53,7 @@ pub(super) fn read_for_agent(words: &[Word]) -> Result<Parsed> {
     Ok(parsed)
 }
 
-fn read_own(words: &[Word]) -> Result<Parsed> {
+pub(super) fn read_own(words: &[Word]) -> Result<Parsed> {
     let call = Call::sort_loosely(words);
     if let Some(flag) = call.flags.iter().find(|flag| flag.is_for_shell()) {
         return Err(Error::usage(

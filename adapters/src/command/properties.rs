@@ -15,6 +15,9 @@ fn config() -> ProptestConfig {
 
 const AWKWARD: &str =
     r#"([a-z提 \n\r\t"'`\\;#&$=(){}\[\]/“”‘’＂　-]|--force|--|&&|css=|link\[|\$\{A\}|help){0,8}"#;
+/// Without a sound start, nearly every text would be refused at its first word.
+const STARTS: &str =
+    "|fill @e1 |fill #a |evaluate |find |find label |wait text |wait --text |select link\\[a\\] |screenshot ";
 const SOUP: &str = r#"(\PC|[ \n\r"'`\\;#(){}\[\]/“”‘’]|evaluate |fill |click |wait |get |@e1 |link\[|\[link |css=|--in|--timeout |--selector |\$\{A\}){0,20}"#;
 
 fn steps() -> impl Strategy<Value = Step> {
@@ -38,10 +41,16 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gives_steps_or_one_line(text in SOUP) {
+    fn any_text_gives_steps_that_read_back_or_one_line(start in STARTS, soup in SOUP) {
+        let text = start + &soup;
         match parse(&text) {
-            Ok(Parsed::Steps(steps)) => prop_assert!(!steps.is_empty()),
-            Ok(Parsed::Help(help)) => prop_assert!(!help.is_empty()),
+            Ok(Parsed::Steps(steps)) => {
+                // Whatever spelling was accepted, eref's own for it means the same.
+                let printed: Vec<_> = steps.iter().map(print).collect();
+                let Ok(Parsed::Steps(again)) = parse(&printed.join("\n")) else { panic!("{printed:?} is refused") };
+                prop_assert_eq!(again.iter().map(print).collect::<Vec<_>>(), printed);
+            }
+            Ok(Parsed::Help(_)) => prop_assert!(text.contains("help") || text.contains("-h")),
             Err(error) => prop_assert_eq!(error.to_string().lines().count(), 1),
         }
         let words = split::split(&text).into_iter().flat_map(|statement| statement.words);

@@ -87,7 +87,7 @@ fn mistakes_get_one_line_with_the_next_step() {
         click button-Sign in
         click @e1 --forse
         click @e1 --in
-        fill @e1 hello --submit
+        fill @e1 hello --slowly
         fill @e1 "open
         back; fill @e1 “open
         evaluate f(1
@@ -103,6 +103,56 @@ fn mistakes_get_one_line_with_the_next_step() {
         help nothing
         "##;
     insta::assert_snapshot!(table(inputs));
+}
+
+#[test]
+fn habits_from_other_tools_are_accepted_or_corrected() {
+    let inputs = r##"
+        click #save; fill .note hi; click li.item>a; get text body; click //a[1]; drag #a [data-slot]
+        click "getByRole('button', { name: 'It\'s' })"; check "getByLabel('Own').nth(1)"
+        click example.com
+        wait --load networkidle; wait --text "Saved ok" --timeout 3; wait --url **/done; wait #list --state hidden
+        wait --text-gone Loading --load load; wait --time 500; wait --fn window.ready
+        wait 2; wait 99; wait 2000; wait 30000; wait 2000s; wait text 2000 --timeout 5000
+        find role button click --name "Send claim" --quiet; find label Email fill a@b.c; find nth 2 .card hover
+        find text Save click; find testid go click; find text editor; find first click
+        find role button click
+        find last .item click
+        snapshot -i -c -d 3; snapshot -s #main --text; snapshot --efficient
+        screenshot e1; screenshot #card a.png; screenshot --full a.png; screenshot e1.png; screenshot ./.shot
+        fill input[Search] tea --submit --in Header; keyboard type hi; click e3 --double; click e3 right
+        go-back; tab-list; tab list; dialog-accept yes; set viewport 800 600; evaluate --fn "() => 1"
+        type e3 hello --submit
+        tab-select 0
+        get html #a
+        scrollintoview e3
+        keydown Shift
+        tracing-start
+        -s=other open
+        "##;
+    insta::assert_snapshot!(table(inputs));
+}
+
+#[test]
+fn a_workflow_keeps_its_seconds() {
+    assert_eq!(shown(parse_with("wait 2000", &Variables::default())), "wait 2000s");
+}
+
+#[test]
+fn every_translation_is_in_erefs_own_spelling() {
+    crate::dialect::tests::check_every_rule(|step| {
+        let words: Vec<_> =
+            step.iter().take_while(|word| !word.is_own(">")).map(|word| Word::verbatim(&word.text)).collect();
+        let call = call::Call::sort_loosely(&words);
+        let for_shell = call
+            .flags
+            .iter()
+            .filter(|flag| flag.is_for_shell())
+            .flat_map(|flag| [Some(flag.word), flag.value]);
+        let for_shell: Vec<_> = for_shell.flatten().collect();
+        let own: Vec<_> = words.iter().filter(|word| !for_shell.contains(word)).cloned().collect();
+        matches!(own[0].text.as_str(), "doctor" | "shutdown") || grammar::read_own(&own).is_ok()
+    });
 }
 
 #[test]

@@ -7,12 +7,13 @@ mod matching;
 mod selectors;
 mod steps;
 mod table;
+#[cfg(test)]
+pub(crate) mod tests;
 mod values;
 
 use matching::Misfit;
 use once_cell::sync::Lazy;
 pub(crate) use selectors::bare_selector;
-pub use selectors::reads_as_css;
 use table::{Meaning, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

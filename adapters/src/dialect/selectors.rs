@@ -13,8 +13,6 @@ const PLAIN_TAGS: &str = "body html main nav h1 h2 h3 h4 h5 h6 table tbody tr td
 /// Tags that are also everyday words, and count only with more of a selector after them.
 const WORD_TAGS: &str = "header footer section aside label option dialog details summary video audio fieldset \
     legend menu code time figure thead tfoot dl dt dd i b em strong small";
-const ATTRIBUTES: &str = "type name id class value placeholder href title alt role for src action form \
-    autocomplete accept disabled checked required readonly multiple selected contenteditable";
 /// What Playwright adds to CSS.
 const EXTENSIONS: [&str; 8] =
     [">>", ":has-text(", ":text(", ":text-is(", ":text-matches(", ":visible", ":nth-match(", "internal:"];
@@ -31,16 +29,6 @@ fn is_in(list: &str, word: &str) -> bool {
 pub(super) fn is_ref(word: &str) -> bool {
     let example = word.replace(Hole::is, "1");
     word.starts_with('@') || matches!(example.parse(), Ok(Target::Ref { .. } | Target::Gateway(_)))
-}
-
-/// Whether a word spelled like `role[name]` is more likely CSS, as `input[type=file]` is.
-pub fn reads_as_css(word: &str) -> bool {
-    let Some((tag, rest)) = word.split_once('[') else { return false };
-    let attribute = rest.split(['=', '~', '|', '^', '$', '*', ']']).next().unwrap_or_default();
-    let has_value = !rest[attribute.len()..].starts_with(']');
-    let is_known =
-        is_in(ATTRIBUTES, attribute) || attribute.starts_with("data-") || attribute.starts_with("aria-");
-    (is_in(PLAIN_TAGS, tag) || is_in(WORD_TAGS, tag)) && is_known && has_value
 }
 
 /// The target for a word that is none of eref's spellings, if it can only be a selector or a locator.

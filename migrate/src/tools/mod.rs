@@ -7,7 +7,7 @@ mod calls;
 mod code;
 mod surroundings;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod writing;
 
 use std::{collections::HashSet, ops::Range};
