@@ -53,8 +53,9 @@ fn line_ends_stay_and_change_nothing() {
 
 #[test]
 fn stored_calls_and_scripts_are_read_as_steps() {
+    let own_calls = FIXTURES[1].1.replace("e12", "@e12");
     let files = [
-        FIXTURES[1],
+        (FIXTURES[1].0, &*own_calls),
         FIXTURES[2],
         ("inline.md", "1. `open a.html`\n2. `click button-提交`"),
         ("block.md", "Never `click button-删除`.\n```sh\neref --session a open $URL\neref doctor\n```"),

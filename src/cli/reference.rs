@@ -24,6 +24,9 @@ taken verbatim. An agent's tool cannot use the shell-only commands, and of the g
 | `#` before a step, or as a word of its own | Starts a comment |
 | `${NAME}`, in `eref run` | The value of `--var NAME=VALUE`. `$${NAME}` is the text itself |
 
+In the shell, `eref evaluate -` reads its script from standard input. Many forms of other browser tools are
+accepted too; [MIGRATION.md](../MIGRATION.md#habits) lists them.
+
 A failure reads `error CODE: what happened. What to do next.` and goes to standard error. The exit status is 0
 when done, 1 after a failure, and 2 for wrong usage. With `--json`, standard output gets
 `{"ok", "text", "data", "error": {"code", "message", "hint"}}` in every case.

@@ -148,7 +148,9 @@ fn find_flag(command: &'static Command, word: &str) -> Option<&'static Arg> {
 /// Whether `word` is a flag of `evaluate`, and so no part of its script.
 pub(super) fn is_script_flag(word: &str) -> bool {
     let is_declared = || find_command("evaluate").and_then(|command| find_flag(command, word)).is_some();
-    word.starts_with("--") && (is_declared() || shell_flag(word).is_some())
+    // `--fn` and `--ref` are habits from `openclaw browser`.
+    word.starts_with("--")
+        && (is_declared() || matches!(word, "--fn" | "--ref") || shell_flag(word).is_some())
 }
 
 /// Whether the word after these is `evaluate`'s script.

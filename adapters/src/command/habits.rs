@@ -14,7 +14,11 @@ const LONG_TIMEOUT: f64 = 1000.0;
 
 /// Whether words that eref reads as `action` may be another tool's, and mean something else.
 pub fn may_be_misread(action: &Action) -> bool {
-    matches!(action, Action::Find(_) | Action::Screenshot(_))
+    match action {
+        Action::Find(_) | Action::Screenshot(_) => true,
+        Action::Evaluate(evaluate) => evaluate.script.starts_with("--"),
+        _ => false,
+    }
 }
 
 /// The ways to spell `words` as eref's steps, the likeliest first. Fails for a form that eref would misread.
@@ -94,7 +98,8 @@ pub fn teach(words: &[Word], error: Error) -> Error {
 /// The position of the number in `wait 2000`, if it is so large that milliseconds may be meant.
 pub fn long_bare_wait(words: &[Word]) -> Option<usize> {
     let call = Call::sort(words).filter(|call| call.command().get_name() == "wait")?;
-    let number = call.values.first().filter(|word| is_at_least(word, LONG_WAIT))?;
+    let is_own = call.flags.iter().all(|flag| flag.declared.is_some() || flag.is_for_shell());
+    let number = call.values.first().filter(|word| is_own && is_at_least(word, LONG_WAIT))?;
     words.iter().position(|word| std::ptr::eq(word, *number))
 }
 
@@ -134,10 +139,14 @@ fn with_selectors(call: &Call, words: &[Word]) -> Vec<Word> {
 }
 
 fn dialect_words<'a>(words: impl Iterator<Item = &'a Word>) -> Vec<dialect::Word> {
-    let words = words.skip_while(|word| word.text == "eref").enumerate();
-    words
-        .map(|(at, word)| dialect::Word { text: word.text.clone(), source: Some(at), is_value: word.literal })
-        .collect()
+    let mut has_only_values = false;
+    let read = |(at, word): (usize, &Word)| {
+        let ends_flags = word.text == "--" && !word.literal && !has_only_values;
+        has_only_values |= ends_flags;
+        let is_value = word.literal || has_only_values;
+        (!ends_flags).then(|| dialect::Word { text: word.text.clone(), source: Some(at), is_value })
+    };
+    words.skip_while(|word| word.text == "eref").enumerate().filter_map(read).collect()
 }
 
 fn own_word(word: &dialect::Word) -> Word {

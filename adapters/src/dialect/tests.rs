@@ -101,6 +101,7 @@ fn sample(
 ) -> Option<Translation> {
     let value = |pattern: &table::Pattern| {
         let is_element = matches!(pattern.name, Some("T" | "ROLE"));
+        let other = if matches!(pattern.name, Some("X" | "Y")) { "300" } else { other };
         pattern.choices.first().copied().unwrap_or(if is_element { element } else { other })
     };
     let flags = flags.iter().flat_map(|flag| [Some(flag.names[0]), flag.value.as_ref().map(value)]).flatten();

@@ -27,7 +27,7 @@ const OBJECT_GROUP: &str = "eref-evaluate";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Evaluate {
-    /// An expression, statements, or a function to call. In the shell, - reads it from standard input
+    /// An expression, statements, or a function to call
     #[arg(value_name = "JS", allow_hyphen_values = true)]
     pub script: String,
     /// Call the function with this element

@@ -10,7 +10,10 @@ mod surroundings;
 pub(crate) mod tests;
 mod writing;
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use calls::Call;
 use code::Form;
@@ -75,21 +78,36 @@ struct File<'a> {
     has_session_variable: bool,
     /// The sessions that some line gives stored logins or a browser of the user's. The unnamed one is "".
     lasting: HashSet<String>,
+    /// The session of each variable or function that stands for a tool, by where it is defined.
+    alias_sessions: HashMap<usize, String>,
     notes: Vec<Note>,
 }
 
 impl<'a> File<'a> {
     /// Learns what each line's meaning depends on in the others.
     fn survey(draft: Draft<'a>, calls: &[Call], has_session_variable: bool) -> Self {
-        let (lines, setting) = (Lines::of(draft.text), Setting::default());
-        let mut file =
-            File { draft, lines, setting, has_session_variable, lasting: HashSet::new(), notes: Vec::new() };
+        // In a file that was translated in part, eref's own lines may close the tab.
+        let has_closed_tab =
+            draft.text.lines().any(|line| line.contains("eref ") && line.contains(" tab close"));
+        let (lines, setting) = (Lines::of(draft.text), Setting { has_closed_tab, ..Setting::default() });
+        let mut file = File {
+            draft,
+            lines,
+            setting,
+            has_session_variable,
+            lasting: HashSet::new(),
+            alias_sessions: HashMap::new(),
+            notes: Vec::new(),
+        };
         for call in calls {
             let Ok(translation) = file.meaning(call) else { continue };
             let changes_tab =
                 |step: &Vec<Word>| has_command(step, &["tab"]) && !has_command(step, &["tab", "new"]);
             file.setting.switches_tabs |=
                 call.form != Form::Inline && translation.steps.iter().any(changes_tab);
+            if call.is_naming {
+                file.alias_sessions.insert(call.program.start, file.session(call, &translation));
+            }
             if translation.keeps_logins {
                 file.lasting.insert(file.session(call, &translation));
             }
@@ -112,7 +130,8 @@ impl<'a> File<'a> {
             }
             _ => c.into(),
         };
-        name.chars().map(spell).collect()
+        let inherited = call.stands_for.as_ref().and_then(|alias| self.alias_sessions.get(&alias.start));
+        inherited.filter(|_| name.is_empty()).cloned().unwrap_or_else(|| name.chars().map(spell).collect())
     }
 
     fn translate(&mut self, call: &Call) {
@@ -153,10 +172,7 @@ impl<'a> File<'a> {
             if is_captured || step.iter().any(|word| word.is_own(">")) {
                 translation.warnings.extend(print_for_a_program(step));
             }
-            // Ids count on from a closed tab, until the browser closes.
-            if has_command(step, &["tab", "close"]) || has_command(step, &["close"]) {
-                self.setting.has_closed_tab = has_command(step, &["tab", "close"]);
-            }
+            self.setting.has_closed_tab |= has_command(step, &["tab", "close"]);
         }
         self.draft.write(call, &translation.steps);
         let line = self.lines.number(call.program.start);

@@ -40,13 +40,18 @@ impl Draft<'_> {
         let mut breaks = self.breaks(call).into_iter().peekable();
         let mut new = runner.clone();
         for (index, step) in steps.iter().enumerate() {
+            // Several steps break between them, and one step before the word or flag that followed the break.
             if index > 0 {
-                new += &format!(" && {runner}");
+                new += &format!(
+                    " &&{}{runner}",
+                    breaks.next_if(|(_, gap)| gap.trim_start().starts_with('\\')).map_or(" ", |(_, gap)| gap)
+                );
             }
             new += &program;
-            for word in step {
-                let is_due =
-                    |(before, _): &(usize, &str)| word.source.is_some_and(|source| source >= *before);
+            for (at, word) in step.iter().enumerate() {
+                let value = step.get(at + 1).filter(|_| word.source.is_none() && word.text.starts_with("--"));
+                let source = value.unwrap_or(word).source.filter(|_| steps.len() == 1);
+                let is_due = |(before, _): &(usize, &str)| source.is_some_and(|source| source >= *before);
                 new += breaks.next_if(is_due).map_or(" ", |(_, gap)| gap);
                 new += &self.spell(call, word);
             }
