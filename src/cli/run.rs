@@ -3,11 +3,16 @@
 use std::{
     fs::File,
     io::{self, Read},
+    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
 use eref_adapters::command::{self, Parsed, Variables};
-use eref_browser::{Code, Error, Reply, Result, decode, limits};
+use eref_browser::{
+    Action, Code, Error, Reply, Result, Step,
+    action::{Effect, Snapshot},
+    decode, limits,
+};
 use eref_migrate::Kind;
 
 use super::Globals;
@@ -25,6 +30,9 @@ pub struct Args {
     /// Replace ${NAME} in the steps
     #[arg(long, value_name = "NAME=VALUE")]
     var: Vec<String>,
+    /// Start at this step, on the page as it is, to go on after a failure
+    #[arg(long, value_name = "N")]
+    from: Option<NonZeroUsize>,
 }
 
 pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
@@ -32,16 +40,48 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     let text = match &args.file {
         Some(file) if is_document(file) => {
             let stored = migrate::stored_steps(file, &variables)?;
-            return globals.send(stored.into_iter().map(|stored| stored.step).collect());
+            return perform(stored.into_iter().map(|stored| stored.step).collect(), &args, globals);
         }
         Some(file) if file == Path::new("-") => read_standard_input()?,
         Some(file) => read(&file.display().to_string(), File::open(file))?,
-        None => args.steps.unwrap_or_default(),
+        None => args.steps.clone().unwrap_or_default(),
     };
     match command::parse_with(&text, &variables)? {
-        Parsed::Steps(steps) => globals.send(steps),
+        Parsed::Steps(steps) => perform(steps, &args, globals),
         Parsed::Help(help) => Ok(Reply::text(help)),
     }
+}
+
+fn perform(mut steps: Vec<Step>, args: &Args, globals: &Globals) -> Result<Reply> {
+    let (first, total) = (args.from.map_or(1, NonZeroUsize::get), steps.len());
+    if first > total {
+        return Err(Error::usage(format!("there is no step {first}"), format!("Give --from 1 to {total}")));
+    }
+    let steps = steps.split_off(first - 1);
+    let mut reply = globals.send(steps.clone())?;
+    // With no page, there is nowhere to go on from.
+    if args.file.is_some() && !reply.is_ok() && reply.url.is_some() {
+        let done = reply.data["steps"].as_array().map_or(0, Vec::len);
+        let has_gone = steps.iter().take(done).any(|step| step.action.facts().effect == Effect::Goes);
+        // Otherwise the reply has only what changed, since a page that the reader may never have seen.
+        if !has_gone || globals.options.quiet {
+            let page = globals.send(vec![Action::Snapshot(Snapshot::default()).into()])?;
+            reply.text.extend(page.is_ok().then(|| format!("\n{}", page.text)));
+        }
+        reply.text += &way_on(first + done, total);
+    }
+    Ok(reply)
+}
+
+/// How to finish a workflow that stopped at step `failed`.
+fn way_on(failed: usize, total: usize) -> String {
+    let again = format!("to try step {failed} of the file again, repeat this command with --from {failed}");
+    let skip = if failed < total {
+        format!("; or do that step yourself, and add --from {}", failed + 1)
+    } else {
+        String::new()
+    };
+    format!("\nnote: {again}{skip}")
 }
 
 /// Whether the steps stand among other things, where `migrate` and `compare` find them too.

@@ -54,7 +54,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
 
 fn line(entry: &Entry) -> String {
     let step = match Step::from_log(&entry.step) {
-        Some(step) => command::print(&workflow::with_named_targets(&step, &entry.elements).0),
+        Some(step) => command::print(&workflow::with_lasting_targets(&step, &entry.elements).0),
         None => entry.step.action.to_string(),
     };
     let outcome = match &entry.error {

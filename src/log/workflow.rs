@@ -11,12 +11,28 @@ use serde_json::json;
 /// The entries between the last two times that the session was closed, or since the last.
 pub fn latest_run(entries: &[Entry]) -> &[Entry] {
     let closes = |entry: &Entry| action(entry) == Some(Action::Close) && entry.error.is_none();
-    entries.rsplit(closes).find(|run| run.iter().any(is_replayed)).unwrap_or_default()
+    entries.rsplit(closes).find(|run| !replayed(run).is_empty()).unwrap_or_default()
 }
 
-/// Looking around served to find the targets, which the workflow now names.
-fn is_replayed(entry: &Entry) -> bool {
-    entry.error.is_none() && action(entry).is_none_or(|action| action.facts().effect != Effect::Explores)
+/// The entries that did something. Reading served to find the way, which the workflow now knows; only a
+/// session that entered nothing keeps its last read, since that was its purpose.
+fn replayed(entries: &[Entry]) -> Vec<&Entry> {
+    let done: Vec<_> =
+        entries.iter().filter(|entry| entry.error.is_none()).map(|entry| (entry, action(entry))).collect();
+    let has_effect =
+        |action: &Option<Action>, effect| action.as_ref().is_some_and(|it| it.facts().effect == effect);
+    let has_input = done.iter().any(|(_, action)| has_effect(action, Effect::SendsInput));
+    let answer =
+        done.iter().rposition(|(_, action)| has_effect(action, Effect::Reads)).filter(|_| !has_input);
+    let is_kept = |at: usize, action: &Action| {
+        !action.only_reads()
+            || matches!(action, Action::Wait(_))
+            || action.writes_file()
+            || Some(at) == answer
+    };
+    let kept =
+        done.iter().enumerate().filter(|(at, (_, action))| action.as_ref().is_none_or(|it| is_kept(*at, it)));
+    kept.map(|(_, (entry, _))| *entry).collect()
 }
 
 fn action(entry: &Entry) -> Option<Action> {
@@ -26,7 +42,7 @@ fn action(entry: &Entry) -> Option<Action> {
 pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
     let mut variables = Vec::new();
     let mut lines = Vec::new();
-    for entry in entries.iter().filter(|entry| is_replayed(entry)) {
+    for entry in replayed(entries) {
         let (step, names) = match &entry.template {
             Some(template) => (&template.step, template.variables.as_slice()),
             None => (&entry.step, &[][..]),
@@ -39,10 +55,10 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
             lines.push(format!("# check: a step ({}) was too long for the log", step.action.name()));
             continue;
         }
-        let (step, is_exact) = with_named_targets(&step, &entry.elements);
-        if !is_exact {
-            lines.push("# check: the next step's target could not be named exactly".to_owned());
-        }
+        let (mut step, doubt) = with_lasting_targets(&step, &entry.elements);
+        lines.extend(doubt.map(|doubt| format!("# check: the next step's target {doubt}")));
+        // A replay answers once, at its end, and in the form that it is asked for then.
+        (step.options.quiet, step.options.format) = (false, None);
         let mut line = command::escape_variables(&command::print(&step));
         for (index, name) in names.iter().enumerate() {
             if !names[..index].contains(name) {
@@ -67,25 +83,26 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
     Ok(Reply::text(text).with_data(json!({"variables": variables})))
 }
 
-/// `step` with each ref replaced by the name of the element that it was, and whether that lost nothing.
-pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
+/// `step` with the most durable target for each of its elements, and what may still go wrong with one.
+pub fn with_lasting_targets(step: &Step, elements: &[Element]) -> (Step, Option<&'static str>) {
     let mut step = step.clone();
-    let has_row = step.action.within_mut().is_some();
-    let mut is_exact = true;
-    let mut row = None;
+    let takes_row = step.action.within_mut().is_some();
+    let (mut doubt, mut row) = (None, None);
     for (index, target) in step.action.targets_mut().into_iter().enumerate() {
         match (&*target, elements.get(index)) {
-            (Target::Dom { .. } | Target::Point { .. }, _) | (Target::Named { number: None, .. }, None) => {}
-            (_, None) => is_exact = false,
-            (_, Some(Element { role, name, within, nth, .. })) => {
-                is_exact &= !name.ends_with('…');
-                let (role, name) = (role.clone(), name.clone());
-                *target = Target::Named { role, name, nth: *nth, number: None, spelling: Spelling::Named };
+            // Its author chose it to last, or there is nothing better.
+            (Target::Dom { nth: None, .. }, _) | (Target::Named { number: None, .. }, None) => {}
+            (Target::Point { .. }, _) => doubt = Some("is a place on the screen"),
+            (_, None) => doubt = Some("could not be named"),
+            (_, Some(element)) => {
+                let (lasting, within, its_doubt) = lasting(element);
+                *target = lasting;
+                doubt = doubt.or(its_doubt);
                 // `--in` narrows the first target only.
-                if index == 0 && has_row {
-                    row = Some(within.clone());
+                if index == 0 && takes_row {
+                    row = Some(within);
                 } else if within.is_some() {
-                    is_exact = false;
+                    doubt = Some("has twins");
                 }
             }
         }
@@ -93,5 +110,19 @@ pub fn with_named_targets(step: &Step, elements: &[Element]) -> (Step, bool) {
     if let (Some(slot), Some(row)) = (step.action.within_mut(), row) {
         *slot = row;
     }
-    (step, is_exact)
+    (step, doubt)
+}
+
+/// The element's target and `--in`. Without a durable one, as in older logs, it goes by its role and name.
+fn lasting(element: &Element) -> (Target, Option<String>, Option<&'static str>) {
+    if let Some((durable, target)) =
+        element.durable.as_ref().and_then(|it| Some((it, it.target.parse().ok()?)))
+    {
+        return (target, durable.within.clone(), None);
+    }
+    let Element { role, name, within, nth, .. } = element.clone();
+    let doubt = nth
+        .map(|_| "goes by its position among twins")
+        .or(name.ends_with('…').then_some("has a clipped name"));
+    (Target::Named { role, name, nth, number: None, spelling: Spelling::Named }, within, doubt)
 }

@@ -6,10 +6,9 @@ use std::{
 };
 
 use eref_adapters::command::Variables;
-use eref_browser::{Action, Code, Error, Result, Target};
+use eref_browser::{Action, Code, Error, Result, Target, TargetData};
 use eref_migrate::{Observed, StoredStep};
 use eref_snapshots::Format;
-use serde_json::Value;
 
 use super::Source;
 use crate::cli::{self, Globals};
@@ -82,7 +81,7 @@ fn run(steps: &[StoredStep], globals: &Globals) -> Result<Observed> {
             return Err(Error { message: format!("line {}: {}", stored.line, error.message), ..error });
         }
         for (position, target) in stored.step.action.targets().iter().enumerate() {
-            match identify(&reply.data["targets"][position]) {
+            match reply.targets().get(position).and_then(identify) {
                 Some((number, named)) => observed.insert(stored, position, number, named),
                 None if matches!(target, Target::Named { .. }) => {
                     cli::progress(&format!(
@@ -97,7 +96,7 @@ fn run(steps: &[StoredStep], globals: &Globals) -> Result<Observed> {
     Ok(observed)
 }
 
-fn identify(element: &Value) -> Option<(u32, Target)> {
-    let number = element["ref"].as_str()?.strip_prefix('e')?.parse().ok()?;
-    Some((number, element["target"].as_str()?.parse().ok()?))
+fn identify(element: &TargetData) -> Option<(u32, Target)> {
+    let number = element.r#ref.as_ref()?.strip_prefix('e')?.parse().ok()?;
+    Some((number, element.target.parse().ok()?))
 }

@@ -151,6 +151,10 @@ impl Action {
         self.facts().only_reads()
     }
 
+    pub fn writes_file(&self) -> bool {
+        self.clone().operands().iter().any(|operand| matches!(operand, Operand::WrittenFile(_)))
+    }
+
     /// The elements that the action names, in the order written.
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         self.operands().into_iter().filter_map(|operand| Some(operand.into_target()?.0)).collect()

@@ -1,5 +1,6 @@
 //! A step as the policy judges it and the log records it.
 
+use super::Durable;
 use crate::{Options, caller::Caller, facts::Declared};
 
 #[derive(Clone, Copy)]
@@ -27,6 +28,7 @@ pub(crate) struct Subject {
     /// With `nth`, what a named target needs besides the role and name to find the element again.
     pub within: Option<String>,
     pub nth: Option<usize>,
+    pub durable: Option<Durable>,
     pub number: u32,
     pub secret: bool,
     /// The element's identity, to which an approval is tied.

@@ -76,6 +76,16 @@ pub struct Element {
     pub within: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nth: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub durable: Option<Durable>,
+}
+
+/// The target that is likeliest to find an element again, and its `--in`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Durable {
+    pub target: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

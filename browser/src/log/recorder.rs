@@ -121,6 +121,7 @@ impl Recorder {
             name: clip(subject.name, NAME_BYTES),
             within: subject.within,
             nth: subject.nth,
+            durable: subject.durable,
         });
         Entry {
             version: FORMAT,

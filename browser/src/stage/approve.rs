@@ -80,6 +80,7 @@ impl Run<'_> {
             },
             within,
             nth,
+            durable: None,
             number: self.session.refs.known_number(&found.page, found.at).unwrap_or(0),
             secret: node.is(Flags::SECRET),
             fingerprint: found.identity.fingerprint() ^ nth.unwrap_or(0) as u64,
