@@ -103,7 +103,8 @@ impl Answerer {
         let mut visits = self.requests.visits.lock();
         visits.retain(|visit| visit.strong_count() > 0);
         let given = visits.iter().rev().filter_map(Weak::upgrade).map(Arc::unwrap_or_clone);
-        given.chain(self.uses_settings.then(|| self.warden.site_logins()).unwrap_or_default()).collect()
+        let configured = if self.uses_settings { self.warden.site_logins() } else { Vec::new() };
+        given.chain(configured).collect()
     }
 
     fn patterns(&self) -> Vec<Value> {

@@ -15,7 +15,8 @@ use std::{
     },
     path::{Path, PathBuf},
     process::{Child, Command},
-    ptr,
+    ptr, thread,
+    time::{Duration, Instant},
 };
 
 use etcetera::BaseStrategy;
@@ -40,6 +41,9 @@ use windows_sys::Win32::{
     },
 };
 
+/// A client that asks [`is_claimed`] keeps writers out for a moment.
+const PROBING_TIME: Duration = Duration::from_secs(2);
+
 pub const KILL_COMMAND: &str = "taskkill /F /PID";
 /// Given `--version`, they open a window.
 pub const BROWSERS_PRINT_VERSION: bool = false;
@@ -56,11 +60,10 @@ pub async fn connect(socket: &Path) -> io::Result<Stream> {
 }
 
 fn pipe_of(socket: &Path) -> io::Result<Name<'static>> {
-    let name = fs::read_to_string(socket)?;
-    if name.is_empty() || !is_claimed(socket) {
-        return Err(io::ErrorKind::ConnectionRefused.into());
-    }
-    name.to_ns_name::<GenericNamespaced>()
+    let name = is_claimed(socket).then(|| fs::read_to_string(socket)).transpose()?;
+    name.filter(|name| !name.is_empty())
+        .ok_or(io::ErrorKind::ConnectionRefused)?
+        .to_ns_name::<GenericNamespaced>()
 }
 
 pub struct Listener {
@@ -74,8 +77,13 @@ impl Listener {
         let name = format!("eref-{:016x}{:016x}", random()?, random()?);
         let options = ListenerOptions::new().name(name.as_str().to_ns_name::<GenericNamespaced>()?);
         let pipe = options.security_descriptor(for_this_user("")?).create_tokio()?;
-        let _ = fs::remove_file(socket);
-        let mut file = without_other_writers().write(true).create_new(true).open(socket)?;
+        let deadline = Instant::now() + PROBING_TIME;
+        let mut file = loop {
+            match without_other_writers().write(true).create(true).truncate(true).open(socket) {
+                Err(cause) if is_in_use(&cause) && Instant::now() < deadline => thread::yield_now(),
+                opened => break opened?,
+            }
+        };
         file.write_all(name.as_bytes())?;
         Ok(Self { pipe, _name: file })
     }

@@ -106,8 +106,12 @@ impl Pairing {
             Error::usage(format!("no device has the id {id}"), "Run `eref devices` to list them")
         })?;
         let path = self.device_file(id)?;
+        // Windows may keep a removed file's name until its connection closes it, but not a renamed one's.
+        let revoked = path.with_extension("revoked");
         let file = File::open(&path)
-            .and_then(|file| fs::remove_file(&path).map(|()| file))
+            .and_then(|file| {
+                fs::rename(&path, &revoked).and_then(|()| fs::remove_file(&revoked)).map(|()| file)
+            })
             .map_err(|cause| Error::file(format_args!("remove {}", path.display()), &cause))?;
         let began = Instant::now();
         while is_held(&file) && began.elapsed() < CUT_OFF_WAIT {
