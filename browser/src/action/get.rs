@@ -3,10 +3,18 @@
 use clap::Subcommand;
 
 use super::{
-    fill::Held,
     prelude::*,
     text::{bounded, plain_lines},
 };
+use crate::stage::vanished;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Held {
+    /// Masked if it is secret.
+    value: String,
+    is_whole: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Get {
@@ -18,7 +26,7 @@ impl Arguments for Get {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         match &mut self.what {
             Property::Text(part) => vec![Operand::Variant("text"), Operand::Part(part)],
-            Property::Value(on) => vec![Operand::Variant("value"), Operand::Element(on)],
+            Property::Value(ValueOf { on, .. }) => vec![Operand::Variant("value"), Operand::Element(on)],
             Property::Url => vec![Operand::Variant("url")],
             Property::Title => vec![Operand::Variant("title")],
         }
@@ -30,12 +38,23 @@ impl Arguments for Get {
 pub enum Property {
     /// The visible text of an element or the page
     Text(Part),
-    /// A field's value
-    Value(On),
+    /// The value of a field, an editor or any other control
+    Value(ValueOf),
     /// The page's address
     Url,
     /// The page's title
     Title,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct ValueOf {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub on: On,
+    /// Print a long value whole
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all: bool,
 }
 
 impl Command for Get {
@@ -61,18 +80,19 @@ impl Command for Get {
                     .filter(|text| !text.is_empty())
                     .unwrap_or_else(|| page.node(range.start).value().to_owned())
             }
-            Property::Value(_) => {
+            Property::Value(ValueOf { all, .. }) => {
                 let found = act.element()?;
-                let held: Option<Held> =
-                    found.frame.call("readValue", (found.key().element, "", false)).await?;
-                held.ok_or_else(|| {
-                    Error::new(
-                        Code::RefStale,
-                        format!("{} has just gone", found.label()),
-                        "Take a `snapshot`",
-                    )
-                })?
-                .value
+                let held: Option<Held> = found.frame.call("readValue", (found.key().element,)).await?;
+                let held = held.ok_or_else(|| vanished(&found.label()))?;
+                if !held.is_whole {
+                    act.note(format!(
+                        "note: {} gave only the lines in view; `scroll` it for more",
+                        found.label()
+                    ));
+                }
+                let lines = plain_lines(&held.value);
+                let text = if *all { lines } else { bounded(&lines, "`get value --all` prints it whole") };
+                return Ok(Output::text(text, json!(held.value)));
             }
         };
         Ok(Output::text(bounded(&plain_lines(&value), "`text` reads it in pages"), json!(value)))

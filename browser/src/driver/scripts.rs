@@ -1,7 +1,7 @@
 //! The scripts in `page/`, made ready to run.
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 22] = [
+const MODULES: [&str; 39] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/watch.js"),
@@ -17,6 +17,23 @@ const MODULES: [&str; 22] = [
     include_str!("../page/guard.js"),
     include_str!("../page/spot.js"),
     include_str!("../page/fields.js"),
+    include_str!("../page/shells.js"),
+    include_str!("../page/skins.js"),
+    include_str!("../page/editors.js"),
+    include_str!("../page/routines/moves.js"),
+    include_str!("../page/routines/popups.js"),
+    include_str!("../page/routines/options.js"),
+    include_str!("../page/routines/wheels.js"),
+    include_str!("../page/routines/choose.js"),
+    include_str!("../page/routines/native.js"),
+    include_str!("../page/routines/calendars.js"),
+    include_str!("../page/routines/dates.js"),
+    include_str!("../page/routines/sliders.js"),
+    include_str!("../page/routines/code.js"),
+    include_str!("../page/routines/text.js"),
+    include_str!("../page/routines/boxes.js"),
+    include_str!("../page/routines/cells.js"),
+    include_str!("../page/routines/enter.js"),
     include_str!("../page/settle.js"),
     include_str!("../page/query.js"),
     include_str!("../page/scroll.js"),

@@ -1,8 +1,9 @@
 // Finding a point at which the pointer lands on an element and on nothing else.
 
-import { controlRole, shells, standIn } from "./controls.js";
+import { controlRole, standIn } from "./controls.js";
 import { elementAt, elementOf, holds, idOf, lineage } from "./dom.js";
 import { listening } from "./hints.js";
+import { shells } from "./shells.js";
 import { intersect, overlaps, viewportSight } from "./sight.js";
 
 /** Where in a box to try, as shares of its width and height. */
@@ -10,7 +11,7 @@ const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04
 
 /** The element, and whatever a person would click to work it. @param {Element} element */
 function faces(element) {
-  const others = element instanceof HTMLInputElement ? [standIn(element), shells(element).at(-1)] : [];
+  const others = element instanceof HTMLInputElement ? [standIn(element), shells(element).at(-1)] : [standIn(element)];
   return [element, ...others.filter((face) => face !== undefined)];
 }
 

@@ -5,14 +5,16 @@ import { ariaTree } from "./aria.js";
 import { pledge } from "./claim.js";
 import { isDisabled } from "./controls.js";
 import { elementOf, focusedElement, idOf, lineage } from "./dom.js";
-import { beginEntry, chooseOptions, fieldOf, giveFiles, listOptions, readValue, tickBoxOf } from "./fields.js";
 import { arm, disarm, endPress, listenFirst, tapEnded } from "./guard.js";
+import { fieldOf, giveFiles, readValue, tickBoxOf } from "./fields.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
 import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
-import { hasScroller, nearsEnd, scroll, scrollList, scrollPosition } from "./scroll.js";
+import { hasScroller, nearsEnd, scroll, scrollPosition } from "./scroll.js";
+import { routines } from "./routines/enter.js";
+import { beginRoutine, resumeRoutine, runRoutineScript } from "./routines/moves.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
 import { aimAndGuard, elementsAt } from "./spot.js";
 import { hasChanged, seen } from "./watch.js";
@@ -98,27 +100,14 @@ export const api = {
   nextFrame,
   parsed,
 
-  /** @param {Claim} claim @param {string} text @param {boolean} append */
-  beginEntry: (claim, text, append) =>
-    ifHeld(claim, (pledged) => {
-      const element = fieldOf(pledged.element);
-      const entry = beginEntry(element, text, append);
-      // Focus often changes a field's placeholder, and with it its name.
-      if ("typed" in entry && entry.typed) arm({ element, holdsNow: () => element.isConnected && pledged.keepsContext(), keepsContext: pledged.keepsContext }, "text", 0);
-      return entry;
-    }),
-  /** @param {number} id @param {string} wanted @param {boolean} append */
-  readValue: (id, wanted, append) => withElement(id, (element) => readValue(fieldOf(element), wanted, append)),
-  listOptions: (/** @type {number} */ id) => withElement(id, (element) => listOptions(fieldOf(element))),
-  /** @param {Claim} claim @param {[number, string][]} chosen */
-  chooseOptions: (claim, chosen) => ifHeld(claim, ({ element }) => chooseOptions(fieldOf(element), chosen)),
-  /** The numbers of the popups that a combobox says are its own. @param {number} id */
-  popupsOf: (id) =>
-    withElement(id, (element) => {
-      const names = `${element.getAttribute("aria-controls")} ${element.getAttribute("aria-owns")}`.split(/\s+/);
-      const root = /** @type {Document} */ (element.getRootNode());
-      return names.flatMap((name) => root.getElementById(name) ?? []).map(idOf);
-    }),
+  /** @param {Claim} claim @param {string} name @param {string[]} texts */
+  beginRoutine(claim, name, texts) {
+    const turn = ifHeld(claim, (pledged) => beginRoutine(routines[name](pledged.element, ...texts), pledged));
+    return turn === CHANGED ? { refusal: CHANGED } : turn;
+  },
+  resumeRoutine,
+  runRoutineScript,
+  readValue: (/** @type {number} */ id) => withElement(id, (element) => readValue(fieldOf(element))),
   /** The file input that an element is or stands for. @param {Claim} claim */
   fileInput: (claim) =>
     ifHeld(claim, ({ element }) => {
@@ -136,7 +125,6 @@ export const api = {
   tickBoxOf: (/** @type {number} */ id) => withElement(id, tickBoxOf),
   /** The focused element and those around it. */
   focus: () => lineage(focusedElement() ?? document.documentElement).map(idOf),
-  blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
 
   /** @param {number | null} id @param {Parameters<typeof scroll>[1]} direction @param {number | null} pixels */
   scroll: (id, direction, pixels) => scroll(id === null ? undefined : elementOf(id), direction, pixels),
@@ -144,8 +132,6 @@ export const api = {
   scrollNearsEnd: (id, direction, pixels) => nearsEnd(id === null ? undefined : elementOf(id), direction, pixels),
   scrollPosition,
   hasScroller,
-  /** @param {number} id @param {boolean} toStart */
-  scrollList: (id, toStart) => withElement(id, (option) => scrollList(option, toStart)) ?? false,
   reveal: (/** @type {number} */ id) => withElement(id, (element) => void element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" })),
   measure,
   frameOrigin: (/** @type {number} */ id) => withElement(id, frameOrigin),

@@ -1,16 +1,21 @@
 // A control's role, name, value and states.
 
-import { FIELDS, classOf, shownText, squeeze } from "./dom.js";
+import { FIELDS, shownText, squeeze } from "./dom.js";
+import { flattenRichText, frameOfEditor, isCodeEditor, linesInView } from "./editors.js";
 import { CHECKED, CONTROL, DISABLED, EXPANDED, GUESSED, INVALID, MIXED, PRESSED, READONLY, SECRET, SELECTED, TAKES_TEXT } from "./flags.js";
-import { fromIconClass, guessName } from "./guess.js";
+import { fromIconClass, guessName, nearbyLabel } from "./guess.js";
 import { MASK, isSecret } from "./secrets.js";
-import { alphaOf, isShown } from "./sight.js";
+import { choicesOn, hasClassWord, looksChecked, looksDisabled, opensList, widgetOf } from "./shells.js";
+import { isShown } from "./sight.js";
+import { codeBoxesAround, drawnFigure, skinOf } from "./skins.js";
 
 const TICK_ROLES = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
 const TEXT_ROLES = new Set(["textbox", "searchbox", "spinbutton"]);
 const OTHER_ROLES = new Set(["button", "link", "tab", "menuitem", "option", "treeitem", "slider", "combobox"]);
 /** Inputs that take their value in one fixed form, not as keystrokes. */
 export const SET_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+const SWITCH_WORDS = /^(switch|switchery|toggle)$/;
+const STATE_IN_NAME = /\s*\((checked|unchecked|indeterminate)\)$/;
 const LONGEST_NAME = 400;
 const LONGEST_VALUE = 1000;
 
@@ -19,8 +24,10 @@ export function controlRole(element, aria) {
   const tag = element.localName;
   if (tag === "select" && element instanceof HTMLSelectElement) return "select";
   if (tag === "input" && element instanceof HTMLInputElement && element.type === "file") return "file";
+  if (aria === "checkbox" && hasClassWord(skinOf(element), SWITCH_WORDS)) return "switch";
   if (TICK_ROLES.has(aria) || OTHER_ROLES.has(aria)) return aria;
-  if (TEXT_ROLES.has(aria) || isEditingHost(element, tag)) return "input";
+  if (TEXT_ROLES.has(aria) || isEditingHost(element, tag)) return opensList(element) ? "combobox" : "input";
+  if (skinOf(element) === element) return "slider";
   return tag === "summary" ? "button" : "";
 }
 
@@ -38,18 +45,24 @@ export function isTextField(element) {
 
 /** @param {Element} element */
 export function takesText(element) {
-  return isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
+  return isTextField(element) || (element instanceof HTMLElement && element.isContentEditable) || isCodeEditor(element);
 }
 
 /** @param {Element} element */
 export function ariaName(element) {
+  const skin = element instanceof HTMLInputElement && skinOf(element);
+  // The words on a switch tell its state, and are not its name.
+  if (skin) return hasClassWord(skin, SWITCH_WORDS) ? (element.ariaLabel ?? "") : shownText(skin) || playwright.getElementAccessibleNameText(element, true);
+  // A row that opens a picker is named by its label, without the value that it shows.
+  const shows = element.role === "button" && !element.ariaLabel && element.querySelector("input[readonly]");
+  if (shows) return playwright.getElementAccessibleNameText(shows, false) || shownText(element);
   // ARIA names nothing under aria-hidden, though a person sees it there.
   return playwright.getElementAccessibleNameText(element, false) || (element.closest("[aria-hidden=true]") ? playwright.getElementAccessibleNameText(element, true) : "");
 }
 
 /** @param {Element} element */
 export function isDisabled(element) {
-  return element.matches(":disabled") || playwright.getAriaDisabled(element) || !!element.closest("[inert]");
+  return element.matches(":disabled") || playwright.getAriaDisabled(element) || !!element.closest("[inert]") || looksDisabled(skinOf(element) ?? element);
 }
 
 /** @param {Element} element */
@@ -57,8 +70,9 @@ export function isReadOnly(element) {
   return (isTextField(element) && element.readOnly) || element.getAttribute("aria-readonly") === "true";
 }
 
-/** What a person sees and clicks in place of a tick box or file input that the page hides. @param {Element} element */
+/** What a person sees and clicks in place of a control that the page hides. @param {Element} element */
 export function standIn(element) {
+  if (skinOf(element)) return skinOf(element);
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return undefined;
   const label = [...(element.labels ?? [])].find(isShown);
   const parent = element.parentElement;
@@ -68,41 +82,39 @@ export function standIn(element) {
   return !isOwnLabel && isWidget && isShown(parent) ? parent : label;
 }
 
-/** The boxes that a component library draws around a bare field, from the inside out. @param {Element} field */
-export function shells(field) {
-  /** @type {HTMLElement[]} */
-  const boxes = [];
-  for (let box = field.parentElement; box && boxes.length < 5; box = box.parentElement) {
-    if (box.offsetHeight > 120 || box.querySelectorAll(FIELDS).length > 1 || box.querySelector("label")) break;
-    boxes.push(box);
-    const style = getComputedStyle(box);
-    if (parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none") return boxes;
-  }
-  return [];
-}
-
 /** A control's value, in full and unmasked. @param {Element} element @param {string} role */
 export function valueOf(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
-  if (isTextField(element)) return element.value || (role === "combobox" ? choiceBeside(element) : "");
-  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.replace(/\n+$/, "");
-  const now = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
-  return now ?? (role === "combobox" || role === "input" ? shownText(element) : "");
+  if (isCodeEditor(element)) return linesInView(element);
+  if (isTextField(element)) return element.value || (role === "combobox" ? choicesOn(element).join(", ") : "");
+  if (element instanceof HTMLElement && element.isContentEditable) return flattenRichText(element).text.replace(/\n+$/, "");
+  // A slider with no `aria-valuenow` may have set its text once, and never again.
+  const now = (role === "slider" && element.ariaValueNow === null && drawnFigure(element)) || element.getAttribute("aria-valuetext") || element.getAttribute("aria-valuenow");
+  if (now) return now;
+  if (role === "combobox") return choicesOn(element).join(", ");
+  return role === "input" ? shownText(element) : "";
 }
 
-/** Custom selects keep their input empty, and draw the choice next to it. @param {Element} input */
-function choiceBeside(input) {
-  const shell = shells(input).at(-1);
-  const leaves = [...(shell?.querySelectorAll("*") ?? [])].filter((part) => !part.firstElementChild && isShown(part));
-  return leaves.filter((leaf) => !isPlaceholder(leaf)).map(shownText).filter(Boolean).join(", ");
+/**
+ * The label beside a control whose own name says nothing of it, and changes as it is used: "Select…", "slider
+ * between 0 and 9", "Cursor at row 3".
+ * @param {Element} element @param {string} role @param {string} name
+ */
+function betterName(element, role, name) {
+  if (role === "combobox") return opensList(element) && (!name || name === squeeze(element.getAttribute("placeholder"))) ? labelOver(widgetOf(element)) : "";
+  if (role === "slider") return !name || /\d\D+\d/.test(name) ? nearbyLabel(element) : "";
+  if (role === "input") return (!name || /\brow \d/.test(name)) && isCodeEditor(element) ? nearbyLabel(frameOfEditor(element)) || "editor" : "";
+  if (role === "switch") return !name && skinOf(element) ? labelOver(element) : "";
+  return !name && skinOf(element) ? nearbyLabel(element) : "";
 }
 
-/** @param {Element} part */
-function isPlaceholder(part) {
-  const { color } = getComputedStyle(part);
-  const isFaint = alphaOf(color) < 0.5 || (color.match(/[\d.]+/g) ?? []).slice(0, 3).every((level) => Number(level) > 115);
-  return isFaint && /placeholder/i.test(classOf(part) + classOf(part.parentElement ?? part));
+/** The label before a widget that may hold several fields. @param {Element} widget */
+function labelOver(widget) {
+  const count = (/** @type {Element} */ box) => [box, ...box.querySelectorAll(FIELDS)].filter((it) => it.matches(FIELDS)).length;
+  let box = widget;
+  while (!box.previousElementSibling && box.parentElement && box.parentElement !== document.body && count(box.parentElement) === count(box) && !box.previousSibling?.nodeValue?.trim()) box = box.parentElement;
+  return nearbyLabel(box);
 }
 
 /** @param {Element} element @param {string} role @param {string} aria @param {string} given ARIA's name @returns {{ flags: number, name: string, details: Details | undefined, secret: string }} */
@@ -112,21 +124,29 @@ export function describeControl(element, role, aria, given) {
   // Icon fonts draw from the private use area.
   let name = /[^\s\p{Co}\p{Cf}]/u.test(given) ? given : "";
   if (!name && !isField) name = /[^\s\p{Co}\p{Cf}]/u.test(shownText(element)) ? shownText(element) : "";
-  if (!name && (name = guessName(element, isField))) flags |= GUESSED;
+  /** @type {Details} */
+  const details = {};
+  const better = isField ? betterName(element, role, name) : "";
+  if (better && name) details.alias = name.toWellFormed();
+  if (better) [name, flags] = [better, flags | GUESSED];
+  if (TICK_ROLES.has(role) && STATE_IN_NAME.test(name)) [details.alias, name] = [name.toWellFormed(), name.replace(STATE_IN_NAME, "")];
+  if (!name && !skinOf(element) && (name = guessName(element, isField))) flags |= GUESSED;
   // A bell with a count on it is named only by the count.
   const icon = !isField && element.firstElementChild && /^[\s\p{Co}]*\d+\+?$/u.test(name) && fromIconClass(element);
   if (icon) [name, flags] = [`${icon} ${name}`, flags | GUESSED];
   name = isField ? withoutLabelMarks(name) : withoutEcho(name);
 
-  /** @type {Details} */
-  const details = {};
   let secret = "";
   if (aria && aria !== role) details.aria = aria;
   if (role === "link") details.url = destination(element);
   if (isField && !TICK_ROLES.has(role)) {
     const value = valueOf(element, role);
     if (takesText(element)) flags |= TAKES_TEXT | (isSecret(element, name, value) ? SECRET : 0);
-    if (flags & SECRET) secret = value;
+    const boxes = flags & SECRET ? codeBoxesAround(element) : [];
+    if (flags & SECRET) secret = (value && boxes.map((box) => box.value).join("")) || value;
+    // A label around a row of boxes names the first by what the others hold.
+    const label = boxes.length && !element.ariaLabel && element.closest("label");
+    if (label && label.querySelectorAll(FIELDS).length > 1) name = withoutLabelMarks(shownText(label));
     details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed();
   }
   // A calendar's "Choose a month" button shows which month it is now.
@@ -171,8 +191,10 @@ export function states(element, role) {
   if (TICK_ROLES.has(role)) {
     const checked = playwright.getAriaChecked(element);
     flags |= checked === "mixed" ? MIXED : checked ? CHECKED : 0;
+  } else if (role === "clickable" && looksChecked(element)) {
+    flags |= CHECKED;
   }
-  if (role === "link" ? element.getAttribute("aria-disabled") === "true" : isDisabled(element)) flags |= DISABLED;
+  if (role === "link" ? element.getAttribute("aria-disabled") === "true" || looksDisabled(element) : isDisabled(element)) flags |= DISABLED;
   if (role === "input" && isReadOnly(element)) flags |= READONLY;
   if (element.getAttribute("aria-selected") === "true") flags |= SELECTED;
   if (element.getAttribute("aria-pressed") === "true") flags |= PRESSED;

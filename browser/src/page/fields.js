@@ -1,100 +1,59 @@
-// Putting values into fields, and reading them back.
+// Which field an element stands for, and what that holds.
 
-import { blockedByOverlay } from "./aim.js";
-import { SET_TYPES, controlRole, isDisabled, isReadOnly, isTextField, takesText, valueOf } from "./controls.js";
-import { focusedElement, holds, idOf, squeeze } from "./dom.js";
+import { controlRole, isTextField, takesText, valueOf } from "./controls.js";
+import { idOf } from "./dom.js";
+import { isCodeEditor } from "./editors.js";
+import { readCode } from "./routines/code.js";
+import { ratingAround } from "./routines/sliders.js";
 import { MASK, isSecret } from "./secrets.js";
+import { hasClassWord, looksChecked, widgetOf } from "./shells.js";
+import { behindSkin, codeBoxesAround, drawnFigure, isEcho, skinOf } from "./skins.js";
 import { seen } from "./watch.js";
 
-/** The field that a label or wrapper stands for. @param {HTMLElement} element */
-export function fieldOf(element) {
-  if (element.matches("input,select,textarea") || element.isContentEditable) return element;
-  const inner = element.querySelectorAll("input:not([type=hidden]),select,textarea,[contenteditable=true]");
-  return /** @type {HTMLElement} */ (element.closest("label")?.control ?? (inner.length === 1 ? inner[0] : element));
-}
+const VALUE_HOLDERS = "input:not([type=hidden]),select,textarea,[contenteditable=true],[role=textbox],[role=slider]";
 
-/** @param {HTMLElement} field @returns {Refusal | undefined} */
-function refusal(field) {
-  if (isDisabled(field)) return { problem: "disabled" };
-  return isReadOnly(field) ? { problem: "readonly" } : blockedByOverlay(field);
+/** The field that a label, a wrapper or a skin stands for. @param {HTMLElement} given @returns {HTMLElement} */
+export function fieldOf(given) {
+  const element = /** @type {HTMLElement} */ (behindSkin(given));
+  if (element.matches("input,select,textarea,[role=slider]") || skinOf(element)) return element;
+  if (element.isContentEditable) return element.closest("[contenteditable]:not([contenteditable=false])") ?? element;
+  const labelled = element.closest("label")?.control;
+  if (labelled) return labelled;
+  const all = /** @type {HTMLElement[]} */ ([...new Set([...element.querySelectorAll(VALUE_HOLDERS)].map(behindSkin))]);
+  const shown = all.filter((field) => skinOf(field) || (field.checkVisibility() && !isEcho(field)));
+  // A dropdown's own search field is not what it holds.
+  if (element.role === "combobox" && !(shown.length === 1 && widgetOf(shown[0]).contains(element.firstElementChild) && isTextField(shown[0]))) return element;
+  const [first, ...others] = shown.length ? shown : all.filter((field) => field.matches("select,[type=file],[type=checkbox],[type=radio]"));
+  const isOneControl = (/** @type {HTMLElement} */ other) => widgetOf(first).contains(other) || (first.role === "slider" && other.role === "slider");
+  if (first && (others.every(isOneControl) || codeBoxesAround(first).length === others.length + 1)) return first;
+  const drawn = first ? [] : [...element.querySelectorAll("*")].filter((part) => skinOf(part) === part);
+  return drawn.length === 1 ? /** @type {HTMLElement} */ (drawn[0]) : element;
 }
 
 /** @param {HTMLElement} field */
-function announce(field) {
+export function announce(field) {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/**
- * Readies a field for typed text, or sets one that takes none. `form` is how a refused value should look.
- * @param {HTMLElement} field @param {string} text @param {boolean} append @returns {Refusal | { typed: boolean, before: string, form?: string }}
- */
-export function beginEntry(field, text, append) {
-  if (!takesText(field)) return { problem: "unsuitable" };
-  const refused = refusal(field);
-  if (refused) return refused;
-  const before = readValue(field).value;
-  field.focus({ preventScroll: true });
-  if (field instanceof HTMLInputElement && (SET_TYPES.has(field.type) || field.type === "number")) {
-    const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
-    trial.value = text.trim();
-    const isRead = field.type === "range" ? Number.isFinite(parseFloat(text)) : field.type === "color" ? /^#[\da-f]{6}$/i.test(text.trim()) : !!trial.value || !text;
-    if (!isRead && !(append && field.type === "number")) return { typed: false, before, form: field.type };
-    if (field.type !== "number") {
-      // This world has its own view of the element, so a framework's hook on `value` does not swallow the change.
-      field.value = trial.value;
-      announce(field);
-      return { typed: false, before };
-    }
-  }
-  const focused = focusedElement();
-  if (!focused || !(holds(field, focused) || holds(focused, field))) return { problem: "unfocusable" };
-  placeCaret(field, append);
-  return { typed: true, before };
+/** A control's value, masked if it is secret. `isWhole` is false if an editor gave only its lines in view. @param {HTMLElement} field */
+export function readValue(field) {
+  const rating = field.role === "slider" ? undefined : ratingAround(field);
+  const read = () => (rating ? drawnFigure(rating) : valueOf(field, controlRole(field, playwright.getAriaRole(field) ?? "")));
+  const { text, isWhole } = (isCodeEditor(field) && readCode(field)) || { text: read(), isWhole: true };
+  const isMasked = text && takesText(field) && isSecret(field, seen.names.get(field) ?? "", text);
+  return { value: isMasked ? MASK : text.toWellFormed(), isWhole };
 }
 
-/** @param {HTMLElement} field @param {boolean} atEnd */
-function placeCaret(field, atEnd) {
-  if (isTextField(field)) field.select();
-  else getSelection()?.selectAllChildren(field);
-  // Unlike `setSelectionRange`, this works in email and number inputs too.
-  if (atEnd) getSelection()?.modify("move", "forward", "documentboundary");
-}
-
-/** A field's value, masked if it is secret; and how it compares with `wanted`. @param {HTMLElement} field @param {string} [wanted] @param {boolean} [append] */
-export function readValue(field, wanted = "", append = false) {
-  const role = controlRole(field, playwright.getAriaRole(field) ?? "");
-  const value = isTextField(field) && wanted ? field.value : valueOf(field, role);
-  const fits = (/** @type {(text: string) => string} */ form) => (append ? form(value).endsWith(form(wanted)) : form(value) === form(wanted));
-  const letters = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase().replace(/[\s\p{P}\p{Sc}\p{Sm}]/gu, "");
-  const isSame = fits(field.isContentEditable ? squeeze : (text) => text.replaceAll("\r", ""));
-  const isCut = !append && letters(value).length < letters(wanted).length;
-  const secret = takesText(field) && isSecret(field, seen.names.get(field) ?? "", value);
-  return { value: secret && value ? MASK : value.toWellFormed(), secret, match: isSame ? "same" : fits(letters) ? "reformatted" : isCut ? "cut" : "other" };
-}
-
-/** The options of a native select, or nothing if the element is not one. @param {HTMLElement} field */
-export function listOptions(field) {
-  if (!(field instanceof HTMLSelectElement)) return null;
-  const options = [...field.options].map((option) => ({ label: option.label.toWellFormed(), value: option.value.toWellFormed(), disabled: option.matches(":disabled"), selected: option.selected }));
-  return { multiple: field.multiple, options };
-}
-
-/** @param {HTMLElement} field @param {[number, string][]} chosen each option's index and label @returns {Refusal | object} */
-export function chooseOptions(field, chosen) {
-  if (!(field instanceof HTMLSelectElement) || chosen.some(([index, label]) => field.options[index]?.label.toWellFormed() !== label)) return { problem: "changed" };
-  const refused = refusal(field);
-  if (refused) return refused;
-  field.focus({ preventScroll: true });
-  for (const option of field.options) option.selected = chosen.some(([index]) => index === option.index);
-  announce(field);
-  return {};
-}
-
-/** The number of the element if it can be ticked, or of the box that it stands for. @param {HTMLElement} element */
+/** The number of the element if it can be ticked, or of the box that it stands for or shares a line with. @param {HTMLElement} element */
 export function tickBoxOf(element) {
   const isTickBox = (/** @type {Element} */ box) => /checkbox|radio|switch/.test(playwright.getAriaRole(box) ?? "") || box.hasAttribute("aria-pressed");
-  const box = [element, fieldOf(element)].find(isTickBox);
+  const ticksIn = (/** @type {Element | null} */ box) => [...(box?.querySelectorAll("input,[role]") ?? [])].filter((part) => isTickBox(part) && (skinOf(part) || !isEcho(part)));
+  const item = element.closest("[role=treeitem]");
+  const beside = element.matches("button,a[href],input,[role=button]") || (element.parentElement?.clientHeight ?? 0) > 64 ? [] : ticksIn(element.parentElement);
+  const own = item ? ticksIn(item).filter((tick) => tick.closest("[role=treeitem]") === item) : ticksIn(element).length ? ticksIn(element) : beside;
+  const isDrawn = looksChecked(element) || hasClassWord(element, /^(checkbox|radio|switch|checkable)$/);
+  const box = [element, fieldOf(element), ...(own.length === 1 ? own : [])].find(isTickBox) ?? (isDrawn ? element : undefined);
   return box ? idOf(box) : null;
 }
 

@@ -44,6 +44,8 @@ type TreeNode = [number, string, number, number, string?, Details?];
 
 interface Details {
   aria?: string;
+  /** Its own name, where eref prints a better one. */
+  alias?: string;
   value?: string;
   url?: string;
   options?: string[];

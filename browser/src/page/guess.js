@@ -82,7 +82,7 @@ function words(identifier) {
 }
 
 /** The text just before a field, or just after a tick box, in the smallest box that holds no other field. @param {Element} field */
-function nearbyLabel(field) {
+export function nearbyLabel(field) {
   const isTickBox = field.matches("[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]");
   /** @type {Element | null} */
   let box = field;

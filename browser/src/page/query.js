@@ -2,6 +2,7 @@
 
 import { INTERACTIVE, allRoots, idOf, squeeze } from "./dom.js";
 import { pinned } from "./hints.js";
+import { behindSkin, findSkins } from "./skins.js";
 import { touch } from "./watch.js";
 
 const MOST_MATCHES = 500;
@@ -9,7 +10,8 @@ const MOST_MATCHES = 500;
 /** The numbers of the matching elements, which the next reading keeps in its tree. @param {"css" | "xpath" | "text"} kind @param {string} source */
 export function query(kind, source) {
   try {
-    const found = { css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES);
+    findSkins(document);
+    const found = [...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES).map(behindSkin))];
     for (const element of found.filter((match) => !pinned.has(match))) {
       pinned.add(element);
       touch();

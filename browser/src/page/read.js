@@ -4,12 +4,14 @@
 // cell and row, which is most of its time, and it knows nothing of sight, listeners or closed roots.
 
 import { promote } from "./clickable.js";
-import { ariaName, controlRole, describeControl, limit, shells, standIn } from "./controls.js";
+import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.js";
 import { classOf, idOf, shadowOf } from "./dom.js";
 import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, PINNED, REPEATED, SPACED, UNSEEN } from "./flags.js";
 import { fromClass } from "./guess.js";
 import { isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
 import { withoutSecrets } from "./secrets.js";
+import { shells } from "./shells.js";
+import { controlDrawnBy, findSkins, isEcho } from "./skins.js";
 import { FAINTEST, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, plainBox, scrolls, viewportSight } from "./sight.js";
 import { changeCount, changes, fieldState, observe, ownText, scrollState, seen, viewportState } from "./watch.js";
 
@@ -53,6 +55,7 @@ export function readDocument() {
   [tree, secretValues, gap] = [[[0, "document", 0, 0]], [], BREAK];
   playwright.beginAriaCaches();
   try {
+    findSkins(document);
     const sight = root && documentSight();
     if (sight) visit(root, { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, hasPointer: false, inControl: false });
   } finally {
@@ -67,7 +70,7 @@ export function readDocument() {
 /** @param {Element} element @param {Inherited} outer */
 function visit(element, outer) {
   const tag = element.localName;
-  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST) return;
+  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST || isEcho(element)) return;
   if (tag === "br") return void (gap |= BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
@@ -99,6 +102,12 @@ function visit(element, outer) {
   const aria = playwright.getAriaRole(element) ?? "generic";
   const control = controlRole(element, aria);
   const isShownHere = isVisible && overlaps(box, sight.reach);
+  const drawn = controlDrawnBy(element);
+  if (drawn) {
+    const role = playwright.getAriaRole(drawn) ?? "";
+    if (isShownHere) addControl(drawn, controlRole(drawn, role), role, outer.depth, overlaps(box, sight.view) ? IN_VIEW : 0);
+    return void (gap |= edge);
+  }
   const mayBeClickable = !control && isShownHere && !outer.inControl && invitesClicks(element, inner.hasPointer && !outer.hasPointer);
   if (control) {
     const face = faceBox(element, box, style, sight.reach);
@@ -112,7 +121,7 @@ function visit(element, outer) {
   if (node) inner.depth++;
 
   const shadow = shadowOf(element);
-  if (shadow) observe(shadow);
+  if (shadow) observe(shadow), findSkins(shadow);
   else if (isShownHere && (tag.includes("-") || (!element.firstElementChild && !element.textContent?.trim()))) notePossibleHost(element, box);
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);

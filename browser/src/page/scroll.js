@@ -82,12 +82,3 @@ export function scrollPosition() {
 export function hasScroller() {
   return canScroll(findScroller(undefined, true), true);
 }
-
-/** Moves the list around `option` to its start, or on by a screen. False if it has no more to show. @param {Element} option @param {boolean} toStart */
-export function scrollList(option, toStart) {
-  const list = lineage(option).slice(0, 6).find((box) => box !== document.scrollingElement && canScroll(box, true));
-  if (!list) return false;
-  const from = list.scrollTop;
-  list.scrollTo({ top: toStart ? 0 : from + list.clientHeight * 0.9, behavior: "instant" });
-  return toStart || list.scrollTop !== from;
-}

@@ -1,5 +1,7 @@
 // Values that must not leave the page: passwords, one-time codes and card numbers.
 
+import { codeBoxesAround } from "./skins.js";
+
 export const MASK = "***";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc)/;
@@ -9,6 +11,11 @@ const SECRET_WORDS =
 /** A "show password" button changes a field's type, but not what it holds. @type {WeakSet<Element>} */
 const knownSecrets = new WeakSet();
 
+/** @param {Element} field */
+export function markSecret(field) {
+  knownSecrets.add(field);
+}
+
 /** @param {Element} field @param {string} name @param {string} value */
 export function isSecret(field, name, value) {
   const clues = `${name} ${field.getAttribute("name") ?? ""} ${field.id}`.replace(/([a-z])([A-Z])/g, "$1 $2");
@@ -16,6 +23,7 @@ export function isSecret(field, name, value) {
     field.getAttribute("type")?.toLowerCase() === "password" ||
     SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||
     (field instanceof HTMLInputElement && SECRET_WORDS.test(clues)) ||
+    codeBoxesAround(field).length > 0 ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (byKind) knownSecrets.add(field);
   return knownSecrets.has(field) || isCardNumber(value);
@@ -29,7 +37,7 @@ function isCardNumber(value) {
   return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
 
-/** ARIA builds a name from the values of the fields in it. @param {string} name @param {string[]} secrets */
+/** ARIA builds a name from the values of the fields in it, with spaces between those of a row of boxes. @param {string} name @param {string[]} secrets */
 export function withoutSecrets(name, secrets) {
-  return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), name);
+  return secrets.reduce((text, secret) => text.replaceAll(secret, MASK).replaceAll([...secret].join(" "), MASK), name);
 }

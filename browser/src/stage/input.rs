@@ -102,11 +102,20 @@ impl Act<'_, Hands> {
 
     /// Waits for the page, and gives the guards' verdict on the input. Keys that were cut short are an error.
     pub async fn verdict(&mut self, found: &Found, mark: &Mark) -> Result<Verdict> {
+        self.verdict_after(found, Some(mark)).await
+    }
+
+    /// With no mark the page is not waited for, as between the keys of one run.
+    pub async fn verdict_after(&mut self, found: &Found, mark: Option<&Mark>) -> Result<Verdict> {
         let Guarded { frames: others, is_text } = std::mem::take(&mut self.guarded);
         let verdicts =
             join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.call("disarm", ())))).await;
         let has_strayed = verdicts.contains(&Ok(Ok(Verdict::Blocked)));
-        let verdict = match self.tab()?.settle(mark, Some(found.frame.clone())).await? {
+        let own = match mark {
+            Some(mark) => self.tab()?.settle(mark, Some(found.frame.clone())).await?,
+            None => found.frame.call("disarm", ()).await.unwrap_or(Verdict::Done),
+        };
+        let verdict = match own {
             Verdict::Waiting if has_strayed => Verdict::Blocked,
             Verdict::Done if has_strayed && is_text => Verdict::Cut,
             verdict => verdict,

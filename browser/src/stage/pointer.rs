@@ -46,7 +46,7 @@ pub(crate) struct Point {
     pub y: f64,
     /// The page is shown as on a phone.
     pub is_touch: bool,
-    scrolled: bool,
+    pub scrolled: bool,
     /// The same point in the element's own frame.
     in_frame: [f64; 2],
     /// The innermost element there and those around it, and that element's tag.

@@ -32,7 +32,7 @@ pub(crate) struct Mark {
 }
 
 /// What the in-page guard made of the input. `page/guard.js` explains each.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Verdict {
     Waiting,

@@ -1,17 +1,9 @@
-//! Forms built with real component libraries.
+//! A short task in two kits: a form, then a table whose rows move.
 
 use serde_json::json;
 
-use crate::support::{Eref, Site, npm_package, ref_of, repository};
-
-fn open(page: &str) -> (Eref, Site, String) {
-    let packages = npm_package("vue").parent().unwrap().to_owned();
-    let site = Site::new().folder("/npm/", packages).folder("/pages/", repository("tests/pages/components"));
-    let eref = Eref::shared();
-    let snapshot =
-        eref.ok(&["run", &format!("open {}; wait selector button", site.url(&format!("/pages/{page}")))]);
-    (eref, site, snapshot)
-}
+use super::open;
+use crate::support::ref_of;
 
 /// The ref of the button in the row of `name`.
 fn button_beside(snapshot: &str, name: &str, button: &str) -> String {
@@ -65,15 +57,4 @@ fn ant_design() {
     eref.ok(&["click", "button[OK]"]);
     assert_eq!(eref.eval("removed"), "Ann");
     eref.fails(&["click", &delete], "REF_STALE");
-}
-
-#[test]
-fn quill() {
-    let (eref, _site, snapshot) = open("quill.html");
-    let editor = ref_of(&snapshot, "input[?Your post]");
-    eref.ok(&["fill", &editor, "你好 🍵\nsecond line"]);
-    eref.ok(&["type", &editor, " end"]);
-    assert_eq!(eref.eval("quill.getText()"), "你好 🍵\nsecond line end\n");
-    eref.ok(&["fill", &editor, ""]);
-    assert_eq!(eref.eval("quill.getText()"), "\n");
 }

@@ -1,0 +1,241 @@
+// `select` on anything but a native select: lists, menus, cascaders, trees and wheels.
+
+import { controlRole, isDisabled, isReadOnly, isTextField, valueOf } from "../controls.js";
+import { focusedElement, holds, lineage } from "../dom.js";
+import { nextFrame } from "../settle.js";
+import { choicesOn } from "../shells.js";
+import { plainBox } from "../sight.js";
+import { POPUP_MS, Stop, clickOn, giveFocus, sendTo, until } from "./moves.js";
+import { columnAfter, expanderOf, isChosen, isOffLimits, loosely, opensColumn, rowsIn, rowsNamed, rowsUnder, tickOn } from "./options.js";
+import { Popup } from "./popups.js";
+import { turnWheel, wheelsIn } from "./wheels.js";
+
+/** @template T @typedef {import("./moves.js").Moves<T>} Moves */
+/** @typedef {import("./options.js").Row} Row */
+
+/** How long options may take to arrive from a server. */
+const OPTIONS_MS = 2500;
+/** How many screens of a virtual list, or branches of a tree, are looked through. */
+const MOST_LOOKS = 80;
+const PATH_SEPARATOR = /\s*[/>›»]\s*/;
+/** Tags that do not fit are counted instead: "+ 3". */
+const HIDDEN_TAGS = /(^|, )\+\s*\d/;
+
+/** What a control shows as its value. @param {Element} control */
+export function shownValue(control) {
+  return isTextField(control) ? control.value || choicesOn(control).join(", ") : valueOf(control, "combobox");
+}
+
+/** @param {Element} control @param {string} value */
+function showsChoice(control, value) {
+  return loosely(shownValue(control)).includes(loosely(value));
+}
+
+/** @param {HTMLElement} control @param {string[]} values @returns {Moves<Note | void>} */
+export async function* choose(control, values) {
+  const role = playwright.getAriaRole(control) ?? "";
+  const isAlwaysOpen = /^(listbox|radiogroup|tree|menu)$/.test(role) || (!role.endsWith("box") && !!control.querySelector("[role=radio],[type=radio]"));
+  if (!isAlwaysOpen && !/^(combobox|input|button|)$/.test(controlRole(control, role))) throw new Stop({ kind: "noOptions" });
+  const popup = new Popup(control);
+  if (isAlwaysOpen) return yield* new Chooser(popup, () => [control]).chooseAll(values);
+  const before = shownValue(control);
+  yield* popup.open();
+  const chooser = new Chooser(popup, () => popup.layers());
+  yield* orShut(popup, wheelsIn(popup.layers()).length ? chooser.turnAll(values) : chooser.chooseAll(values));
+  if (!chooser.labels.every((label) => showsChoice(control, label)) || chooser.usedColumns) yield* popup.confirm();
+  yield* popup.shut();
+  return await chooser.verdictOn(before);
+}
+
+/** A popup that failure left open would cover the page. @template T @param {Popup} popup @param {Moves<T>} moves @returns {Moves<T>} */
+export async function* orShut(popup, moves) {
+  try {
+    return yield* moves;
+  } catch (stop) {
+    if (stop instanceof Stop) yield* popup.shut();
+    throw stop;
+  }
+}
+
+class Chooser {
+  /** The labels of the rows that were chosen, without those that only led to them. @type {string[]} */
+  labels = [];
+  /** Whether the list marked each of them as chosen. */
+  allMarked = true;
+  usedColumns = false;
+  /** Every label that was on show, for the error. @type {Set<string>} */
+  seen = new Set();
+
+  /** @param {Popup} popup @param {() => Element[]} layers */
+  constructor(popup, layers) {
+    this.popup = popup;
+    this.layers = layers;
+  }
+
+  rows() {
+    return rowsIn(this.layers());
+  }
+
+  /** @param {string[]} values @returns {Moves<void>} */
+  async *turnAll(values) {
+    const wheels = () => wheelsIn(this.layers());
+    const parts = values.length === 1 && wheels().length > 1 ? values[0].split(/\s*[/>:]\s*|\s+/) : values;
+    for (const [at, value] of (wheels().length === 1 ? [values.join(" ")] : parts).entries()) {
+      if (!wheels()[at]) throw new Stop({ kind: "noOption", value, options: [] });
+      this.labels.push(yield* turnWheel(wheels()[at], value));
+    }
+    [this.usedColumns, this.allMarked] = [true, false];
+  }
+
+  /** Each value is a level below the one before, if that one leads on, and otherwise one more choice. @param {string[]} given @returns {Moves<void>} */
+  async *chooseAll(given) {
+    // Words that were meant as one label, but not quoted.
+    const isOneLabel = given.length > 1 && rowsNamed(this.rows(), given.join(" ")).length > 0;
+    const isPath = (/** @type {string} */ value) => !rowsNamed(this.rows(), value).length && rowsNamed(this.rows(), value.split(PATH_SEPARATOR)[0]).length > 0;
+    yield* this.rewind(given[0].split(PATH_SEPARATOR)[0]);
+    const values = isOneLabel ? [given.join(" ")] : given.flatMap((value) => (isPath(value) ? value.split(PATH_SEPARATOR) : [value]));
+    /** @type {((rows: Row[]) => Row[]) | undefined} */
+    let below;
+    for (const [at, value] of values.entries()) {
+      if (at && !this.layers().length) yield* this.popup.open();
+      const row = yield* this.find(value, below);
+      if (isOffLimits(row)) throw new Stop({ kind: "optionDisabled", value });
+      const next = values.at(at + 1);
+      const wasBelow = !!below;
+      below = next === undefined ? undefined : yield* this.descend(row, next);
+      if (!below) below = yield* this.pick(row, wasBelow, next);
+    }
+  }
+
+  /** A cascader with a tab for each level opens on its last. @param {string} first @returns {Moves<void>} */
+  async *rewind(first) {
+    const tab = this.layers().map((layer) => layer.querySelector("[role=tab]")).find(Boolean);
+    if (tab?.ariaSelected === "false" && (!rowsNamed(this.rows(), first).length || loosely(shownValue(this.popup.control)).startsWith(loosely(tab.textContent ?? "")))) yield* clickOn(tab);
+  }
+
+  /** Opens a row that leads on to `next`, and tells where to look for that. @param {Row} row @param {string} next @returns {Moves<((rows: Row[]) => Row[]) | undefined>} */
+  async *descend(row, next) {
+    if (row.element.closest("[role=treeitem]")) {
+      const expander = expanderOf(row);
+      if (expander) yield* clickOn(expander);
+      const under = (/** @type {Row[]} */ rows) => rowsUnder(rows, row);
+      if (expander) await until(() => under(this.rows()).length);
+      return rowsNamed(under(this.rows()), next).length ? under : undefined;
+    }
+    if (!opensColumn(row)) return undefined;
+    yield* clickOn(row.element, { part: row.caption });
+    return (rows) => columnAfter(rows, plainBox(row.element).right);
+  }
+
+  /** Chooses a row. If that turns out to show another level, tells where to look in it. @param {Row} row @param {boolean} isNested @param {string | undefined} next @returns {Moves<((rows: Row[]) => Row[]) | undefined>} */
+  async *pick(row, isNested, next) {
+    const { control } = this.popup;
+    const isTagged = !isNested && shownValue(control).split(", ").some((tag) => loosely(tag) === loosely(row.label));
+    const takesMany = !!tickOn(row) || !!row.element.closest("[aria-multiselectable=true]") || HIDDEN_TAGS.test(shownValue(control)) || this.layers().includes(control);
+    const isLevel = !!row.element.closest("[role=tabpanel]");
+    const wasOpenList = this.rows().map(({ element }) => element);
+    // In a multiple select, a second click would take the choice back.
+    if (isLevel || !((isTagged && !this.isSearching()) || (isChosen(row) && (takesMany || showsChoice(control, row.label))))) {
+      const tick = tickOn(row);
+      yield* tick ? clickOn(tick, { isLast: !next }) : clickOn(row.element, { part: row.caption, isLast: !next });
+    }
+    const rows = this.rows();
+    const isGone = !rows.some(({ element }) => element === row.element);
+    if (next !== undefined && rows.length && !this.isSearching() && !showsChoice(control, row.label) && (isLevel || (isGone && !rows.some(({ element }) => wasOpenList.includes(element))))) return (all) => all;
+    const { right } = plainBox(row.element);
+    if (next !== undefined && !isGone && !isChosen(row) && !showsChoice(control, row.label) && rowsNamed(columnAfter(rows, right), next).length) return ((this.usedColumns = true), (all) => columnAfter(all, right));
+    this.allMarked &&= row.element.isConnected && isChosen(row);
+    this.labels.push(row.label);
+    const [first] = row.texts;
+    if (row.texts.length > 1 && !showsChoice(control, row.label)) this.labels.splice(-1, 1, first.trim());
+    return undefined;
+  }
+
+  /** The field in which typing narrows the list. */
+  searchField() {
+    const { control, widget } = this.popup;
+    const focused = focusedElement();
+    const inside = [widget, ...this.layers()].flatMap((box) => [...box.querySelectorAll("input")]);
+    const fields = [...(focused && inside.includes(/** @type {HTMLInputElement} */ (focused)) ? [focused] : []), control, ...inside];
+    return fields.filter(isTextField).find((field) => !isReadOnly(field) && !isDisabled(field) && field.checkVisibility());
+  }
+
+  typed = "";
+
+  isSearching() {
+    return !!this.typed && this.searchField()?.value === this.typed;
+  }
+
+  /** @param {HTMLInputElement | HTMLTextAreaElement} field @param {string} text @returns {Moves<void>} */
+  async *search(field, text) {
+    giveFocus(field);
+    field.select();
+    this.typed = text;
+    if (!text && !field.value) return;
+    yield* sendTo(field, text ? { text } : { key: "Backspace" }, { settles: false });
+    // Older kits search when a key comes up.
+    yield* sendTo(field, { key: "Shift" });
+  }
+
+  /** Looks among the rows on show, then those that typing brings up, then down the list and in shut branches. @param {string} value @param {((rows: Row[]) => Row[]) | undefined} below @returns {Moves<Row>} */
+  async *find(value, below) {
+    const look = () => {
+      const rows = (below ?? ((all) => all))(this.rows());
+      for (const { label } of rows) this.seen.add(label);
+      const named = rowsNamed(rows, value);
+      const [row, twin] = below || named.length < 2 ? named : columnAfter(named, -Infinity);
+      if (twin) throw new Stop({ kind: "twins", value });
+      return row;
+    };
+    this.seen.clear();
+    const field = below ? undefined : this.searchField();
+    if (!field) await until(() => (below ? look() : this.rows().length), below ? POPUP_MS * 2 : OPTIONS_MS);
+    let row = look();
+    if (!row && field) {
+      const [held, hadRows] = [field.value, this.rows().some(({ element }) => getComputedStyle(element).cursor === "pointer")];
+      yield* this.search(field, value);
+      row = await until(look, hadRows ? POPUP_MS * 2 : OPTIONS_MS);
+      // A search may go by what a person does not see, such as the option's key.
+      if (!row) yield* this.search(field, this.popup.control.ariaAutoComplete === "both" || !hadRows ? held : "");
+      if (!row && held && !hadRows) throw new Stop({ kind: "noOption", value, options: [...this.seen] });
+    }
+    row ??= look() ?? (await this.scrollFor(look, below));
+    for (let looks = 0; !row && looks < MOST_LOOKS; looks++) {
+      const expander = this.rows().map(expanderOf).find(Boolean);
+      if (!expander) break;
+      yield* clickOn(expander);
+      row = look();
+    }
+    if (!row) throw new Stop({ kind: "noOption", value, options: [...this.seen] });
+    // A list that is being filtered may still give its elements to other rows.
+    await nextFrame();
+    return look() ?? row;
+  }
+
+  /** A virtual list has only the rows in view. @param {() => Row | undefined} look @param {((rows: Row[]) => Row[]) | undefined} below */
+  async scrollFor(look, below) {
+    const first = (below ?? ((all) => all))(this.rows()).at(0);
+    const hasMore = (/** @type {Element} */ box) => box.scrollHeight > box.clientHeight + 8 && getComputedStyle(box).overflowY !== "visible" && this.layers().some((layer) => holds(layer, box));
+    const list = first && lineage(first.element).find(hasMore);
+    for (let top = 0, looks = 0; list && top < list.scrollHeight && looks < MOST_LOOKS; top += list.clientHeight * 0.9, looks++) {
+      list.scrollTo({ top, behavior: "instant" });
+      await nextFrame(POPUP_MS);
+      await nextFrame();
+      const row = look();
+      if (row) return row;
+    }
+    return undefined;
+  }
+
+  /** Whether the control took what was chosen. @param {string} before its value @returns {Promise<Note | void>} */
+  async verdictOn(before) {
+    const { control } = this.popup;
+    const showsAll = () => this.labels.every((label) => showsChoice(control, label) || (/^\d+/.test(label) && showsChoice(control, String(parseInt(label)))));
+    const holdsValue = isTextField(control) || (control.role === "combobox" && !!before);
+    if (!control.isConnected || (await until(showsAll, holdsValue && !this.allMarked ? POPUP_MS : 0)) || !holdsValue) return undefined;
+    const now = shownValue(control);
+    if (HIDDEN_TAGS.test(now) && (this.allMarked || now !== before)) return undefined;
+    if (now === before && !this.allMarked) throw new Stop({ kind: "notKept", holds: now });
+    return { kind: "shows", holds: now };
+  }
+}

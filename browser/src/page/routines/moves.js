@@ -1,0 +1,190 @@
+// A routine works one control in several moves. It decides here, where the page can be seen, and yields each move
+// to the Rust side, which sends it as real input, waits for the page, and resumes it with the guard's verdict.
+
+import { aimAt, reaches } from "../aim.js";
+import { elementAt, focusedElement, holds, lineage } from "../dom.js";
+import { arm, disarm } from "../guard.js";
+import { nextFrame } from "../settle.js";
+import { hasClassWord } from "../shells.js";
+import { intersect, overlaps, plainBox, viewportSight } from "../sight.js";
+
+/** @template T @typedef {AsyncGenerator<Move, T, string>} Moves */
+/** @typedef {import("../guard.js").Pledge} Pledge */
+
+/** A page that redraws under the pointer gets this many tries. */
+const MOST_TRIES = 5;
+/** How long a popup may take to open, shut or come to rest. */
+export const POPUP_MS = 700;
+/** Where in a box to try, as shares of its width and height. The right end is where a clear button appears. */
+const PLACES = [[0.5, 0.5], [0.75, 0.5], [0.25, 0.5], [0.85, 0.8], [0.04, 0.5], [0.5, 0.12], [0.5, 0.88], [0.96, 0.5]];
+
+/** Ends a routine early. */
+export class Stop extends Error {
+  /** @param {Failure | Refusal} reason */
+  constructor(reason) {
+    super();
+    this.reason = reason;
+  }
+}
+
+/**
+ * The routine under way. `pledge` stands for the record that was meant until the first input has reached it;
+ * from then on the routine itself changes what that record says.
+ * @type {{ moves: Moves<Note | void>, pledge: Pledge | undefined, script?: () => void } | undefined}
+ */
+let underWay;
+
+/** @param {Moves<Note | void>} moves @param {Pledge | undefined} pledge */
+export function beginRoutine(moves, pledge) {
+  underWay = { moves, pledge };
+  return resumeRoutine("");
+}
+
+/** The next move, or how the routine ended. @param {string} verdict on the last move @returns {Promise<Turn>} */
+export async function resumeRoutine(verdict) {
+  const routine = underWay;
+  if (!routine) return { refusal: { problem: "changed" } };
+  disarm();
+  if (verdict && verdict !== "blocked") routine.pledge = undefined;
+  try {
+    const { done, value } = await routine.moves.next(verdict);
+    return done ? { done: value ? wellFormed(value) : null } : { move: value };
+  } catch (stop) {
+    if (!(stop instanceof Stop)) throw stop;
+    return "problem" in stop.reason ? { refusal: stop.reason } : { failure: wellFormed(stop.reason) };
+  }
+}
+
+/** Half of a surrogate pair cannot be read as JSON. @template T @param {T} facts @returns {T} */
+function wellFormed(facts) {
+  return JSON.parse(JSON.stringify(facts, (_, value) => (typeof value === "string" ? value.slice(0, 1000).toWellFormed() : value)));
+}
+
+/** Runs what `byScript` has left, once the Rust side watches the page. */
+export function runRoutineScript() {
+  if (!underWay?.script || underWay.pledge?.keepsContext() === false) return false;
+  underWay.script();
+  return true;
+}
+
+/** A move that needs no real input. @param {() => void} script @param {boolean} [isLast] @returns {Moves<void>} */
+export async function* byScript(script, isLast = false) {
+  if (underWay) underWay.script = script;
+  if ((yield { kind: "script", isLast }) === "blocked") throw new Stop({ problem: "changed" });
+}
+
+/** Lets the next input through only if it lands on `element`, which still reads as it does now. @param {Element} element @param {"pointer" | "text"} input @param {number} clicks */
+function guardInput(element, input, clicks) {
+  const first = underWay?.pledge;
+  const words = element.textContent;
+  const keepsContext = () => first?.keepsContext() ?? true;
+  // Focus often changes a field's placeholder, and with it its name.
+  const holdsNow = () => element.isConnected && keepsContext() && (input === "text" || element.textContent === words);
+  arm({ element: /** @type {HTMLElement} */ (element), holdsNow, keepsContext }, input, clicks);
+}
+
+/** Waits until `look` finds something. @template T @param {() => T} look @param {number} [patience] in ms */
+export async function until(look, patience = POPUP_MS) {
+  const end = performance.now() + patience;
+  let found = look();
+  // Counting frames too keeps a busy machine from running out of time before the page has had a turn.
+  for (let frames = 0; !found && (performance.now() < end || frames < patience / 60); frames++) {
+    await nextFrame();
+    found = look();
+  }
+  return found;
+}
+
+/** Waits until an element has stopped moving. @param {Element} element */
+export async function atRest(element) {
+  const place = () => Object.values(plainBox(element)).join();
+  const isAnimated = () => lineage(element).some((box) => box.getAnimations().some((it) => it.playState === "running" && Number(it.effect?.getComputedTiming().endTime) < POPUP_MS * 2));
+  let last = "";
+  await until(() => last === (last = place()) && !isAnimated(), POPUP_MS * 2);
+}
+
+/** Whether a click on `hit` would do something else than work `element`, such as remove a tag. @param {Element} element @param {Element} hit */
+function isSideControl(element, hit) {
+  const line = lineage(hit);
+  const isOwn = (/** @type {Element} */ part) => part.matches("button,a[href],[role=button],[role=checkbox],[role=radio]") || hasClassWord(part, /^(close|remove|delete|clear|checkbox|radio)$/);
+  return line.slice(0, line.indexOf(element)).some((part) => isOwn(part) && plainBox(part).width < plainBox(element).width * 0.7);
+}
+
+/** @param {Element} element @param {Element} part where to try first @param {number[][]} places */
+function freeSpot(element, part, places) {
+  const { view } = viewportSight();
+  for (const box of [part, element].map(plainBox).filter((it) => overlaps(it, view))) {
+    const { left, top, right, bottom } = intersect(box, view);
+    for (const [across, down] of places) {
+      const [x, y] = [Math.floor(left + (right - left) * across), Math.floor(top + (bottom - top) * down)];
+      const hit = elementAt(x, y);
+      if (hit && holds(element, hit) && !isSideControl(element, hit)) return { x, y, hit: reaches(element, hit) ? element : hit };
+    }
+  }
+  return undefined;
+}
+
+/** A spot at which the pointer is on `element`, scrolling if it must. @param {Element} element @param {Element} [part] @param {number[][]} [places] */
+export async function spotOn(element, part = element, places = PLACES) {
+  await atRest(element);
+  let spot = freeSpot(element, part, places);
+  for (const block of /** @type {const} */ (["nearest", "center"])) {
+    if (spot || !element.isConnected) break;
+    part.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    await nextFrame();
+    await atRest(element);
+    spot = freeSpot(element, part, places);
+  }
+  spot ??= await until(() => freeSpot(element, part, places));
+  if (spot) return spot;
+  const refusal = element.isConnected ? aimAt(element) : undefined;
+  throw new Stop(refusal && "problem" in refusal ? refusal : { problem: "changed" });
+}
+
+/** Clicks at a point whose element has just been looked up. False if the guard stopped it. @param {{ x: number, y: number, hit: Element }} spot @param {{ count?: number, isLast?: boolean }} [how] @returns {Moves<boolean>} */
+export async function* clickSpot({ x, y, hit }, { count = 1, isLast = false } = {}) {
+  guardInput(hit, "pointer", count);
+  return !/blocked|unanswered/.test(yield { kind: "click", at: { x, y }, count, isLast });
+}
+
+/** `isLast` says that the click may finish the job by taking the page away. @param {Element} element @param {{ part?: Element, places?: number[][], count?: number, isLast?: boolean }} [how] @returns {Moves<void>} */
+export async function* clickOn(element, how = {}) {
+  const words = element.textContent;
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const spot = await spotOn(element, how.part, how.places);
+    // Scrolling a virtual list can give the element to another row.
+    if (element.textContent !== words || underWay?.pledge?.keepsContext() === false) break;
+    if (yield* clickSpot(spot, how)) return;
+  }
+  throw new Stop({ problem: "changed" });
+}
+
+/** Only the press is guarded, as a handle that never hears of the release would go on following the pointer. @param {Spot & { hit: Element }} from @param {Spot} to @returns {Moves<void>} */
+export async function* dragFrom({ x, y, hit }, to) {
+  guardInput(hit, "pointer", 0);
+  if ((yield { kind: "drag", from: { x, y }, to, isLast: false }) === "blocked") throw new Stop({ problem: "changed" });
+}
+
+/** @param {Element} element */
+export function hasFocus(element) {
+  const focused = focusedElement();
+  return !!focused && (holds(element, focused) || (focused !== document.body && holds(focused, element)) || (focused === document.body && element === focused));
+}
+
+/** @param {HTMLElement} element */
+export function giveFocus(element) {
+  if (!hasFocus(element)) element.focus({ preventScroll: true });
+  if (!hasFocus(element)) throw new Stop({ problem: "unfocusable" });
+}
+
+/**
+ * Sends a key or text to the element that has the focus. Unless `settles`, the next move follows at once.
+ * @param {Element} element @param {{ key: string } | { text: string } | { typed: string }} input @param {{ settles?: boolean, isLast?: boolean }} [how]
+ * @returns {Moves<boolean>} false if the focus left while the key was down, so that its character did not arrive
+ */
+export async function* sendTo(element, input, { settles = true, isLast = false } = {}) {
+  guardInput(element, "text", 0);
+  const verdict = yield { kind: "keyboard", input, settles, isLast };
+  if (verdict === "blocked") throw new Stop({ problem: "changed" });
+  return verdict !== "cut";
+}

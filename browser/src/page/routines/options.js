@@ -1,0 +1,125 @@
+// The rows of an open list, menu, tree or wheel, and which of them a value names.
+
+import { ariaName, isDisabled } from "../controls.js";
+import { lineage, squeeze } from "../dom.js";
+import { hasClassWord } from "../shells.js";
+import { plainBox } from "../sight.js";
+import { isOnShow } from "./popups.js";
+
+const OPTION_ROLES = "[role=option],[role^=menuitem],[role=treeitem],[role=radio]";
+const ROW_TAGS = "li,dd,td,label,button,a,[role=button],[role=gridcell],[role=tab]";
+
+/**
+ * @typedef {object} Row
+ * @property {Element} element
+ * @property {Element} caption what holds its first text
+ * @property {string[]} texts
+ * @property {string} label
+ */
+
+/** @param {Element} part @param {Element} layer */
+function rowAround(part, layer) {
+  const line = lineage(part);
+  const within = line.slice(0, line.indexOf(layer) + 1);
+  const pointsAt = (/** @type {Element | undefined} */ box) => !!box && /pointer|not-allowed/.test(getComputedStyle(box).cursor);
+  const isOneOfMany = (/** @type {Element} */ box) => pointsAt(box) && (box === layer || !pointsAt(box.parentElement ?? undefined) || hasClassWord(box, /^item$/));
+  return within.find((box) => box.matches(OPTION_ROLES)) ?? within.find((box) => box.matches(ROW_TAGS)) ?? within.find(isOneOfMany) ?? part;
+}
+
+/** Each row by the text that a person reads on it, which leaves out the names of its icons. @param {Element[]} layers */
+export function rowsIn(layers) {
+  /** @type {Map<Element, Row>} */
+  const rows = new Map();
+  for (const layer of layers) {
+    const walker = document.createTreeWalker(layer, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const [caption, text] = [walker.currentNode.parentElement, (walker.currentNode.nodeValue ?? "").replace(/\p{Co}/gu, "")];
+      if (!caption || !text.trim() || !isOnShow(caption) || caption.closest("[role=tabpanel][aria-hidden=true]")) continue;
+      const element = rowAround(caption, layer);
+      const row = rows.get(element) ?? { element, caption, texts: [], label: "" };
+      rows.set(element, row);
+      row.texts.push(text);
+    }
+    for (const element of layer.querySelectorAll(OPTION_ROLES)) {
+      const name = !element.textContent?.trim() && isOnShow(element) && ariaName(element);
+      if (name) rows.set(element, { element, caption: element, texts: [name], label: "" });
+    }
+  }
+  const all = [...rows.values()].filter(({ element }) => isOnShow(element));
+  for (const row of all) row.label = squeeze(row.texts.join(" "));
+  const kinds = [(/** @type {Row} */ row) => row.element.matches(OPTION_ROLES), (/** @type {Row} */ row) => row.element.matches(ROW_TAGS) || /pointer|not-allowed/.test(getComputedStyle(row.element).cursor)];
+  return kinds.map((isKind) => all.filter(isKind)).find((kind) => kind.length) ?? all;
+}
+
+/** Without case, spacing and Unicode width. @param {string} text */
+export function loosely(text) {
+  return text.normalize("NFKC").toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** The rows that `value` names: exactly, else loosely, else by their first line or ARIA's name. Never by a part of a word. @param {Row[]} rows @param {string} value */
+export function rowsNamed(rows, value) {
+  const figure = (/** @type {string} */ text) => Number(/^(\d+)\s*[年月日号时時分秒点]?$/.exec(text.trim())?.[1]);
+  const isWhole = (/** @type {Row} */ row) => getComputedStyle(row.caption).display !== "inline" && squeeze(row.caption.textContent) === squeeze(row.texts[0]);
+  /** @type {((row: Row) => boolean)[]} */
+  const tests = [
+    (row) => row.label === value || squeeze(row.texts.join("")) === value,
+    (row) => loosely(row.label) === loosely(value),
+    (row) => value.endsWith("…") && row.label.startsWith(value.slice(0, -1)),
+    (row) => figure(row.label) === figure(value),
+    (row) => row.texts.length > 1 && isWhole(row) && loosely(row.texts[0]) === loosely(value),
+    (row) => row.texts.length > 1 && row.caption !== row.element && !row.caption.matches("b,em,mark,strong,[class*=highlight]") && row.caption.textContent === row.texts[0] && loosely(row.texts[0]) === loosely(value) && row.caption.nextSibling instanceof Element,
+    (row) => loosely(ariaName(row.element)) === loosely(value),
+  ];
+  for (const test of tests) {
+    const named = rows.filter(test);
+    if (named.length) return named;
+  }
+  return [];
+}
+
+/** The tick box on a row's own line. @param {Row} row */
+export function tickOn({ element, caption }) {
+  const { top, bottom } = plainBox(caption);
+  const line = element.closest("[role=treeitem]") ?? element;
+  const ticks = [...line.querySelectorAll("*")].filter((part) => part.matches("[role=checkbox],[role=radio]") || hasClassWord(part, /^(checkbox|radio)$/));
+  return ticks.find((tick) => isOnShow(tick) && !tick.contains(caption) && plainBox(tick).top < bottom && plainBox(tick).bottom > top);
+}
+
+/** @param {Row} row */
+export function isChosen(row) {
+  const tick = tickOn(row);
+  const isMarked = (/** @type {Element} */ part) => part.ariaChecked === "true" || hasClassWord(part, /^(selected|checked)$/) || part.matches(":checked");
+  return tick ? isMarked(tick) || !!tick.querySelector(":checked") : isMarked(row.element) || row.element.ariaSelected === "true";
+}
+
+/** @param {Row} row */
+export function isOffLimits({ element, caption }) {
+  return isDisabled(element) || getComputedStyle(caption).cursor === "not-allowed";
+}
+
+/** Whether a row leads to another column. @param {Row} row */
+export function opensColumn({ element }) {
+  const arrow = [...element.querySelectorAll("*")].some((part) => hasClassWord(part, /^(expand|arrow|chevron)$/));
+  return !element.closest("[role=treeitem]") && (/true|menu/.test(element.ariaHasPopup ?? "") || hasClassWord(element, /^expand$/) || arrow);
+}
+
+/** The rows of the first column that lies to the right of `x`. @param {Row[]} rows @param {number} x */
+export function columnAfter(rows, x) {
+  const lefts = rows.map(({ element }) => plainBox(element).left);
+  const first = Math.min(...lefts.filter((left) => left >= x - 4));
+  return rows.filter((_, at) => Math.abs(lefts[at] - first) < 4);
+}
+
+/** The rows that a tree shows under `parent`, by their indentation. @param {Row[]} rows @param {Row} parent */
+export function rowsUnder(rows, parent) {
+  const after = rows.slice(rows.findIndex(({ element }) => element === parent.element) + 1);
+  const end = after.findIndex(({ caption }) => plainBox(caption).left <= plainBox(parent.caption).left + 2);
+  return end < 0 ? after : after.slice(0, end);
+}
+
+/** The arrow that opens a shut branch of a tree. @param {Row} row */
+export function expanderOf({ element, caption }) {
+  const item = element.closest("[role=treeitem][aria-expanded=false]");
+  const isArrow = (/** @type {Element} */ part) => hasClassWord(part, /^(expand|expander|switcher|toggle|toggler|arrow|caret)$/) && !hasClassWord(part, /^(leaf|noop)$/) && !part.contains(caption) && isOnShow(part);
+  return [...(item?.querySelectorAll("*") ?? [])].find(isArrow);
+}

@@ -1,0 +1,57 @@
+//! Text goes in once and to one place, and secrets stay in the page.
+
+use crate::pages::visit;
+
+#[test]
+fn a_textarea_takes_5000_lines() {
+    let page = visit("<textarea aria-label=Log oninput='window.heard = value.length'></textarea>");
+    let text = (1..=5000).map(|line| format!("line {line}")).collect::<Vec<_>>().join("\n");
+    page.eref.ok(&["fill", "@e1", &text]);
+    assert_eq!(page.eref.json(&["get", "value", "@e1"])["data"], text);
+    assert_eq!(page.eref.eval("heard"), text.len());
+}
+
+#[test]
+fn a_part_of_a_field_is_selected_and_replaced() {
+    let page = visit(
+        "<input aria-label=Note value='one two two'><input aria-label=Mail type=email value=ann@old.example>
+        <input aria-label=Password type=password value=aXbXc><p>Plain words here</p>",
+    );
+    insta::assert_snapshot!(page.transcript(
+        "type stray
+        replace @e1 one 一
+        replace @e1 two 2
+        replace @e1 three 3
+        highlight @e1 一; type uno
+        replace @e2 old new
+        replace @e3 X Y
+        highlight css=p words; evaluate String(getSelection())
+        type @e1"
+    ));
+}
+
+#[test]
+fn a_code_goes_in_whole_and_is_never_shown() {
+    let page = visit(
+        "<label>Code <span oninput='event.target.nextElementSibling?.focus(); tell()'><input maxlength=1 size=1 value=9><input maxlength=1 size=1 value=9
+        ><input maxlength=1 size=1 value=9><input maxlength=1 size=1 value=9></span></label>
+        <script>const sent = []; function tell() { const code = [...document.querySelectorAll('input')].map(box => box.value).join(''); if (code.length == 4) sent.push(code) }</script>",
+    );
+    insta::assert_snapshot!(
+        page.transcript(
+            "fill @e1 47\nfill @e1 '47 58'\nsnapshot --text\nget value @e2\nevaluate sent.length"
+        )
+    );
+    assert_eq!(page.eref.eval("sent[0]"), "4758");
+}
+
+#[test]
+fn a_dropdown_shows_its_choice_and_not_its_options() {
+    let page = visit(
+        "<style>[role=combobox] { position: relative; width: 200px; border: 1px solid; cursor: pointer }
+        .menu { position: absolute; top: 100%; display: none } .active .menu { display: block }</style>
+        <div role=combobox aria-label=Size onclick='classList.toggle(`active`)'><div id=shown>Small</div>
+        <div class=menu onclick='shown.textContent = event.target.textContent'><div class=item>Small</div><div class=item>Large</div></div></div>",
+    );
+    insta::assert_snapshot!(page.transcript("click @e1\nget value @e1\nselect @e1 Large\nselect @e1 Huge"));
+}
