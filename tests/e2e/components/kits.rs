@@ -91,7 +91,7 @@ impl Kit {
     #[track_caller]
     fn works_a_table(&self) {
         self.sets(
-            "hover text=更多; click text=归档; check checkbox[] --in 李四; click text=删除 --in 王五",
+            "hover text=更多; click text=归档; check \"xpath=(//tr[contains(., '李四')]/td[1])[1]\"; click text=删除 --in 王五",
             json!({"command": "归档", "rows": ["李四"], "removed": "王五"}),
         );
     }

@@ -95,6 +95,13 @@ export class Popup {
       yield* clickOn(this.widget, { part: this.control });
       await until(() => this.layers().length, patience);
     }
+    const now = this.layers().length ? this.before : allOnShow();
+    if ([...this.before].filter((part) => !now.has(part) && part.textContent?.trim()).length > 2 && this.control.isConnected) {
+      // It was open, and the click has shut it.
+      this.before = now;
+      yield* clickOn(this.widget, { part: this.control });
+      await until(() => this.layers().length, patience);
+    }
     isExpanded();
     for (const layer of this.layers()) await atRest(layer);
     return this.layers().length > 0;
