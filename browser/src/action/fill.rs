@@ -1,5 +1,9 @@
 //! Giving a control its value, and typing.
 
+use std::str::FromStr;
+
+use clap::{ArgMatches, FromArgMatches, builder::TypedValueParser, error::ErrorKind};
+
 use super::{
     prelude::*,
     routine::{self, Routine},
@@ -34,14 +38,50 @@ impl Command<Entry> for Fill {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
-#[command(allow_missing_positional = true, mut_args(|arg| if arg.get_id() == "target" { arg.required(false) } else { arg }))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Type {
-    #[command(flatten)]
+    /// With none, the text goes to the control that has the focus.
     pub on: Option<On>,
-    /// The text to type
-    #[arg(allow_hyphen_values = true)]
     pub text: String,
+}
+
+/// The arguments of `fill`, but either may be left out. Clap's own way to skip the first goes wrong when a
+/// flag comes between the two.
+impl Args for Type {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        Entry::augment_args(command).mut_args(|arg| match arg.get_id().as_str() {
+            "target" => arg.required(false).value_parser(clap::value_parser!(String)),
+            _ => arg.required(false),
+        })
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Type {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let word = |id| matches.get_one::<String>(id).cloned();
+        match (word("target"), word("text")) {
+            (Some(target), Some(text)) => {
+                let target =
+                    Target::from_str.parse_ref(&clap::Command::new("type"), None, target.as_ref())?;
+                Ok(Self {
+                    on: Some(On { target, within: word("within"), force: matches.get_flag("force") }),
+                    text,
+                })
+            }
+            (Some(text), None) if !is_target(&text) && word("within").is_none() => {
+                Ok(Self { on: None, text })
+            }
+            _ => Err(clap::Error::raw(ErrorKind::TooFewValues, "missing TEXT")),
+        }
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|read| *self = read)
+    }
 }
 
 impl Arguments for Type {
@@ -57,10 +97,6 @@ impl Command for Type {
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["fill"] };
 
     async fn run(typing: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
-        if typing.on.is_none() && is_target(&typing.text) {
-            let hint = "Add the text; to type this very word, name the field too";
-            return Err(Error::new(Code::Usage, "`type` was given a target but no text", hint));
-        }
         let found = act.optional_element()?.ok_or_else(routine::no_focus)?;
         let routine = if typing.on.is_some() { Routine::Type } else { Routine::TypeAtFocus };
         routine::play(&mut act, found, routine, &[&typing.text]).await

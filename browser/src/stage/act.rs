@@ -86,11 +86,6 @@ impl<Reach> Act<'_, Reach> {
         self.run.find_again(found).await
     }
 
-    /// The refusal that lists `matches` with their refs.
-    pub fn ambiguous(&mut self, page: &Page, target: &Target, matches: &[usize]) -> Error {
-        refusals::ambiguous(page, &mut self.run.session.refs, target, matches)
-    }
-
     pub fn tab(&self) -> Result<&Tab> {
         self.run.session.tab()
     }
