@@ -121,7 +121,8 @@ function visit(element, outer) {
   if (node) inner.depth++;
 
   const shadow = shadowOf(element);
-  if (shadow) observe(shadow), findSkins(shadow);
+  if (shadow) findSkins(shadow);
+  if (shadow) observe(shadow);
   else if (isShownHere && (tag.includes("-") || (!element.firstElementChild && !element.textContent?.trim()))) notePossibleHost(element, box);
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);

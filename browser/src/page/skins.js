@@ -125,7 +125,7 @@ function isDrawnSlider(box) {
 
 /** @param {Element} track */
 export function drawnHandles(track) {
-  const isHandle = (/** @type {Element} */ part) => part instanceof HTMLElement && /%$/.test(part.style.left) && !part.style.width && !!(part.firstElementChild || !part.textContent) && part.offsetHeight > (part.parentElement?.clientHeight ?? 0) && part.offsetWidth < 48;
+  const isHandle = (/** @type {Element} */ part) => part instanceof HTMLElement && part.style.left.endsWith("%") && !part.style.width && !!(part.firstElementChild || !part.textContent) && part.offsetHeight > (part.parentElement?.clientHeight ?? 0) && part.offsetWidth < 48;
   return /** @type {HTMLElement[]} */ ([...track.querySelectorAll("*")].filter(isHandle));
 }
 

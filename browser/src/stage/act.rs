@@ -11,9 +11,9 @@ use std::{
 use eref_snapshots::{Key, Page};
 use serde_json::json;
 
-use super::{Approved, FileInput, Found, Measure, Offset, Run, input::Guarded, refusals, resolve::Place};
+use super::{Approved, FileInput, Found, Measure, Offset, Run, input::Guarded, resolve::Place};
 use crate::{
-    Code, Endpoint, Error, Home, Origin, Result, Selector, Target,
+    Code, Endpoint, Error, Home, Origin, Result, Selector,
     tab::{Frame, Tab},
 };
 

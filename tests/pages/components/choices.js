@@ -1,6 +1,6 @@
 // What the pages of the UI kits offer, so that one list of commands fits them all.
 const node = (label, children) => ({ label, value: label, title: label, text: label, key: label, id: label, children });
-const choices = {
+window.choices = {
   regions: ['华东', '华南', '华南二区', '华北'].map((label) => node(label)),
   colours: ['红', '绿', '蓝'].map((label) => node(label)),
   cities: Array.from({ length: 200 }, (_, n) => node(`城市${n}`)),

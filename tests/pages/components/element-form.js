@@ -1,4 +1,5 @@
 // Every form and table component that element-plus and element-ui share. `plus` adds those of the newer kit.
+// oxlint-disable-next-line no-unused-vars -- each page calls it
 function elementForm(plus) {
   const day = plus ? 'YYYY-MM-DD' : 'yyyy-MM-dd';
   const options = (list) => `<el-option v-for="it in ${list}" :key="it.value" :value="it.value" :label="it.label"></el-option>`;
