@@ -16,7 +16,10 @@ const SCAN: &str = r#"<svg xmlns="http://www.w3.org/2000/svg"/>"#;
 
 fn invoices() -> Site {
     let attachment = |name: &'static str| {
-        move |_: &_| Response::new("text/csv", name).header("Content-Disposition", &format!("attachment; filename={name}.csv"))
+        move |_: &_| {
+            Response::new("text/csv", name)
+                .header("Content-Disposition", &format!("attachment; filename={name}.csv"))
+        }
     };
     let site = Site::html(INVOICES).route("/may", attachment("may")).route("/june", attachment("june"));
     site.route("/scan", |_| Response::new("image/svg+xml", SCAN))
@@ -30,11 +33,16 @@ fn downloads_every_kind(eref: &Eref) {
         (fs::read_to_string(&path).unwrap(), path)
     };
     let (content, path) = download(&["link[May]"]);
-    assert_eq!((&*content, Path::new(&path).parent().unwrap()), ("may", &*eref.home().join("output/downloads")));
+    assert_eq!(
+        (&*content, Path::new(&path).parent().unwrap()),
+        ("may", &*eref.home().join("output/downloads"))
+    );
     assert_eq!(download(&["link[June]", "bills/6.csv"]).0, "june");
     assert_eq!(fs::read_to_string(eref.cwd().join("bills/6.csv")).unwrap(), "june");
     assert_eq!(download(&["button[Prepare]"]).0, "may");
-    assert!(eref.fails(&["download", "button[Idle]", "--timeout", "1s"], "TIMEOUT").contains("no download began"));
+    assert!(
+        eref.fails(&["download", "button[Idle]", "--timeout", "1s"], "TIMEOUT").contains("no download began")
+    );
     assert_eq!(download(&["link[Scan]"]).0, SCAN);
     assert_eq!(eref.json(&["downloads"])["data"]["downloads"].as_array().unwrap().len(), 4);
 }
@@ -51,7 +59,11 @@ fn over_cdp_the_owners_downloads_stay_the_owners() {
     let (eref, site) = (Eref::shared(), invoices());
     let (profile, folder) = (eref.cwd().join("profile"), eref.cwd().join("Downloads"));
     fs::create_dir_all(profile.join("Default")).unwrap();
-    fs::write(profile.join("Default/Preferences"), json!({"download": {"default_directory": folder}}).to_string()).unwrap();
+    fs::write(
+        profile.join("Default/Preferences"),
+        json!({"download": {"default_directory": folder}}).to_string(),
+    )
+    .unwrap();
     // The owner's tab downloads once the site says so.
     let owners = "<script>const timer = setInterval(async () => {
         if (localStorage.go) { clearInterval(timer); location = '/june' } }, 100)</script>";
@@ -59,15 +71,21 @@ fn over_cdp_the_owners_downloads_stay_the_owners() {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut chromium = Command::new(eref_browser::setup::find_browser().unwrap());
     chromium.args(["--headless", "--no-sandbox", "--no-first-run", "--disable-background-networking"]);
-    chromium.args(["--disable-background-timer-throttling", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]);
-    chromium.args([format!("--remote-debugging-port={port}"), format!("--user-data-dir={}", profile.display())]);
+    chromium.args([
+        "--disable-background-timer-throttling",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]);
+    chromium
+        .args([format!("--remote-debugging-port={port}"), format!("--user-data-dir={}", profile.display())]);
     let _owner = Running::start(chromium.arg(site.url("/owner")));
     wait_until("the browser answers", || {
         eref.run(&["open", "--cdp", &format!("http://127.0.0.1:{port}"), &site.url("/")]).status == 0
     });
 
     eref.eval("localStorage.go = 1");
-    wait_until("the owner has the file", || fs::read_to_string(folder.join("june.csv")).is_ok_and(|it| it == "june"));
+    wait_until("the owner has the file", || {
+        fs::read_to_string(folder.join("june.csv")).is_ok_and(|it| it == "june")
+    });
     assert_eq!(eref.ok(&["downloads"]), "no downloads");
     downloads_every_kind(&eref);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
@@ -75,7 +93,9 @@ fn over_cdp_the_owners_downloads_stay_the_owners() {
 
 #[test]
 fn a_picture_fits_a_model_and_an_empty_one_is_never_saved() {
-    let page = |height: u32| format!("<body style='margin:0;height:{height}px'><button style='width:90px;height:30px'>A</button>");
+    let page = |height: u32| {
+        format!("<body style='margin:0;height:{height}px'><button style='width:90px;height:30px'>A</button>")
+    };
     let (eref, site) = (Eref::shared(), Site::html(&page(8000)).page("/endless", &page(100_000)));
     let mut client = Client::connect(&eref, json!({}));
     let mut size = |command: String| {
@@ -111,7 +131,10 @@ fn a_huge_result_is_cut_in_the_page_and_its_script_runs_once() {
         "() => 'x'.repeat(2e8)",
     ] {
         let reply = eref.json(&["evaluate", script]);
-        assert!(reply["text"].as_str().unwrap().ends_with("the value itself was cut too, so return less"), "{script}");
+        assert!(
+            reply["text"].as_str().unwrap().ends_with("the value itself was cut too, so return less"),
+            "{script}"
+        );
         assert!((999_000..1_001_000).contains(&reply["data"].as_str().unwrap().len()), "{script}");
     }
     eref.fails(&["evaluate", "runs++; await new Response('{').json()"], "SCRIPT_FAILED");

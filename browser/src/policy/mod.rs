@@ -68,7 +68,12 @@ impl Warden {
                 let hint = "Ask the user to run it in the shell, or to set expose_logins = true under [policy] in config.toml";
                 return Err(Error::new(Code::PolicyBlocked, what, hint));
             }
-            _ => {}
+            Effect::TouchesLogins
+            | Effect::Explores
+            | Effect::Reads
+            | Effect::Goes
+            | Effect::SendsInput
+            | Effect::SetsUp => {}
         }
         for operand in action.operands() {
             match operand {

@@ -43,7 +43,7 @@ pub(crate) struct Session {
     pub emulation: Emulation,
     permits: Vec<permits::Permit>,
     pub last_used: Instant,
-    /// It is closed, and whoever still waits for it must look it up again.
+    /// A request that was waiting for this session must start a new one of the same name.
     pub has_ended: bool,
     reserve: Reserve,
 }
@@ -59,7 +59,7 @@ pub(crate) struct Window {
 pub(crate) enum Mode {
     #[default]
     Controlled,
-    /// With the tab that was current, since changing tabs brings a window back.
+    /// With the id of the current tab. Changing tabs shows the window, which must then be hidden again.
     Hidden(u64),
     Released,
 }

@@ -64,7 +64,7 @@ impl Run<'_> {
                     self.session.news.push(NO_SANDBOX.into());
                 }
                 let context = instance.context(self.session.choice.isolated).await?;
-                // The first long page will need the vocabulary. Loading it earlier would slow the launch.
+                // The first long page will need the tokenizer. Loading it before now would slow the browser's launch.
                 tokio::task::spawn_blocking(eref_snapshots::tokens::preload);
                 if was_running {
                     self.start_clock();

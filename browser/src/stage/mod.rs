@@ -67,7 +67,7 @@ pub(crate) struct Run<'a> {
 pub(crate) struct Batch {
     /// What the steps since the agent was last shown the page have done, if anything.
     unobserved: Option<Cause>,
-    /// They went to a page, which is then shown whole.
+    /// A step went to another page, so the reply shows that whole and not its changes.
     arrived: bool,
     /// A reading that the last step ended with, and when. It spares the next step or the reply another.
     closing_reading: Option<(Arc<Page>, Instant)>,
@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
         Self { shared, caller, host, session, batch, options, progress }
     }
 
-    /// For the stages to consume, while this one stays to conclude the step.
+    /// A `Run` for the stages to consume, so that this one is left to conclude the step.
     pub fn lend(&mut self) -> Run<'_> {
         Run { session: self.session, batch: self.batch, ..*self }
     }

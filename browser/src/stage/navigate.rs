@@ -81,7 +81,7 @@ impl Run<'_> {
         let mark = tab.mark();
         let answer = tab.cdp.send(command, params).await?;
         if command != "Page.navigate" {
-            // Unlike that one, these answer before anything has happened.
+            // Reloading and moving in the history are answered before the navigation starts.
             let before = tab.url();
             tab.until(Duration::from_millis(500), |now| {
                 now.is_loading() || now.documents != mark.documents || now.url != before

@@ -16,7 +16,7 @@ use crate::{
 
 const STEP_TIME: Duration = Duration::from_secs(15);
 const SLOW_STEP_TIME: Duration = Duration::from_secs(30);
-/// Past a `--timeout`, so that a step which was waiting for something can say for what.
+/// Added to a `--timeout`, so that a wait inside the step ends first, with an error that says what was missing.
 const GRACE: Duration = Duration::from_millis(1500);
 
 /// How far a step has come. It is shared, so that it outlives a step that is cut short.
@@ -31,7 +31,7 @@ pub(super) struct State {
     pub subjects: Vec<Subject>,
     /// The page may have got the input.
     has_acted: bool,
-    /// That and `Batch::unobserved` as they were before the latest input, in case it is stopped.
+    /// `has_acted` and `Batch::unobserved` before the latest input. They are put back if none of it arrives.
     before_input: (bool, Option<Cause>),
     /// `None` while a browser starts or a person is asked.
     pub deadline: Option<Instant>,
@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A browser's death is noticed a moment after it happens, which must not fail the `open` that recovers.
+    /// Whether to try an `open` again, since it met a browser that had died and was not yet known to be dead.
     pub async fn may_recover(&mut self, facts: Facts, error: &Error) -> bool {
         let has_died = matches!(error.code, Code::BrowserCrashed | Code::NoPage | Code::BrowserFailed);
         let may = has_died
@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
         state.deadline = Some(Instant::now() + limit);
     }
 
-    /// Whether it was running.
+    /// Tells whether the clock was running.
     pub(super) fn stop_clock(&self) -> bool {
         self.progress.lock().deadline.take().is_some()
     }
@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A dying browser's tabs are reported closed a moment before it is.
+    /// Waits a moment to find out, since a dying browser's tabs are reported closed before the browser is.
     async fn browser_has_died(&self) -> bool {
         let Some(context) = &self.session.context else {
             return false;

@@ -111,7 +111,7 @@ impl Frame {
         evaluation["uniqueContextId"] = json!(self.world);
         let mut answer = self.cdp.send("Runtime.evaluate", evaluation.clone()).await?;
         if thrown(&answer).is_some_and(|thrown| thrown.contains("eref is not defined")) {
-            // The world can outlive its script: a frame's first, empty document hands it on to the next.
+            // A new frame starts with an empty document. Its real one inherits the world, but not eref's script in it.
             self.cdp
                 .send(
                     "Runtime.evaluate",

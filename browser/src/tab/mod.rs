@@ -164,7 +164,7 @@ impl Tab {
                 "Fetch.requestPaused" => intercept::decide(&events, &session, &instance.warden, params),
                 "Page.windowOpen" => {
                     instance.link.objects().expecting_popup = Some(page.clone());
-                    // The request itself is stopped elsewhere; this is what lets the reply say so.
+                    // The popup's request is stopped where requests are checked. This only lets the reply say why.
                     if let Err(refusal) = instance.warden.admit_url(&string(&params["url"])) {
                         events.activity.lock().refusal = Some(refusal);
                     }

@@ -91,7 +91,7 @@ pub(super) async fn open_tab(context: &Context, beside: Option<&Tab>, opening: &
         return Tab::open(context).await;
     }
     let _opening = opening.lock().await;
-    // Later on, a tab that no session holds is a person's.
+    // Only the tab that the browser starts with is free to take. Any later one that no session holds is a person's.
     if instance.take_first_window() {
         return Tab::open(context).await;
     }

@@ -1,0 +1,88 @@
+//! The one handler: it takes each step of a request through the stages, and prints one reply for all.
+
+mod reply;
+
+use std::sync::Arc;
+
+use self::reply::{Account, Done, Failure};
+use crate::{
+    Action, Code, Error, Host, Options, Reply, Request, Result,
+    action::{Navigate, Open},
+    caller::Arbiter,
+    policy,
+    session::Session,
+    stage::{Batch, Output, Progress, Run, Shared},
+};
+
+pub(crate) async fn run(
+    shared: &Shared,
+    request: &Request,
+    host: &Arc<dyn Host>,
+    session: &mut Session,
+) -> Reply {
+    let arbiter: Arc<dyn Arbiter> = Arc::new(host.clone());
+    let (mut batch, mut options) = (Batch::default(), &Options::default());
+    let mut account = Account { request, done: Vec::new(), failure: None };
+    for step in &request.steps {
+        options = &step.options;
+        let progress = Progress::default();
+        let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
+        match take_step(run, &step.action, &**host, &progress).await {
+            Ok(output) => account.done.push(Done { step, output, news: std::mem::take(&mut session.news) }),
+            Err(error) => {
+                let error = policy::tell(&request.origin, error);
+                account.failure = Some(Failure { step, error, has_acted: progress.has_acted() });
+                break;
+            }
+        }
+    }
+    let progress = Progress::default();
+    let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
+    account.reply(run).await
+}
+
+/// Runs one step within its deadline, and logs it however it ends.
+async fn take_step<'a>(
+    mut run: Run<'a>,
+    action: &'a Action,
+    host: &dyn Host,
+    progress: &Progress,
+) -> Result<Output> {
+    let mut record = run.record(action);
+    let attempts = async {
+        match pass_stages(run.lend(), action.clone(), host).await {
+            Err(error) if run.may_recover(action.facts(), &error).await => {
+                pass_stages(run.lend(), action.clone(), host).await
+            }
+            result => result,
+        }
+    };
+    let result = tokio::select! {
+        result = Box::pin(attempts) => result,
+        () = progress.overdue() => {
+            let hint = "Try a longer --timeout; if the page hangs, `open URL` replaces it";
+            Err(Error::new(Code::Timeout, "the page did not answer in time", hint))
+        }
+    };
+    let result = run.conclude(action.facts(), result).await;
+    record.outcome = result.as_ref().map(drop).map_err(Error::clone);
+    result
+}
+
+/// The road that every action takes.
+async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Result<Output> {
+    let admitted = run.admit(&mut action).await?;
+    host.admit(&action, admitted.tab())?;
+    let mut approved = admitted.resolve().await?.approve().await?;
+    let (tab, mark) = approved.prepare_for_host().await?.unzip();
+    match host.perform(&action, tab.as_deref()).await? {
+        None => action.run(approved).await,
+        Some(performed) => {
+            let renumber = matches!(
+                action,
+                Action::Open(Open { renumber: true, .. }) | Action::Navigate(Navigate { renumber: true, .. })
+            );
+            approved.follow_host(performed.tab.as_deref(), mark, renumber).await
+        }
+    }
+}

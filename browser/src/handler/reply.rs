@@ -1,0 +1,151 @@
+//! The last step of a request: what its steps gave, as one text and one value.
+
+use eref_snapshots::text;
+use serde_json::{Value, json};
+
+use crate::{
+    Action, Code, Error, Reply, Request, Step,
+    facts::{Arguments, Effect, Needs, Operand},
+    limits,
+    stage::{Observed, Output, Run},
+};
+
+/// How a request's steps went.
+pub(super) struct Account<'a> {
+    pub request: &'a Request,
+    pub done: Vec<Done<'a>>,
+    pub failure: Option<Failure<'a>>,
+}
+
+pub(super) struct Done<'a> {
+    pub step: &'a Step,
+    pub output: Output,
+    pub news: Vec<String>,
+}
+
+pub(super) struct Failure<'a> {
+    pub step: &'a Step,
+    pub error: Error,
+    /// The step had sent input by then.
+    pub has_acted: bool,
+}
+
+impl Account<'_> {
+    /// How the steps went, what each printed with its news, and what changed. A batch that ends in a read
+    /// has asked for what it wants, and gets the page's first line in place of the changes.
+    pub async fn reply(self, mut run: Run<'_>) -> Reply {
+        let first_line = if self.ends_in_read() { run.first_line().await } else { None };
+        let mut lines = self.lines(first_line.as_deref());
+        lines.append(&mut run.session.news);
+        if run.is_still_loading() {
+            lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
+        }
+        let error = self.failure.map(|failure| failure.error);
+        let mut data: Vec<Value> = self.done.iter().map(|done| json!(done.output.data)).collect();
+        let observed = match first_line {
+            Some(_) if !self.request.wants_data => None,
+            _ => run.observe(&lines, error.as_ref()).await,
+        };
+        let lacks_result = matches!(observed, Some(Observed::NotShown(_)));
+        match observed {
+            Some(Observed::Page(seen)) => {
+                lines.extend(seen.text.filter(|_| first_line.is_none()));
+                match (data.last_mut(), json!(seen.data)) {
+                    (Some(Value::Object(last)), Value::Object(page)) => last.extend(page),
+                    (Some(last @ Value::Null), page) => *last = page,
+                    _ => {}
+                }
+            }
+            Some(Observed::Dialog(line)) => lines.push(line),
+            Some(Observed::NotShown(error)) => {
+                lines.push(format!("note: the result cannot be shown: {}. {}.", error.message, error.hint))
+            }
+            None => {}
+        }
+        lines.retain(|line| !line.is_empty());
+        let text = lines.join("\n");
+        if text.len() > limits::REPLY_BYTES {
+            let what = format!("the steps ran, but their reply is over {} MB", limits::REPLY_BYTES >> 20);
+            return Error::new(Code::LimitReached, what, "Ask for a part of the page, or leave out --all")
+                .into();
+        }
+        let tab = run.session.tab().ok();
+        Reply {
+            text,
+            data: if self.request.steps.len() == 1 {
+                data.pop().unwrap_or_default()
+            } else {
+                json!({"steps": data})
+            },
+            error,
+            images: self.done.into_iter().filter_map(|done| done.output.image).collect(),
+            tab: tab.map(|tab| tab.target.clone()),
+            url: tab.map(|tab| tab.url()),
+            lacks_result,
+            ..Reply::default()
+        }
+    }
+
+    fn is_batch(&self) -> bool {
+        self.request.steps.len() > 1
+    }
+
+    fn ends_in_read(&self) -> bool {
+        let is_read = |Done { step, output, .. }: &Done| {
+            let acts =
+                matches!(step.action.facts().effect, Effect::Goes | Effect::SendsInput | Effect::SetsUp);
+            output.text.is_some() && !acts && !step.options.quiet
+        };
+        self.is_batch() && self.failure.is_none() && self.done.last().is_some_and(is_read)
+    }
+
+    fn lines(&self, first_line: Option<&str>) -> Vec<String> {
+        let reads: Vec<&String> = self.done.iter().flat_map(|done| &done.output.text).collect();
+        // A page is answer enough for going to it.
+        let shows_page = self.done.iter().all(|done| done.step.action.facts().needs == Needs::NewPage)
+            && !self.done.last().is_some_and(|last| last.step.options.quiet);
+        let mut lines = match (&self.failure, first_line) {
+            (Some(failure), _) if self.is_batch() => {
+                vec![failure.error.to_string(), self.stopped_at(failure)]
+            }
+            (Some(failure), _) => vec![failure.error.to_string()],
+            (None, Some(first)) if reads.iter().any(|read| read.starts_with(first)) => Vec::new(),
+            (None, Some(first)) => vec![first.into()],
+            (None, None) if reads.len() < self.done.len() && !shows_page => vec!["ok".into()],
+            (None, None) => Vec::new(),
+        };
+        // A snapshot that is the only read opens with the page's first line, which is label enough.
+        let is_lone_snapshot = reads.len() == 1 && first_line.is_some() && lines.is_empty();
+        for (number, Done { step, output, news }) in (1..).zip(&self.done) {
+            if output.text.is_some() && self.is_batch() && !is_lone_snapshot {
+                lines.push(format!("step {number} {}:", in_short(&step.action)));
+            }
+            lines.extend(output.text.iter().chain(news).cloned());
+        }
+        lines
+    }
+
+    fn stopped_at(&self, failure: &Failure) -> String {
+        let (done, total) = (self.done.len(), self.request.steps.len());
+        let ran = match (done, failure.has_acted) {
+            (0, false) => "no step ran".to_owned(),
+            (0, true) => "it had begun to act".to_owned(),
+            (1, _) => "step 1 ran".to_owned(),
+            _ => format!("steps 1-{done} ran"),
+        };
+        let begun = if done > 0 && failure.has_acted { ", and this one had begun to act" } else { "" };
+        format!("stopped at step {} of {total} ({}); {ran}{begun}", done + 1, in_short(&failure.step.action))
+    }
+}
+
+/// Enough of a step to tell it from the others, such as `get value @e1`, and none of what it enters.
+fn in_short(action: &Action) -> String {
+    let mut words = vec![action.name()];
+    for operand in action.clone().operands() {
+        words.extend(match operand {
+            Operand::Variant(word) => Some(word.to_owned()),
+            other => other.into_target().map(|(target, _)| text::clip(&target.to_string(), 60)),
+        });
+    }
+    words.join(" ").replace(char::is_control, " ")
+}
