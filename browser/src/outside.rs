@@ -26,7 +26,7 @@ pub struct Outside {
 #[derive(Clone, Debug)]
 pub enum Deed {
     /// What this command does.
-    Command(Action),
+    Command(Box<Action>),
     /// Something that eref has no command for. The rules for the command that it is `like` apply.
     Other { call: String, like: Option<&'static str> },
 }

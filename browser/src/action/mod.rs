@@ -23,6 +23,7 @@ mod pdf;
 mod permit;
 mod routine;
 mod screenshot;
+mod script;
 mod scroll;
 mod select;
 mod snapshot;

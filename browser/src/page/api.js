@@ -9,7 +9,7 @@ import { arm, disarm, endPress, listenFirst, tapEnded } from "./guard.js";
 import { fieldOf, giveFiles, readValue, tickBoxOf } from "./fields.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
 import { indexLabels } from "./labels.js";
-import { drawRefs, eraseRefs, measure } from "./look.js";
+import { drawRefs, eraseRefs, measure, shrinkPicture } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
 import { hasScroller, nearsEnd, scroll, scrollPosition } from "./scroll.js";
@@ -138,5 +138,6 @@ export const api = {
   scrollOffset: () => ({ x: scrollX, y: scrollY }),
   viewportSize: () => [innerWidth, innerHeight],
   drawRefs,
+  shrinkPicture,
   eraseRefs,
 };
