@@ -51,6 +51,12 @@ impl Engine {
         reply.navigated = before.is_some_and(|before| session.place_of(Some(&before.0)) != Some(before));
         let is_retold = told(&session).is_some_and(|now| was_told.is_none_or(|was| !Arc::ptr_eq(&was, &now)));
         reply.shows_refs = session.refs.issued() > 0 && (is_retold || session.refs.issued() != issued);
+        // A reply with a page shows that the policy lets this caller read it.
+        if let (Some(depth), Ok(tab)) = (request.outline_depth, session.tab())
+            && reply.page().is_some()
+        {
+            reply.outline = tab.outline(depth).await.unwrap_or_default();
+        }
         self.end_turn(&mut session).await;
         reply
     }

@@ -27,6 +27,16 @@ pub struct Reply {
     /// The text may give the agent refs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shows_refs: bool,
+    /// The top of Chromium's own accessibility tree, for measuring the tools that show it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outline: Vec<OutlineNode>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OutlineNode {
+    pub depth: usize,
+    pub role: String,
+    pub name: String,
 }
 
 /// The data of a snapshot or a search.

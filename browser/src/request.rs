@@ -18,6 +18,9 @@ pub struct Request {
     pub tab: Option<String>,
     /// Whether the caller reads [`Reply::data`](crate::Reply::data). Element lists are built only then.
     pub wants_data: bool,
+    /// How many levels of [`Reply::outline`](crate::Reply::outline) to give with a page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline_depth: Option<usize>,
 }
 
 impl Request {
@@ -30,11 +33,12 @@ impl Request {
             workspace: String::new(),
             tab: None,
             wants_data: false,
+            outline_depth: None,
         }
     }
 
     pub(crate) fn caller(&self) -> Caller<'_> {
-        let Self { session, origin, browser, workspace, tab, wants_data, steps: _ } = self;
+        let Self { session, origin, browser, workspace, tab, wants_data, .. } = self;
         Caller { session, origin, browser, workspace, tab: tab.as_deref(), wants_data: *wants_data }
     }
 }

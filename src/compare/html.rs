@@ -68,10 +68,24 @@ fn section((index, comparison): (usize, &Comparison)) -> String {
     let head = row(&table::COLUMNS.map(String::from), "th");
     let rows: String =
         comparison.arms.iter().map(|arm| row(&table::cells(arm, &comparison.arms), "td")).collect();
+    let baselines: String = comparison
+        .baselines
+        .iter()
+        .map(|it| row(&table::baseline_cells(it, &comparison.arms), "td"))
+        .collect();
+    let baselines = match baselines.is_empty() {
+        true => baselines,
+        false => {
+            let head = row(&table::BASELINE_COLUMNS.map(String::from), "th");
+            format!("<p>{}</p><table>{head}{baselines}</table>", table::BASELINE_TITLE)
+        }
+    };
     let calls = comparison.arms.iter().map(|arm| arm.replies.len()).max().unwrap_or(0);
     let views: String = (0..calls).map(|call| view(comparison, call)).collect();
     let name = escape(&comparison.source);
-    format!("<section id=\"source-{index}\"><h2>{name}</h2><table>{head}{rows}</table>{views}</section>\n")
+    format!(
+        "<section id=\"source-{index}\"><h2>{name}</h2><table>{head}{rows}</table>{baselines}{views}</section>\n"
+    )
 }
 
 /// One call's replies side by side, after the page that they describe.

@@ -3,14 +3,17 @@
 use std::{fs, process, time::Instant};
 
 use eref_browser::{
-    Action, Code, Error, Reply, Result,
+    Action, Code, Error, Home, Reply, Request, Result,
     action::{Open, Screenshot},
 };
 use eref_snapshots::{Format, text, tokens};
 use serde::Serialize;
 
-use super::work::{Call, Work};
-use crate::cli::Globals;
+use super::{
+    baseline::{Baseline, EFFICIENT_DEPTH, Kind},
+    work::{Call, Work},
+};
+use crate::{cli::Globals, daemon};
 
 /// These say nothing about a format, and every later run would meet them too.
 const FATAL: [Code; 4] =
@@ -20,6 +23,8 @@ const FATAL: [Code; 4] =
 pub struct Comparison {
     pub source: String,
     pub arms: Vec<Arm>,
+    /// Empty unless every format succeeded.
+    pub baselines: Vec<Baseline>,
     #[serde(skip)]
     pub labels: Vec<Option<String>>,
     /// For each call that showed a page, a JPEG of that page.
@@ -64,6 +69,7 @@ pub fn compare(
     let mut comparison = Comparison {
         source: work.name.clone(),
         arms: Vec::new(),
+        baselines: Vec::new(),
         labels: work.calls.iter().map(|call| call.label.clone()).collect(),
         pictures: vec![None; work.calls.len()],
     };
@@ -74,6 +80,11 @@ pub fn compare(
         let arm = run(work, format, wants_pictures.then_some(&mut comparison.pictures), &globals);
         globals.send(vec![Action::Close.into()])?;
         comparison.arms.push(arm?);
+    }
+    if let Some(aria) =
+        comparison.arms.iter().find(|arm| arm.format == Format::Aria && comparison.is_complete())
+    {
+        comparison.baselines = Kind::ALL.map(|kind| Baseline::of(kind, aria)).into();
     }
     Ok(comparison)
 }
@@ -95,7 +106,9 @@ fn run(
         let started = Instant::now();
         let mut globals = Globals { json: true, ..globals.clone() };
         globals.options.quiet &= call.label.is_some();
-        let reply = globals.send(vec![step])?;
+        let outline_depth = (format == Format::Aria).then_some(EFFICIENT_DEPTH);
+        let request = Request { outline_depth, ..globals.request(vec![step])? };
+        let reply = daemon::request_via(&Home::from_env()?, request, globals.route());
         arm.milliseconds += started.elapsed().as_millis() as u64;
         if let Some(picture) = pictures.as_mut().map(|pictures| &mut pictures[index])
             && picture.is_none()
@@ -177,6 +190,14 @@ pub fn totals(comparisons: &[Comparison]) -> Vec<Arm> {
             total.calls += arm.calls;
             total.milliseconds += arm.milliseconds;
         }
+    }
+    totals
+}
+
+pub fn baseline_totals(comparisons: &[Comparison]) -> [Baseline; 2] {
+    let mut totals = Kind::ALL.map(Baseline::empty);
+    for comparison in comparisons {
+        totals.iter_mut().zip(&comparison.baselines).for_each(|(total, baseline)| total.add(baseline));
     }
     totals
 }

@@ -1,5 +1,6 @@
 //! `eref compare`
 
+mod baseline;
 mod html;
 mod lines;
 mod measure;
@@ -64,7 +65,7 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     });
     let report = args.html.map(|path| path.to_string_lossy().into_owned());
     let reply =
-        Reply::text(text).with_data(json!({"sources": comparisons, "totals": totals, "report": report}));
+        Reply::text(text).with_data(json!({"sources": comparisons, "totals": totals, "baseline_totals": measure::baseline_totals(&comparisons), "report": report}));
     Ok(match failure {
         Some(error) => failing(reply, error, globals.json),
         None => reply,

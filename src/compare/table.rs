@@ -1,8 +1,11 @@
 //! The measurements as rows, for the terminal and the report alike.
 
-use eref_snapshots::text;
+use eref_snapshots::{Format, text};
 
-use super::measure::{Arm, Comparison};
+use super::{
+    baseline::Baseline,
+    measure::{self, Arm, Comparison},
+};
 
 pub const COLUMNS: [&str; 8] =
     ["format", "o200k", "cl100k", "of aria", "controls", "calls", "time", "outcome"];
@@ -20,6 +23,21 @@ pub fn cells(arm: &Arm, arms: &[Arm]) -> [String; 8] {
     ]
 }
 
+pub const BASELINE_TITLE: &str = "What the gateway's browser tool sends, with its markers and notice:";
+pub const BASELINE_COLUMNS: [&str; 5] = ["snapshot", "o200k", "compact is", "controls", "leaves out"];
+
+pub fn baseline_cells(baseline: &Baseline, arms: &[Arm]) -> [String; 5] {
+    let compact =
+        arms.iter().find(|arm| arm.format == Format::Compact).map_or(0, |arm| arm.tokens.o200k_base);
+    [
+        baseline.snapshot.name().into(),
+        grouped(baseline.o200k_base),
+        percent(compact as f64 / baseline.o200k_base.max(1) as f64),
+        format!("{}/{}", baseline.controls.shown, baseline.controls.total),
+        baseline.leaves_out(),
+    ]
+}
+
 /// The name for the totals, if there is more than one source to add up.
 pub fn totals_name(comparisons: &[Comparison]) -> Option<String> {
     match comparisons.iter().filter(|comparison| comparison.is_complete()).count() {
@@ -30,22 +48,23 @@ pub fn totals_name(comparisons: &[Comparison]) -> Option<String> {
 }
 
 pub fn render(comparisons: &[Comparison], totals: &[Arm]) -> String {
+    let baseline_totals = measure::baseline_totals(comparisons);
     let mut groups: Vec<_> =
-        comparisons.iter().map(|it| (text::clean(&it.source), it.arms.as_slice())).collect();
-    groups.extend(totals_name(comparisons).map(|name| (name, totals)));
-    let rows = |arms: &[Arm]| arms.iter().map(|arm| cells(arm, arms)).collect::<Vec<_>>();
-    let mut widths = COLUMNS.map(str::len);
-    for row in groups.iter().flat_map(|(_, arms)| rows(arms)) {
-        widths = std::array::from_fn(|column| widths[column].max(row[column].len()));
-    }
-    let line = |[format, figures @ .., outcome]: [String; 8]| {
-        let figures = figures.iter().zip(&widths[1..]).map(|(figure, &width)| format!("  {figure:>width$}"));
-        format!("  {format:0$}{1}  {outcome}", widths[0], figures.collect::<String>())
-    };
-    let mut lines = vec![line(COLUMNS.map(String::from))];
-    for (name, arms) in groups {
-        lines.push(name);
-        lines.extend(rows(arms).into_iter().map(line));
+        comparisons.iter().map(|it| (text::clean(&it.source), &it.arms[..], &it.baselines[..])).collect();
+    groups.extend(totals_name(comparisons).map(|name| (name, totals, &baseline_totals[..])));
+    let formats =
+        groups.iter().map(|(name, arms, _)| (&**name, arms.iter().map(|arm| cells(arm, arms)).collect()));
+    let mut lines = aligned(COLUMNS, formats.collect());
+    let baselines: Vec<_> = groups
+        .iter()
+        .filter(|(.., baselines)| !baselines.is_empty())
+        .map(|(name, arms, baselines)| {
+            (&**name, baselines.iter().map(|it| baseline_cells(it, arms)).collect())
+        })
+        .collect();
+    if !baselines.is_empty() {
+        lines.extend([String::new(), BASELINE_TITLE.into()]);
+        lines.extend(aligned(BASELINE_COLUMNS, baselines));
     }
     for comparison in comparisons {
         for (arm, error) in comparison.arms.iter().filter_map(|arm| Some((arm, arm.error.as_ref()?))) {
@@ -54,6 +73,25 @@ pub fn render(comparisons: &[Comparison], totals: &[Arm]) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// Each group's rows under its name. The first and the last column are words, and the others figures.
+fn aligned<const N: usize>(head: [&str; N], groups: Vec<(&str, Vec<[String; N]>)>) -> Vec<String> {
+    let mut widths = head.map(str::len);
+    for row in groups.iter().flat_map(|(_, rows)| rows) {
+        widths = std::array::from_fn(|column| widths[column].max(row[column].len()));
+    }
+    let line = |row: [String; N]| {
+        let figures: String =
+            (1..N - 1).map(|column| format!("  {:>1$}", row[column], widths[column])).collect();
+        format!("  {:1$}{figures}  {2}", row[0], widths[0], row[N - 1])
+    };
+    let mut lines = vec![line(head.map(String::from))];
+    for (name, rows) in groups {
+        lines.push(name.to_owned());
+        lines.extend(rows.into_iter().map(line));
+    }
+    lines
 }
 
 pub fn percent(share: f64) -> String {

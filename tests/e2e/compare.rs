@@ -60,6 +60,7 @@ fn a_failure_is_an_outcome_and_never_a_saving() {
     let filters = vec![
         (r" +\d+\.\d\d s| +time", " TIME"),
         (r" +\d+ +\d+ +([\d.]+%|-) ", " TOKENS $1 "),
+        (r" +\d+ +[\d.]+% +(\d+/\d+)  (nothing|all)", " TOKENS N% $1 $2"),
         (r"[\d.]+%", "N%"),
     ];
     insta::with_settings!({filters => filters}, { insta::assert_snapshot!(output) });
