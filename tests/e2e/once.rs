@@ -93,3 +93,16 @@ fn a_key_may_move_the_focus_on() {
     page.eref.ok(&["run", "type @e1 a; key Enter; key b"]);
     assert_eq!(page.eref.eval("next.value"), "b");
 }
+
+#[test]
+fn a_click_does_not_follow_a_press_that_put_another_record_under_it() {
+    let page = visit(
+        r#"<ul onmousedown="for (const name of querySelectorAll('b')) name.textContent = name.textContent == 'Alder' ? 'Birch' : 'Alder'"
+        onclick="deleted = event.target.parentNode.firstChild.textContent"><li><b>Alder</b> <button>Delete</button><li><b>Birch</b> <button>Delete</button></ul>
+        <p><input id=count aria-label=Count value=1><button onmousedown="count.value++; className = 'down'" onmouseup="className = ''">More</button>
+        <script>let deleted = 'nothing'</script>"#,
+    );
+    page.eref.fails(&["click", "@e1"], "REF_STALE");
+    page.eref.ok(&["click", "button[More]"]);
+    assert_eq!(page.eref.eval("[deleted, count.value, count.nextSibling.className].join()"), "nothing,2,");
+}

@@ -35,6 +35,7 @@ const TAP_DELAY_MS = 400;
  * @property {Event} [event] the last one let through
  * @property {boolean} [reacted] the page changed in answer to it
  * @property {boolean} [ownDoing] that answer changed or moved the element
+ * @property {boolean} [reworded] some text of the page has changed, and not only the value of a field
  * @property {boolean} [mayHaveSubmitted] a key that can do more than edit text has been let through
  * @property {Event} [touchStart]
  * @property {Event} [touchEnd]
@@ -42,6 +43,10 @@ const TAP_DELAY_MS = 400;
 
 /** @type {Watch | undefined} */
 let watch;
+
+const rewording = new MutationObserver(() => {
+  if (watch) watch.reworded = true;
+});
 
 /** Runs when the document starts, so as to come before the page's listeners. */
 export function listenFirst() {
@@ -53,12 +58,14 @@ export function listenFirst() {
 export function arm(pledge, input, clicks, anyPart = false) {
   watch = { pledge, input, clicks, clicked: 0, anyPart, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
   changes.listener = noteReaction;
+  if (pledge && input === "pointer") rewording.observe(pledge.element.getRootNode(), { subtree: true, childList: true, characterData: true });
 }
 
 /** @returns {Verdict} */
 export function disarm() {
   const ended = watch;
   watch = changes.listener = undefined;
+  rewording.disconnect();
   // A press that the page answered, as a menu does, needs no click after it. Nor does a tap or a drag.
   return !ended || (ended.verdict === "pressed" && (ended.ownDoing || ended.touchEnd || !ended.clicks)) ? "done" : ended.verdict;
 }
@@ -108,9 +115,10 @@ function admitsPointer(current, event) {
   const { pledge, verdict, ownDoing, clicked } = current;
   if (verdict === "done") return true;
   const lands = !!pledge && landsOn(current, event);
-  // A press may change its own element, as when "Select" becomes "Selected".
-  const passes = lands && (pledge.holdsNow() || (ownDoing && pledge.keepsContext()));
-  if (passes || (ownDoing && !clicked && (event.type === "click" || event.type === "touchend"))) {
+  // A press may change its own element, as when "Select" becomes "Selected", or a field beside it, as a stepper does.
+  const passes = lands && (pledge.holdsNow() || (ownDoing && (pledge.keepsContext() || !(current.reworded || clicked))));
+  // If it took the element away, the click goes to what was around it.
+  if (passes || (!lands && ownDoing && !clicked && (event.type === "click" || event.type === "touchend"))) {
     if (event.type === "touchstart") current.touchStart = event;
     if (event.type === "touchend") current.touchEnd = event;
     if (CLICK_EVENTS.includes(event.type)) current.clicked++;
@@ -120,7 +128,7 @@ function admitsPointer(current, event) {
   if (verdict === "waiting") current.verdict = "blocked";
   else if (clicked) current.verdict = "halved";
   // What the press itself opened must not get the release, but that is no failure.
-  else if (!ownDoing && !current.touchEnd) current.verdict = current.reacted ? "interrupted" : "unanswered";
+  else if ((lands || !ownDoing) && !current.touchEnd) current.verdict = current.reacted ? "interrupted" : "unanswered";
   return false;
 }
 
