@@ -106,3 +106,18 @@ fn a_click_does_not_follow_a_press_that_put_another_record_under_it() {
     page.eref.ok(&["click", "button[More]"]);
     assert_eq!(page.eref.eval("[deleted, count.value, count.nextSibling.className].join()"), "nothing,2,");
 }
+
+#[test]
+fn typing_stops_when_enter_has_brought_the_next_record() {
+    let page = visit(
+        r#"<ul id=list><li><b>Alder</b> <input aria-label=Amount><li><b>Birch</b> <input aria-label=Amount></ul><script>const paid = [];
+        list.onkeydown = ({ key, target }) => {
+          if (key != 'Enter') return;
+          paid.push(`${target.parentNode.firstChild.textContent} ${target.value}`);
+          [target.parentNode.firstChild.textContent, target.value] = ['Birch', ''];
+          list.lastChild.hidden = true;
+        }</script>"#,
+    );
+    page.eref.fails(&["type", "@e1", "40\n50\n"], "REF_STALE");
+    assert_eq!(page.eref.eval("paid.join()"), "Alder 40");
+}

@@ -158,7 +158,7 @@ function isPartOf(element, focused) {
 }
 
 /** Whether the page has replaced a field with a copy of it. @param {Element} field @param {Element} focused */
-function rendersAnew(field, focused) {
+export function rendersAnew(field, focused) {
   const [was, now] = /** @type {HTMLInputElement[]} */ ([field, focused]);
   return !was.isConnected && was.localName === now.localName && was.name === now.name && was.id === now.id && !!was.value && was.value === now.value;
 }

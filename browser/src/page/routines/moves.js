@@ -30,13 +30,13 @@ export class Stop extends Error {
 /**
  * The routine under way. `pledge` stands for the record that was meant until the first input has reached it;
  * from then on the routine itself changes what that record says.
- * @type {{ moves: Moves<Note | void>, pledge: Pledge | undefined, script?: () => void } | undefined}
+ * @type {{ moves: Moves<Note | void>, pledge: Pledge | undefined, original: Pledge | undefined, script?: () => void } | undefined}
  */
 let underWay;
 
 /** @param {Moves<Note | void>} moves @param {Pledge | undefined} pledge */
 export function beginRoutine(moves, pledge) {
-  underWay = { moves, pledge };
+  underWay = { moves, pledge, original: pledge };
   return resumeRoutine("");
 }
 
@@ -58,6 +58,11 @@ export async function resumeRoutine(verdict) {
 /** Half of a surrogate pair cannot be read as JSON. @template T @param {T} facts @returns {T} */
 function wellFormed(facts) {
   return JSON.parse(JSON.stringify(facts, (_, value) => (typeof value === "string" ? value.slice(0, 1000).toWellFormed() : value)));
+}
+
+/** Whether the record still reads as it did when the routine began. */
+export function keepsRecord() {
+  return underWay?.original?.keepsContext() ?? true;
 }
 
 /** Runs what `byScript` has left, once the Rust side watches the page. */

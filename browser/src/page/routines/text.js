@@ -3,11 +3,12 @@
 import { isTextField, takesText } from "../controls.js";
 import { focusedElement, squeeze } from "../dom.js";
 import { flattenRichText } from "../editors.js";
+import { rendersAnew } from "../guard.js";
 import { MASK, isSecret } from "../secrets.js";
 import { nextFrame } from "../settle.js";
 import { changeCount, seen } from "../watch.js";
 import { paste } from "./code.js";
-import { Stop, byScript, giveFocus, hasFocus, sendTo } from "./moves.js";
+import { Stop, byScript, giveFocus, hasFocus, keepsRecord, sendTo } from "./moves.js";
 
 /** @template T @typedef {import("./moves.js").Moves<T>} Moves */
 
@@ -89,14 +90,17 @@ function setSelected(field, text) {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** Types key by key, and stops when the field loses the focus. @param {HTMLElement} field @param {string} text @returns {Moves<void>} */
+/** Types key by key, and stops when the field loses the focus, or when Enter has made it another record's. @param {HTMLElement} field @param {string} text @returns {Moves<void>} */
 export async function* typeKeys(field, text) {
   const keys = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
   if (keys.length > MOST_KEYS) return yield* insertText(field, text);
   for (const [sent, typed] of keys.entries()) {
     const isLast = sent === keys.length - 1;
+    const focused = focusedElement();
+    if (focused instanceof HTMLElement && rendersAnew(field, focused)) field = focused;
+    const hasMovedOn = keys[sent - 1] === "\n" && field instanceof HTMLInputElement && !keepsRecord();
     try {
-      const isLost = !hasFocus(field) || (!(yield* sendTo(field, { typed }, { settles: isLast, isLast })) && !/[\n\t]/.test(typed));
+      const isLost = hasMovedOn || !hasFocus(field) || (!(yield* sendTo(field, { typed }, { settles: isLast, isLast })) && !/[\n\t]/.test(typed));
       if (isLost) throw new Stop({ problem: "changed" });
     } catch (stop) {
       throw sent && stop instanceof Stop ? new Stop({ kind: "lostFocus", sent, of: keys.length }) : stop;
