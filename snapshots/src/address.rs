@@ -1,15 +1,45 @@
-//! Secrets in addresses. A login form with no method puts its password there, and many a site its keys.
+//! Addresses: which page and site they name, and their secrets. A login form with no method puts its password
+//! there, and many a site its keys.
 
 use std::borrow::Cow;
 
 use once_cell::sync::Lazy;
+use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
-use crate::steady::pattern;
+use crate::figures::pattern;
 
 /// Words that mark a secret wherever they stand in a name, as a pattern.
 pub const SECRET_WORDS: &str =
     "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
+
+/// An address without a fragment that only scrolls. One like `#/users/7` or `#id=7` chooses what is shown.
+pub(crate) fn route(url: &str) -> &str {
+    match url.split_once('#') {
+        Some((base, fragment)) if !fragment.contains(['/', '=', '!', '?']) => base,
+        _ => url,
+    }
+}
+
+/// An address as a browser's bar shows it. Escaped letters cost several tokens each; escaped ASCII has a meaning.
+pub(crate) fn readable(url: &str) -> Cow<'_, str> {
+    static ESCAPED: Lazy<Regex> = Lazy::new(|| pattern("(?:%[89A-Fa-f][0-9A-Fa-f])+"));
+    if !url.contains('%') {
+        return url.into();
+    }
+    ESCAPED.replace_all(url, |found: &Captures| {
+        let letters = percent_decode_str(&found[0])
+            .decode_utf8()
+            .ok()
+            .filter(|text| text.chars().all(char::is_alphanumeric));
+        letters.map_or_else(|| found[0].to_owned(), Cow::into_owned)
+    })
+}
+
+/// An address up to its path.
+pub(crate) fn origin(url: &str) -> &str {
+    &url[..url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at)]
+}
 
 /// `text` with `***` for each secret of an address in it.
 pub fn masked(text: &str) -> Cow<'_, str> {

@@ -6,12 +6,11 @@ use std::{
 };
 
 use crate::{
-    Flags, Key, Page, Printed, Refs, View,
+    Flags, Key, Page, Printed, Refs, View, figures,
     fold::Order,
-    identity::{Excuses, route},
     lines::{self, Kind, Line},
     print::{Printer, header, state},
-    steady, tokens,
+    tokens,
     view::Sheet,
 };
 
@@ -31,46 +30,6 @@ pub struct Cause {
     pub scrolled: bool,
 }
 
-impl Refs {
-    /// Keeps the numbers of controls whose context changed only as a direct result of the agent's action.
-    pub fn follow(&mut self, old: &Page, new: &Page, cause: Cause) {
-        let Some(acted) = cause.element.and_then(|key| old.index_of(key)) else { return };
-        let form = |at: usize| old.ancestors(at).find(|&up| old.node(up).role == "form");
-        let moved = route(&old.url) != route(&new.url);
-        for (at, number) in self.shown(old) {
-            let Some((in_row, in_pane)) =
-                self.identity(number).map(|identity| identity.surrounds(old, at, acted))
-            else {
-                continue;
-            };
-            let being_edited =
-                cause.edited && (at == acted || (form(at).is_some() && form(at) == form(acted)));
-            // A link leads where it did, and the site's frame belongs to no one route.
-            let is_site_wide = !old.node(at).details().url.is_empty()
-                || old.landmark(at).is_some_and(|up| matches!(&*old.node(up).role, "navigation" | "banner"));
-            let excused = Excuses {
-                place: being_edited || is_site_wide,
-                sections: being_edited,
-                rows: cause.edited && in_row && is_same_row(old, new, at),
-                panes: being_edited || (in_pane && !moved),
-            };
-            self.carry(new, number, excused);
-        }
-    }
-}
-
-/// Whether a control's row kept its text, apart from its fields and what ticks. An edit can make a
-/// list drop a record and give its nodes to the next.
-fn is_same_row(old: &Page, new: &Page, at: usize) -> bool {
-    let words = |page: &Page, at: usize| -> Option<Vec<String>> {
-        let (_, row) = page.within_reach(at, page.row(at)?)?;
-        let texts = page.pieces(at, row).filter(|&piece| page.node(piece).is_text());
-        Some(texts.filter_map(|piece| page.steady(piece)).take(1).map(Into::into).collect())
-    };
-    new.index_of(old.key(at))
-        .is_some_and(|now| new.twins(now).len() == old.twins(at).len() && words(old, at) == words(new, now))
-}
-
 /// Lines for what was added (`+`), changed (`*`) and removed (`-`). Empty if nothing was.
 pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Cause) -> Printed {
     let mut before: HashMap<usize, usize> = HashMap::new();
@@ -88,12 +47,16 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         }
     }
     let numbered: HashSet<usize> = refs.shown(new).into_iter().map(|(at, _)| at).collect();
+    let noise: HashSet<Key> = new.all().filter(|&at| is_noise(new, at)).map(|at| new.key(at)).collect();
     let was_there = |at: usize| !old.named(&new.node(at).role, &new.lasting_name(at)).is_empty();
     let is_numbered = |at: usize| before.contains_key(&at) || (numbered.contains(&at) && was_there(at));
     let old_texts: HashSet<(Key, &str)> =
         old.all().filter(|&at| old.node(at).is_text()).map(|at| (old.key(at), &*old.node(at).name)).collect();
-    let is_old_text =
-        |&at: &usize| !new.node(at).is_text() || old_texts.contains(&(new.key(at), &*new.node(at).name));
+    let is_old_text = |&at: &usize| {
+        !new.node(at).is_text()
+            || is_noise(new, at)
+            || old_texts.contains(&(new.key(at), &*new.node(at).name))
+    };
     // It reads as it did, but it is another thing, or on another node that no number could pass to.
     let replaces_lost = |at: usize| {
         let is_new_node = lost_nodes.contains(&new.key(at)) || old.index_of(new.key(at)).is_none();
@@ -107,12 +70,16 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         !is_numbered(at) && (replaces_lost(at) || earlier(at).is_none_or(is_renamed))
     };
 
-    let (old_lines, new_lines) = (lines::cut(old, old.all(), true), lines::cut(new, new.all(), true));
-    let pairs = pair(old, &old_lines, new, &new_lines);
+    let (old_lines, new_lines) =
+        (lines::cut(old, old.all(), view.detail(true)), lines::cut(new, new.all(), view.detail(true)));
+    let pairs = pair(old, &old_lines, new, &new_lines, &noise);
     let mut reordered = reordered(&pairs);
     reordered.extend(survivors(old, &old_lines, new, &new_lines, &pairs));
-    let (mut lines, mut signs) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
     for (index, line) in new_lines.into_iter().enumerate() {
+        if line.nodes.iter().all(|&at| is_noise(new, at)) {
+            continue;
+        }
         let controls: Vec<usize> = line.controls(new).collect();
         let all_known = !controls.is_empty() && controls.iter().all(|&at| is_numbered(at));
         let came_into_view = cause.scrolled
@@ -120,19 +87,24 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             && pairs[index].is_some_and(|was| !old_lines[was].is_in_view(old))
             && (line.kind == Kind::Heading || !(controls.is_empty() || all_known));
         // A line that only gained or lost a control, or text beside known ones, need not be repeated.
-        let is_in_row = line.row.is_some() || new.ancestors(line.first()).any(|up| new.node(up).is_item());
+        let is_in_row = line.record.is_some();
         let is_beside_known = all_known && line.kind == Kind::Content && !is_in_row;
         let is_partly_old = pairs[index].is_none()
             && !controls.is_empty()
-            && (is_beside_known || line.nodes.iter().all(is_old_text));
+            && (is_beside_known
+                || (line.nodes.iter().all(is_old_text)
+                    && !(is_in_row && controls.iter().all(|&at| is_new(at)))));
         let reads_anew = pairs[index].is_none() && !is_partly_old;
         if reads_anew || reordered.contains(&index) || controls.iter().any(|&at| replaces_lost(at)) {
             let is_known = all_known || (controls.is_empty() && pairs[index].is_some());
-            signs.push(if is_known { CHANGED } else { ADDED });
-            lines.push(line);
+            lines
+                .extend(one_control_each(new, Line { sign: if is_known { CHANGED } else { ADDED }, ..line }));
         } else if came_into_view {
-            signs.push(ADDED);
-            lines.push(if line.kind == Kind::Content { Line { nodes: controls, ..line } } else { line });
+            let is_whole = line.kind != Kind::Content || is_in_row;
+            lines.extend(one_control_each(
+                new,
+                Line { sign: ADDED, ..if is_whole { line } else { Line::of(controls) } },
+            ));
         } else {
             let texts: Vec<usize> =
                 line.nodes.iter().copied().filter(|at| is_partly_old && !is_old_text(at)).collect();
@@ -140,20 +112,27 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             for at in controls {
                 let was = paired.next().map(|paired| earlier(at).unwrap_or(paired)).or(earlier(at));
                 let is_added = is_partly_old && is_new(at);
-                if is_added || was.is_some_and(|was| looks(old, was) != looks(new, at)) {
-                    signs.push(if is_added { ADDED } else { CHANGED });
+                // A badge is no part of what a control is, but its count is news.
+                let is_renamed =
+                    |was: usize| pairs[index].is_none() && old.node(was).name != new.node(at).name;
+                if is_added || was.is_some_and(|was| looks(old, was) != looks(new, at) || is_renamed(was)) {
+                    // The agent knows the row of a control that has a number.
+                    let is_told = is_numbered(at);
                     lines.push(Line {
-                        kind: Kind::Content,
-                        nodes: vec![at],
-                        row: line.row.filter(|_| !is_numbered(at)),
+                        sign: if is_added { ADDED } else { CHANGED },
+                        is_told,
+                        ..Line::of(vec![at])
                     });
                 }
             }
             if !texts.is_empty() {
-                signs.push(ADDED);
-                lines.push(Line { kind: Kind::Content, nodes: texts, row: None });
+                lines.push(Line { sign: ADDED, ..Line::of(texts) });
             }
         }
+    }
+
+    if view.budget.is_some() && !view.text {
+        lines = lines::fold_runs(new, lines, None);
     }
 
     let removed = spell_removed(removed);
@@ -161,18 +140,33 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     let budget = view.budget.map(|budget| {
         budget.saturating_sub(if removed.len() < 40 { removed.len() } else { tokens::count(&removed) + 1 })
     });
-    let sheet = Sheet {
-        printer: Printer { page: new, urls: view.urls, text: true },
-        lines: &lines,
-        signs: &signs,
-        heading,
-    };
+    let sheet = Sheet { printer: Printer { page: new, urls: view.urls, text: true }, lines: &lines, heading };
     let mut printed = sheet.print(refs, budget, Order::ByUse);
     if !printed.text.is_empty() && !removed.is_empty() {
         printed.text.push('\n');
     }
     printed.text.push_str(&removed);
     printed
+}
+
+/// Text that changes by itself over and over. An alert is news however often it changes.
+fn is_noise(page: &Page, at: usize) -> bool {
+    let node = page.node(at);
+    node.is_text()
+        && (node.is(Flags::TICKS)
+            || (node.is(Flags::ROTATES) && !page.ancestors(at).any(|up| page.node(up).role == "alert")))
+}
+
+/// Controls with no text between them are listed as in a snapshot, where a run of them can fold.
+fn one_control_each(page: &Page, line: Line) -> Vec<Line> {
+    let is_bare = line.kind == Kind::Content
+        && line.record.is_none()
+        && line.nodes.iter().all(|&at| page.node(at).is_control());
+    if is_bare {
+        line.nodes.iter().map(|&at| Line { sign: line.sign, ..Line::of(vec![at]) }).collect()
+    } else {
+        vec![line]
+    }
 }
 
 fn looks(page: &Page, at: usize) -> (String, &[String], &str) {
@@ -183,13 +177,19 @@ fn looks(page: &Page, at: usize) -> (String, &[String], &str) {
 }
 
 /// For each new line, the old one that read the same.
-fn pair(old: &Page, old_lines: &[Line], new: &Page, new_lines: &[Line]) -> Vec<Option<usize>> {
+fn pair(
+    old: &Page,
+    old_lines: &[Line],
+    new: &Page,
+    new_lines: &[Line],
+    noise: &HashSet<Key>,
+) -> Vec<Option<usize>> {
     let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::new();
     for (index, line) in old_lines.iter().enumerate() {
-        unpaired.entry(reading(old, line)).or_default().push_back(index);
+        unpaired.entry(wording(old, line, noise)).or_default().push_back(index);
     }
     let mut pair_one = |line: &Line| {
-        let alike = unpaired.get_mut(&reading(new, line))?;
+        let alike = unpaired.get_mut(&wording(new, line, noise))?;
         // Of lines that read the same, one on a new node must not take the place of one that stayed.
         let stayed =
             alike.iter().take(64).position(|&was| old.key(old_lines[was].first()) == new.key(line.first()));
@@ -201,18 +201,18 @@ fn pair(old: &Page, old_lines: &[Line], new: &Page, new_lines: &[Line]) -> Vec<O
     new_lines.iter().map(&mut pair_one).collect()
 }
 
-fn reading(page: &Page, line: &Line) -> u64 {
+/// A hash of what a line says, leaving out its clocks and the text of the elements in `noise`.
+fn wording(page: &Page, line: &Line, noise: &HashSet<Key>) -> u64 {
     let mut hasher = DefaultHasher::new();
     line.kind.hash(&mut hasher);
     for &at in &line.nodes {
         let node = page.node(at);
-        node.role.hash(&mut hasher);
-        if !node.is_text() {
-            page.lasting_name(at).hash(&mut hasher);
-        } else if node.is(Flags::LIVE) || node.name.contains(':') || node.name.ends_with(['o', '前']) {
-            steady::without_clocks(&node.name).hash(&mut hasher);
-        } else {
-            node.name.hash(&mut hasher);
+        let has_noise =
+            || page.subtree(at).any(|inner| page.node(inner).is_text() && noise.contains(&page.key(inner)));
+        if !has_noise() {
+            (&node.role, figures::without_clocks(&node.name)).hash(&mut hasher);
+        } else if node.is_control() {
+            (&node.role, page.lasting_name(at)).hash(&mut hasher);
         }
     }
     hasher.finish()
@@ -241,10 +241,7 @@ fn survivors(
     new_lines: &[Line],
     pairs: &[Option<usize>],
 ) -> Vec<usize> {
-    let table = |page: &Page, line: &Line| {
-        let row = page.ancestors(line.first()).take(4).find(|&up| page.node(up).role == "row")?;
-        Some(page.key(page.parent(row)?))
-    };
+    let table = |page: &Page, line: &Line| Some(page.key(page.parent(line.record?)?));
     // For each table: its old lines, its new lines, and the new lines that stayed.
     let mut tables: HashMap<Key, (usize, usize, Vec<usize>)> = HashMap::new();
     for key in old_lines.iter().filter_map(|line| table(old, line)) {

@@ -2,8 +2,8 @@
 
 use crate::{
     Page, Printed, Refs,
-    lines::{self, Kind, Line},
-    print::Printer,
+    lines::{self, Detail, Kind, Line},
+    print::{Printer, label},
     text, tokens,
 };
 
@@ -11,29 +11,29 @@ use crate::{
 const FOOTNOTE_TOKENS: usize = 20;
 
 /// The lines that hold all of `words`, each under its heading. Controls named so come before prose.
-pub fn find(page: &Page, refs: &mut Refs, words: &[String], budget: usize) -> Printed {
+/// `openers` are the controls that open a shut part of the page which has them.
+pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], budget: usize) -> Printed {
     let words: Vec<String> =
         words.iter().flat_map(|word| word.split_whitespace()).map(text::fold_case).collect();
     let has_all = |nodes: &[usize]| {
         let content: String = nodes.iter().map(|&at| searchable(page, at)).collect();
         words.iter().all(|word| content.contains(word))
     };
-    let lines = lines::cut(page, page.all(), true);
+    let lines = lines::cut(page, page.all(), Detail { text: true, links: false });
     let mut hits: Vec<(bool, Line)> = Vec::new();
-    for line in lines.into_iter().filter(|line| has_all(&line.nodes)) {
-        let named: Vec<usize> = line.controls(page).filter(|&at| has_all(&[at])).collect();
-        let is_row = line.row.is_some() || page.ancestors(line.first()).any(|up| page.node(up).role == "row");
-        let keeps_line = named.is_empty() || line.kind != Kind::Content || (is_row && line.nodes.len() < 16);
-        hits.push((
-            named.is_empty(),
-            if keeps_line { line } else { Line { nodes: named, row: None, ..line } },
-        ));
+    for mut line in lines.into_iter().filter(|line| has_all(&line.nodes)) {
+        let named: Vec<usize> =
+            line.nodes.iter().copied().filter(|&at| page.node(at).is_control() && has_all(&[at])).collect();
+        // A link that was asked for by name gets its ref.
+        line.values.retain(|link| !named.contains(link));
+        let keeps_line = named.is_empty() || line.kind != Kind::Content || line.record.is_some();
+        hits.push((named.is_empty(), if keeps_line { line } else { Line::of(named) }));
     }
 
     let printer = Printer { page, urls: false, text: true };
     let total = hits.len();
     let widest = refs.issued() + (budget / 4) as u32;
-    let mut left = budget.saturating_sub(FOOTNOTE_TOKENS);
+    let mut left = budget.saturating_sub(FOOTNOTE_TOKENS * (1 + 2 * openers.len()));
     hits.sort_by_key(|(is_prose, _)| *is_prose);
     let fit = hits.iter().take_while(|(_, line)| {
         let draft =
@@ -55,8 +55,16 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], budget: usize) -> Pr
             elements[elements.len() - 1].1
         }));
     }
+    for &opener in openers {
+        elements.push((opener, refs.number(page, opener)));
+        out.push(format!(
+            "note: hidden until you open e{}={}",
+            elements[elements.len() - 1].1,
+            label(page, opener)
+        ));
+    }
     match total - hits.len() {
-        _ if total == 0 => out.push("no match".into()),
+        _ if out.is_empty() && total == 0 => out.push("no match".into()),
         0 => {}
         more => out.push(format!("note: {more} more matches; add a word to narrow them")),
     }

@@ -4,7 +4,9 @@
 //! numbered by an [`Identity`]. The printing functions take both, and number elements as they show them.
 
 pub mod address;
+mod arrange;
 mod diff;
+mod figures;
 mod find;
 mod fold;
 mod format;
@@ -17,11 +19,11 @@ mod names;
 mod node;
 mod page;
 mod print;
+mod records;
+mod rect;
 mod refs;
 pub mod roles;
-mod rows;
 mod sections;
-mod steady;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::{Flags, Identity, Page, roles, rows::Reach, text};
+use crate::{Flags, Page, figures, roles, text};
+
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LIKENESS: f64 = 0.6;
 
 impl Page {
     /// The elements that `role[name]` can mean: exact matches if there are any, else loose ones.
@@ -16,19 +19,41 @@ impl Page {
                 return found;
             }
         }
-        Vec::new()
+        let has_badge = |&at: &usize| matches!(&*self.nodes[at].role, "link" | "tab" | "menuitem");
+        let is_named = |&at: &usize| text::loosely_equal(&name, without_badge(&self.nodes[at].name));
+        self.narrow(
+            candidates
+                .into_iter()
+                .filter(has_badge)
+                .filter(|at| is_named(at) && self.ends_in_badge(*at))
+                .collect(),
+            within,
+        )
     }
 
-    /// Controls that a target which matched nothing may have been meant for.
+    /// Whether a name's last number is a count set apart from its words, and not a part of them as in "Order 16".
+    fn ends_in_badge(&self, at: usize) -> bool {
+        let mut texts = self.subtree(at).filter(|&inner| self.nodes[inner].is_text());
+        let name = &self.nodes[at].name;
+        figures::without_count(name) != name
+            || texts.next_back().is_some_and(|last| !self.nodes[last].name.contains(char::is_alphabetic))
+    }
+
+    /// Controls that a target which matched nothing may have been meant for, the likeliest first.
     pub fn near_misses(&self, name: &str) -> Vec<usize> {
         let asked = text::fold_case(&name.replace('-', " "));
-        let resembles = |&at: &usize| {
-            let name = text::fold_case(&self.nodes[at].name);
-            !asked.is_empty()
-                && !name.is_empty()
-                && (name.contains(&asked) || (name.len() > 3 && asked.contains(&name)))
+        let likeness = |at: usize| {
+            let node = &self.nodes[at];
+            let name = text::fold_case(if node.name.is_empty() { node.value() } else { &node.name });
+            let is_part = name.contains(&asked) || (name.len() > 3 && asked.contains(&name));
+            let close =
+                if name.len() < 200 { strsim::normalized_damerau_levenshtein(&asked, &name) } else { 0.0 };
+            let likeness = if is_part { close.max(LIKENESS) + close } else { close };
+            (!asked.is_empty() && !name.is_empty() && likeness >= LIKENESS).then_some((likeness, at))
         };
-        self.controls(self.all()).filter(resembles).collect()
+        let mut near: Vec<(f64, usize)> = self.controls(self.all()).filter_map(likeness).collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        near.into_iter().map(|(_, at)| at).collect()
     }
 
     fn has_role(&self, at: usize, role: &str) -> bool {
@@ -46,7 +71,8 @@ impl Page {
         if node.name.is_empty() && !node.is_control() {
             return equal(&self.text_of(self.subtree(at)));
         }
-        equal(&node.name) || (asked.contains('…') && equal(self.short_name(at)))
+        let is_alias = !exactly && !node.details().alias.is_empty() && equal(&node.details().alias);
+        equal(&node.name) || is_alias || (asked.contains('…') && equal(self.short_name(at)))
     }
 
     /// Those of `candidates` whose row or section has the text. The closest kind of match wins, so
@@ -83,10 +109,13 @@ impl Page {
 
     /// The element's row; without one, the nearest box around it that has text of its own.
     fn surroundings(&self, at: usize) -> Range<usize> {
-        let has_text =
-            |&up: &usize| self.pieces(at, self.subtree(up)).any(|piece| !self.nodes[piece].is(Flags::LABEL));
-        match self.row(at).and_then(|reach| self.within_reach(at, reach)) {
-            Some((_, row)) => row,
+        let has_text = |&up: &usize| {
+            self.sayers(self.subtree(up)).any(|other| other != at && self.tells_of_record(other))
+        };
+        // A link that is a value of a row has twins only by chance, so its row goes by its shape.
+        let listed = || self.ancestors(at).take(6).find(|&up| self.is_one_line(up));
+        match self.row_of(at).filter(|&row| row != at).or_else(listed) {
+            Some(row) => self.subtree(row),
             None => match self.ancestors(at).take_while(|&up| !self.is_top(up)).find(has_text) {
                 // A box of rows has the other rows' text too.
                 Some(up) if !self.children(up).any(|child| self.is_other_row(child, at)) => self.subtree(up),
@@ -103,13 +132,16 @@ impl Page {
 
     fn section_texts(&self, at: usize) -> Vec<String> {
         let headings = self.headings_over(at).map(|heading| self.text_of(self.subtree(heading)));
-        let parts = self.named_parts_around(at).map(|part| self.nodes[part].name.clone());
-        let outer_items = self.ancestors(at).filter(|&up| self.nodes[up].is_item()).filter_map(|item| {
-            let first = self.pieces(at, item..at).next()?;
-            (self.ancestors(first).find(|&up| self.nodes[up].is_item()) == Some(item))
-                .then(|| self.said(first).into())
-        });
-        headings.chain(parts).chain(outer_items).map(|text| text.to_lowercase()).collect()
+        let description = self.describe(at);
+        let frame = description.frame.iter().map(|text| text.words.clone());
+        headings.chain(frame).map(|text| text.to_lowercase()).collect()
+    }
+
+    /// The texts that name an element's row, the likeliest first. It has none outside a list.
+    pub fn row_labels(&self, at: usize) -> Vec<String> {
+        let description = self.describe(at);
+        let is_in_row = self.row_of(at).is_some_and(|row| row != at) || self.column_of(at).is_some();
+        description.labels().filter(|_| is_in_row).map(Into::into).collect()
     }
 
     /// The `--in` text and the `#N` that make `role[name]` mean this element and no other.
@@ -119,19 +151,21 @@ impl Page {
         if namesakes.len() < 2 {
             return (None, None);
         }
-        let row = self.row(at).filter(|reach| *reach != Reach::Around(0)).map(|_| Identity::of(self, at));
-        let row_text = row.and_then(|identity| identity.row_text().map(str::to_owned));
-        let heading = self.headings_over(at).next().map(|heading| self.text_of(self.subtree(heading)));
+        let description = self.describe(at);
         let tells = |text: &String| self.narrow(namesakes.clone(), Some(text)) == [at];
-        match row_text.into_iter().chain(heading).find(tells) {
+        match description.labels().take(8).map(String::from).chain(description.context()).find(tells) {
             Some(text) => (Some(text), None),
             None => (None, namesakes.iter().position(|&twin| twin == at).map(|index| index + 1)),
         }
     }
 }
 
+fn without_badge(name: &str) -> &str {
+    figures::without_count(name).trim_end_matches(|c: char| c.is_ascii_digit() || " ,.+".contains(c))
+}
+
 /// Whether `words` stands in `text` without cutting a word or number: "Record 2" is not in "Record 25".
-fn has_words(text: &str, words: &str) -> bool {
+pub(crate) fn has_words(text: &str, words: &str) -> bool {
     let joins = |a: Option<char>, b: Option<char>| {
         [a, b].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()))
     };

@@ -106,7 +106,7 @@ fn inline(page: &Page, nodes: &[usize], special: impl Fn(char) -> bool) -> Strin
 
 /// A table of data. One that only lays a page out has other tables or headings in it, or a single column.
 fn table(page: &Page, at: usize, end: usize) -> Option<String> {
-    let is_table = |node: usize| matches!(&*page.node(node).role, "table" | "grid" | "treegrid");
+    let is_table = |node: usize| page.node(node).is_table();
     let inside = at + 1..page.subtree(at).end.min(end);
     if !is_table(at) || inside.clone().any(|node| is_table(node) || page.node(node).is_heading()) {
         return None;

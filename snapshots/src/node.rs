@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::text;
+use crate::{rect::Rect, text};
 
 /// What the reader found out about a node. `browser/src/page/flags.js` has the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -18,7 +18,7 @@ impl Flags {
     pub const MODAL: Flags = Flags(1 << 5);
     /// A neighbour has the same tag and class.
     pub const REPEATED: Flags = Flags(1 << 6);
-    /// Text in a badge, clock or live region, which changes while its row stays the same thing.
+    /// Text that is marked as a badge, a time or a status.
     pub const LIVE: Flags = Flags(1 << 7);
     /// Text that names a control.
     pub const LABEL: Flags = Flags(1 << 8);
@@ -39,6 +39,22 @@ impl Flags {
     pub const UNSEEN: Flags = Flags(1 << 20);
     /// A selector or the `aria` format picked it, so it can have a ref without being a control.
     pub const PINNED: Flags = Flags(1 << 21);
+    /// It is the chosen one of a set of tabs, pages or rows.
+    pub const CURRENT: Flags = Flags(1 << 22);
+    /// Bold text.
+    pub const STRONG: Flags = Flags(1 << 23);
+    /// Text whose figures change by themselves at even intervals.
+    pub const TICKS: Flags = Flags(1 << 24);
+    /// Text whose words do.
+    pub const ROTATES: Flags = Flags(1 << 25);
+    /// A control that opens a menu.
+    pub const OPENS: Flags = Flags(1 << 26);
+    /// A style puts it where it is drawn, not its place in the DOM.
+    pub const PLACED: Flags = Flags(1 << 27);
+    /// A part of an SVG drawing.
+    pub const IN_DRAWING: Flags = Flags(1 << 28);
+    /// A step of a breadcrumb trail.
+    pub const CRUMB: Flags = Flags(1 << 29);
 
     pub(crate) const STATES: [(Flags, &str); 8] = [
         (Flags::CHECKED, "checked"),
@@ -53,7 +69,7 @@ impl Flags {
 }
 
 /// Sent as an array, in this order, since a page can have 100,000 of them.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Node {
     pub(crate) depth: u32,
     /// The role that eref prints. Text has the role `text`.
@@ -65,6 +81,8 @@ pub struct Node {
     pub name: String,
     #[serde(default)]
     pub(crate) details: Option<Box<Details>>,
+    #[serde(skip)]
+    pub(crate) rect: Rect,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -72,6 +90,8 @@ pub struct Node {
 pub(crate) struct Details {
     /// ARIA's role, where eref prints another.
     pub aria: String,
+    /// Another name that it answers to, such as the placeholder of a select that goes by its label.
+    pub alias: String,
     pub value: String,
     /// Where a link leads, unless that is nowhere.
     pub url: String,
@@ -80,11 +100,13 @@ pub(crate) struct Details {
     pub kind: String,
     /// The browser's own validation message.
     pub error: String,
+    /// The rank of a heading, the depth of an item in a tree, or the columns that a cell spans.
     pub level: u8,
 }
 
 static NO_DETAILS: Details = Details {
     aria: String::new(),
+    alias: String::new(),
     value: String::new(),
     url: String::new(),
     options: Vec::new(),
@@ -126,6 +148,43 @@ impl Node {
                 &*self.role,
                 "input" | "select" | "combobox" | "checkbox" | "radio" | "switch" | "slider" | "file"
             )
+    }
+
+    /// A field whose value is text.
+    pub(crate) fn holds_value(&self) -> bool {
+        self.is(Flags::TAKES_TEXT) || matches!(&*self.role, "input" | "select" | "combobox")
+    }
+
+    pub(crate) fn is_tick_box(&self) -> bool {
+        matches!(&*self.role, "checkbox" | "radio" | "switch")
+    }
+
+    /// Text or the name of a picture, unless it labels a field.
+    pub(crate) fn is_wording(&self) -> bool {
+        (self.is_text() || self.role == "img") && !self.name.is_empty() && !self.is(Flags::LABEL)
+    }
+
+    /// Text that is marked as changing, or was seen to.
+    pub(crate) fn is_restless(&self) -> bool {
+        self.is(Flags::LIVE) || self.is(Flags::TICKS) || self.is(Flags::ROTATES)
+    }
+
+    /// A count on a button is a part of what it does, as in "Delete 3".
+    pub(crate) fn can_have_badge(&self) -> bool {
+        self.is_control() && self.role != "button" && !self.holds_value()
+    }
+
+    pub(crate) fn is_table(&self) -> bool {
+        matches!(&*self.role, "table" | "grid" | "treegrid")
+    }
+
+    pub(crate) fn is_cell(&self) -> bool {
+        matches!(&*self.role, "cell" | "gridcell" | "columnheader" | "rowheader")
+    }
+
+    /// A part that shows one record, if any.
+    pub(crate) fn is_pane(&self) -> bool {
+        self.is_dialog() || matches!(&*self.role, "form" | "region" | "tabpanel")
     }
 
     /// One of a list of like things, by its role.

@@ -1,11 +1,22 @@
-//! One reading of a tab: the nodes of all its frames, in document order.
+//! One reading of a tab: the nodes of all its frames, in the order in which they are seen.
 
-use std::{collections::HashMap, fmt, iter, ops::Range, sync::Mutex};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt, iter,
+    ops::Range,
+};
 
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
 
-use crate::{Flags, Node, identity::Leads, rows::Twins, sections::Outline, text};
+use crate::{
+    Flags, Node, address,
+    arrange::arrange,
+    identity::{Current, Descriptions},
+    records::Records,
+    sections::Outline,
+    text,
+};
 
 /// What the reader found in one frame. The first node is the root.
 #[derive(Clone, Debug, Deserialize)]
@@ -15,6 +26,9 @@ pub struct Document {
     pub url: String,
     pub title: String,
     pub nodes: Vec<Node>,
+    /// Where each node is drawn: its left, top, width and height.
+    #[serde(default)]
+    pub boxes: Vec<i32>,
 }
 
 /// An element, for as long as its document lives.
@@ -30,8 +44,8 @@ struct Place {
     /// One past its last descendant.
     end: u32,
     frame: u32,
-    /// Its position among its parent's children, from 0.
-    nth: u32,
+    /// The child of its parent that comes before it.
+    previous: Option<u32>,
     /// The nearest control around it that takes its name from what it holds.
     owner: Option<u32>,
 }
@@ -50,9 +64,9 @@ pub struct Page {
 /// Worked out on first use, since most of a long page is never shown.
 #[derive(Debug, Default)]
 pub(crate) struct Derived {
-    pub steady: Vec<OnceCell<Option<Box<str>>>>,
-    pub twins: OnceCell<Twins>,
-    pub leads: Mutex<Leads>,
+    pub records: Records,
+    pub descriptions: Descriptions,
+    pub current: OnceCell<Vec<Current>>,
     pub outline: OnceCell<Outline>,
     pub clipped_names: OnceCell<HashMap<String, String>>,
 }
@@ -91,23 +105,19 @@ impl Page {
     ) {
         let frame = self.frames.len() as u32;
         self.frames.push((document.token, document.url.clone()));
-        for node in &document.nodes {
-            let mut node = Node { depth: node.depth + depth, ..node.clone() };
-            node.clean();
+        for mut node in arrange(document) {
+            node.depth += depth;
             if !in_view {
                 node.flags.0 &= !Flags::IN_VIEW.0;
-            }
-            if node.is_text() && node.name.is_empty() {
-                continue;
             }
             let key = Key { document: document.token, element: node.id };
             let framed = (node.role == "iframe").then(|| inner(key)).flatten();
             let (below, shown) = (node.depth + 1, node.is(Flags::IN_VIEW));
             if !node.is_text() {
-                self.by_key.insert(key, self.nodes.len());
+                self.by_key.entry(key).or_insert(self.nodes.len());
             }
             self.nodes.push(node);
-            self.places.push(Place { parent: 0, end: 0, frame, nth: 0, owner: None });
+            self.places.push(Place { parent: 0, end: 0, frame, previous: None, owner: None });
             if let Some(framed) = framed {
                 self.append(framed, below, shown, inner);
             }
@@ -115,24 +125,22 @@ impl Page {
     }
 
     fn link(&mut self) {
-        // Each open node, with the number of its children so far.
-        let mut open: Vec<(usize, u32)> = Vec::new();
+        // Each open node, with its last child so far.
+        let mut open: Vec<(usize, Option<u32>)> = Vec::new();
         for at in 0..=self.nodes.len() {
             let depth = self.nodes.get(at).map_or(0, |node| node.depth);
             while let Some((done, _)) = open.pop_if(|(node, _)| self.nodes[*node].depth >= depth) {
                 self.places[done].end = at as u32;
             }
-            if let Some((parent, children)) = open.last_mut() {
+            if let Some((parent, last_child)) = open.last_mut() {
                 let around = &self.nodes[*parent];
                 let owns = around.is_control() && !around.is_frame_for_content();
                 self.places[at].owner = if owns { Some(*parent as u32) } else { self.places[*parent].owner };
                 self.places[at].parent = *parent as u32;
-                self.places[at].nth = *children;
-                *children += 1;
+                self.places[at].previous = last_child.replace(at as u32);
             }
-            open.push((at, 0));
+            open.push((at, None));
         }
-        self.derived.steady.resize_with(self.nodes.len(), OnceCell::new);
     }
 
     pub fn node(&self, at: usize) -> &Node {
@@ -150,6 +158,15 @@ impl Page {
     /// The token of the top document.
     pub fn document(&self) -> u64 {
         self.frames[0].0
+    }
+
+    /// Whether another reading shows the same view of the same document, whatever its query. What differs
+    /// is then told as a change.
+    pub fn is_same_view(&self, other: &Page) -> bool {
+        fn view(page: &Page) -> Vec<Option<&str>> {
+            address::route(&page.url).split('#').map(|part| part.split(['?', '=']).next()).collect()
+        }
+        self.document() == other.document() && view(self) == view(other)
     }
 
     /// The address of the frame that a node is in.
@@ -186,6 +203,10 @@ impl Page {
                 .any(|at| has_words(&self.nodes[at].name) || has_words(self.nodes[at].value()))
     }
 
+    pub(crate) fn texts(&self) -> HashSet<&str> {
+        self.nodes.iter().filter(|node| !node.is_control()).map(|node| node.name.as_str()).collect()
+    }
+
     pub fn controls(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         range.filter(|&at| self.nodes[at].is_control())
     }
@@ -204,29 +225,31 @@ impl Page {
         let mut joined = String::new();
         let mut previous = None;
         for at in pieces {
-            let node = &self.nodes[at];
-            let follows = |before: usize| (before + 1..at).all(|between| !self.nodes[between].is_text());
-            let apart = |before: usize| {
-                (before + 1..=at).any(|n| {
-                    self.nodes[n].is(Flags::SPACED)
-                        || self.nodes[n].is(Flags::BREAK)
-                        || self.nodes[n].role == "img"
-                })
-            };
-            if previous.is_some_and(|before| apart(before) || !follows(before)) {
+            if previous.is_some_and(|before| self.stand_apart(before, at)) {
                 joined.push(' ');
             }
-            joined.push_str(node.name.trim_start());
+            joined.push_str(self.nodes[at].name.trim_start());
             previous = Some(at);
         }
         joined
+    }
+
+    /// Whether a space, a picture or other text comes between two texts.
+    pub(crate) fn stand_apart(&self, before: usize, at: usize) -> bool {
+        let parts = |node: &Node| {
+            node.is(Flags::SPACED) || node.is(Flags::BREAK) || node.role == "img" || node.is_cell()
+        };
+        before >= at
+            || !self.nodes[before].is_text()
+            || self.nodes[before + 1..=at].iter().any(parts)
+            || self.nodes[before + 1..at].iter().any(Node::is_text)
     }
 
     pub(crate) fn parent(&self, at: usize) -> Option<usize> {
         (at > 0).then(|| self.places[at].parent as usize)
     }
 
-    pub(crate) fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
         iter::successors(self.parent(at), |&up| self.parent(up))
     }
 
@@ -236,8 +259,21 @@ impl Page {
         iter::successors(within(at + 1), move |&child| within(self.places[child].end as usize))
     }
 
-    pub(crate) fn nth(&self, at: usize) -> usize {
-        self.places[at].nth as usize
+    /// The children of a node's parent that come before it, nearest first.
+    pub(crate) fn earlier_siblings(&self, at: usize) -> impl Iterator<Item = usize> {
+        let previous = |&node: &usize| self.places[node].previous.map(|before| before as usize);
+        iter::successors(previous(&at), previous)
+    }
+
+    pub(crate) fn later_siblings(&self, at: usize) -> impl Iterator<Item = usize> {
+        let end = self.parent(at).map_or(0, |parent| self.subtree(parent).end);
+        let next = move |&node: &usize| Some(self.subtree(node).end).filter(|&next| next < end);
+        iter::successors(next(&at), next)
+    }
+
+    /// Whether a text goes on with the words before it, in the same block.
+    pub(crate) fn continues_line(&self, at: usize) -> bool {
+        at > 0 && self.nodes[at - 1].is_text() && !self.nodes[at].is(Flags::BREAK)
     }
 
     pub(crate) fn owner(&self, at: usize) -> Option<usize> {

@@ -3,15 +3,18 @@
 use std::fmt::Write;
 
 use crate::{
-    Flags, Identity, Page, Refs, address,
-    lines::{self, Kind, Line},
-    text,
+    Flags, Page, Refs, address,
+    lines::{Kind, Line},
+    lookup, records, text,
 };
 
 const TITLE_WIDTH: usize = 70;
 const URL_WIDTH: usize = 100;
 const VALUE_WIDTH: usize = 80;
 const ROW_WIDTH: usize = 44;
+/// What a record's line shows beyond its key.
+const RECORD_WIDTH: usize = 160;
+const FEW_COLUMNS: usize = 4;
 const HEADING_WIDTH: usize = 100;
 pub(crate) const WHOLE_NAME_BYTES: usize = 300;
 const OPTION_WIDTH: usize = 24;
@@ -21,7 +24,7 @@ const ALL_OPTIONS: usize = 6;
 
 /// The first line of a snapshot.
 pub fn header(title: &str, url: &str) -> String {
-    let url = text::escape(&text::clip(&address::masked(url), URL_WIDTH));
+    let url = text::escape(&text::clip(&address::readable(&address::masked(url)), URL_WIDTH));
     let title = text::escape(&text::clip(title, TITLE_WIDTH));
     if title.is_empty() { url } else { text::escape_line_start(format!("{title} | {url}")) }
 }
@@ -49,7 +52,22 @@ pub fn state(page: &Page, at: usize) -> String {
         _ if node.is(Flags::SECRET) => "=***".to_owned(),
         value => format!("={}", text::quote(value, VALUE_WIDTH)),
     };
-    let states = Flags::STATES.iter().filter(|(flag, _)| node.is(*flag)).map(|(_, word)| *word);
+    // A link to the page that is shown says nothing new by being the current one.
+    let is_chosen = node.is(Flags::CURRENT)
+        && node.is_control()
+        && !node.is_field()
+        && page.address(at).is_none()
+        && page.owner(at).is_none();
+    let holds = |flag: Flags| {
+        node.is(flag)
+            || (flag == Flags::SELECTED
+                && is_chosen
+                && !node.is(Flags::PRESSED)
+                && !node.is(Flags::EXPANDED)
+                && node.role != "option"
+                && page.row_of(at).is_none_or(|row| row == at))
+    };
+    let states = Flags::STATES.iter().filter(|(flag, _)| holds(*flag)).map(|(_, word)| *word);
     for word in [node.details().kind.as_str()].into_iter().filter(|kind| !kind.is_empty()).chain(states) {
         state.push(' ');
         state.push_str(word);
@@ -84,10 +102,20 @@ pub(crate) struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    pub fn element(&self, at: usize, number: u32) -> String {
-        let (page, node) = (self.page, self.page.node(at));
-        let is_whole = self.text && node.name.len() <= WHOLE_NAME_BYTES;
-        let (name, details) = (if is_whole { &node.name } else { page.short_name(at) }, node.details());
+    /// A control that is a whole row has that row's values in its name.
+    fn name(&self, at: usize) -> &str {
+        let name = &self.page.node(at).name;
+        let is_record = || text::width(name) <= RECORD_WIDTH && self.page.is_whole_row(at);
+        if (self.text && name.len() <= WHOLE_NAME_BYTES) || is_record() {
+            name
+        } else {
+            self.page.short_name(at)
+        }
+    }
+
+    fn element(&self, at: usize, number: u32, is_name_on_line: bool) -> String {
+        let (page, details) = (self.page, self.page.node(at).details());
+        let name = if is_name_on_line { "…" } else { self.name(at) };
         let mut element = format!("e{number}={}{}", label_with(page, at, name), state(page, at));
         if !details.options.is_empty() {
             element.push_str(&options(&details.options));
@@ -100,8 +128,7 @@ impl Printer<'_> {
 
     /// An address on the page's own site needs only its path.
     fn short_url<'u>(&self, url: &'u str) -> &'u str {
-        let origin_end = self.page.url.match_indices('/').nth(2).map_or(0, |(at, _)| at);
-        url.strip_prefix(&self.page.url[..origin_end]).filter(|path| path.starts_with('/')).unwrap_or(url)
+        url.strip_prefix(address::origin(&self.page.url)).filter(|path| path.starts_with('/')).unwrap_or(url)
     }
 
     pub fn line(&self, line: &Line, number: &mut dyn FnMut(usize) -> u32) -> String {
@@ -109,16 +136,27 @@ impl Printer<'_> {
         let mut parts: Vec<String> = match line.kind {
             Kind::Heading => vec!["#".into()],
             Kind::Alert => vec!["!".into()],
-            Kind::Content => self.row_text(line).into_iter().collect(),
+            _ => self.lead(line).into_iter().collect(),
         };
-        for run in line.nodes.chunk_by(|&a, &b| page.node(a).is_text() && page.node(b).is_text()) {
-            if !page.node(run[0]).is_text() {
-                parts.push(self.element(run[0], number(run[0])));
+        let is_words = |at: usize| !page.node(at).is_control() || line.values.contains(&at);
+        let mut room = if self.text || line.record.is_none() { usize::MAX } else { RECORD_WIDTH };
+        for run in line.nodes.chunk_by(|&a, &b| is_words(a) && is_words(b)) {
+            if let [at] = *run
+                && !is_words(at)
+            {
+                let labels =
+                    if !line.is_told && page.needs_its_row(at) { page.place_labels(at) } else { Vec::new() };
+                parts.extend(
+                    labels
+                        .into_iter()
+                        .filter(|label| line.record.is_some() || !line.nodes.contains(label))
+                        .map(|label| text::quote(page.said(label), ROW_WIDTH)),
+                );
+                parts.push(self.element(at, number(at), self.echoes_title(line, at)));
                 continue;
             }
-            let words = self.cells(run);
-            let bare = line.kind != Kind::Content && parts.len() == 1;
-            if bare {
+            let words = self.words(line, run, &mut room);
+            if line.kind != Kind::Content && parts.len() == 1 {
                 let width = if line.kind == Kind::Heading { HEADING_WIDTH } else { usize::MAX };
                 parts.push(text::escape(&text::clip(&words, width)));
             } else if words.contains(char::is_alphanumeric) || line.nodes.len() == run.len() {
@@ -133,71 +171,72 @@ impl Printer<'_> {
         })
     }
 
-    /// Joins texts, with a bar between the cells of a table row.
-    fn cells(&self, run: &[usize]) -> String {
+    /// Joins texts, with a bar between the cells of a table row. A record's key is whole, and the rest shares `room`.
+    fn words(&self, line: &Line, run: &[usize], room: &mut usize) -> String {
         let page = self.page;
+        let row = line.record.map(|row| page.row(row));
         let cell = |at: usize| {
-            page.ancestors(at).find(|&up| page.parent(up).is_some_and(|p| page.node(p).role == "row"))
+            page.ancestors(at).take_while(|&up| Some(up) != line.record).find(|&up| page.node(up).is_cell())
         };
-        let cells = run.chunk_by(|&a, &b| !page.node(b).is(Flags::BREAK) || cell(a) == cell(b));
-        cells.map(|cell| page.join(cell.iter().copied())).collect::<Vec<_>>().join(" | ")
-    }
-
-    /// The text that tells which row a line's twins belong to, unless the line or its heading says so already.
-    fn row_text(&self, line: &Line) -> Option<String> {
-        let page = self.page;
-        let (at, reach) = line.row?;
-        let (_, row) = page.within_reach(at, reach)?;
-        let on_line = |piece: usize| line.nodes.contains(&page.owner(piece).unwrap_or(piece));
-        let headed = page.headings_over(at).next().is_some_and(|heading| row.contains(&heading));
-        let first = page.pieces(at, row.clone()).find(|&piece| page.steady(piece).is_some());
-        let named = first.is_some_and(|first| {
-            on_line(first) && page.owner(first).is_none_or(|o| page.twins(o).len() == 1)
-        });
-        let has_text = page.pieces(at, row.clone()).any(|piece| page.node(piece).is_text());
-        let speaks =
-            |piece: usize| page.node(piece).is_text() || (!has_text && page.node(piece).role == "img");
-        let unseen = page.pieces(at, row).filter(|&piece| !on_line(piece) && speaks(piece));
-        let mut words =
-            if headed || named { String::new() } else { text::clip(&page.join(unseen.take(12)), ROW_WIDTH) };
-        let says = |words: &str, telling: &str| {
-            words.contains(telling)
-                || line.nodes.iter().any(|&n| page.node(n).name.contains(telling) || page.said(n) == telling)
+        let is_said = |words: &str| {
+            let says = |control: usize| {
+                !self.echoes_title(line, control) && lookup::has_words(self.name(control), words)
+            };
+            row.is_some() && text::width(words) > 2 && line.controls(page).any(says)
         };
-        let identity = Identity::of(page, at);
-        let lead = identity.row_text().filter(|lead| !headed && !named && text::width(lead) > ROW_WIDTH / 2);
-        for telling in identity.telling_texts().take(2) {
-            if !headed && !says(&words, telling) {
-                // The clipped text may end with the start of this one.
-                let stem = words.strip_suffix('…').unwrap_or_default();
-                let overlap = stem
-                    .rmatch_indices(' ')
-                    .map(|(at, _)| at)
-                    .take(4)
-                    .find(|&at| telling.starts_with(&stem[at + 1..]));
-                words = format!(
-                    "{} {}",
-                    overlap.map_or(&*words, |at| &stem[..at]),
-                    text::clip(telling, ROW_WIDTH * 2)
-                );
+        // A few values are told apart by sense, but many need their columns marked.
+        let has_columns =
+            line.record.is_some_and(|row| self.text || page.children(row).count() > FEW_COLUMNS);
+        let (mut words, mut previous) = (String::new(), None);
+        for &at in run {
+            let is_key = row.iter().flat_map(|row| &row.texts).any(|text| text.at == at && text.is_key);
+            // A link's own name may have words that are only for screen readers.
+            let shown =
+                if page.node(at).is_control() { page.text_of(page.subtree(at)) } else { String::new() };
+            let own = if shown.is_empty() { &page.node(at).name } else { &shown };
+            if is_said(own) || (*room == 0 && !is_key) {
+                continue;
             }
+            match previous {
+                Some(before) if cell(before) != cell(at) && has_columns => words.push_str(" | "),
+                Some(before) if page.stand_apart(before, at) => words.push(' '),
+                _ => {}
+            }
+            let clipped = text::clip(own.trim_start(), if is_key { usize::MAX } else { *room });
+            *room = if is_key { *room } else { room.saturating_sub(text::width(own)) };
+            words.push_str(&clipped);
+            previous = Some(at);
         }
-        if let Some(lead) = lead.filter(|lead| !says(&words, lead) && self.shares_start(at, lead)) {
-            words = format!("{words}{}", text::tail(lead, ROW_WIDTH / 2));
-        }
-        words.contains(char::is_alphanumeric).then(|| text::quote(words.trim(), usize::MAX))
+        words
     }
 
-    /// Whether a neighbouring twin's row starts as this one's does, so that clipping would hide the difference.
-    fn shares_start(&self, at: usize, lead: &str) -> bool {
-        let twins = self.page.twins(at);
-        let position = twins.partition_point(|&twin| twin < at);
-        let near = twins[position.saturating_sub(2)..twins.len().min(position + 3)]
-            .iter()
-            .filter(|&&twin| twin != at);
-        let start = text::clip(lead, ROW_WIDTH / 2);
-        near.map(|&twin| Identity::of(self.page, twin))
-            .any(|twin| twin.row_text().is_some_and(|other| text::clip(other, ROW_WIDTH / 2) == start))
+    /// Whether a tick box is named after the link beside it, as in "Select Alder".
+    fn echoes_title(&self, line: &Line, at: usize) -> bool {
+        let page = self.page;
+        let is_echoed = |other: usize| {
+            other != at
+                && text::width(&page.node(other).name) > 3
+                && page.node(at).name.contains(&page.node(other).name)
+        };
+        line.record.is_some()
+            && page.node(at).is_tick_box()
+            && line.controls(page).filter(|&other| !page.node(other).is_tick_box()).any(is_echoed)
+    }
+
+    /// For twins on a line that does not show their row: the words that name it, unless a heading in it does.
+    fn lead(&self, line: &Line) -> Option<String> {
+        let page = self.page;
+        let (at, row) = line
+            .controls(page)
+            .filter(|&at| page.needs_its_row(at))
+            .find_map(|at| Some((at, page.row_of(at)?)))?;
+        let is_headed =
+            page.headings_over(at).next().is_some_and(|heading| page.subtree(row).contains(&heading));
+        let record = page.row(row);
+        let mut key = record.texts.iter().filter(|text| text.is_key && text.is_content());
+        let is_on_line = key.all(|text| line.nodes.contains(&page.owner(text.at).unwrap_or(text.at)));
+        let is_told = line.is_told || is_on_line || (is_headed && line.sign.is_empty());
+        page.describe(at).context().filter(|_| !is_told).map(|context| text::quote(&context, ROW_WIDTH * 2))
     }
 }
 
@@ -205,17 +244,24 @@ impl Printer<'_> {
 pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
     let printer = Printer { page, urls: false, text: false };
     let describe_one = |&at: &usize| {
-        let line =
-            Line { kind: lines::Kind::Content, nodes: vec![at], row: page.row(at).map(|reach| (at, reach)) };
-        let elsewhere = || {
-            Identity::of(page, at)
-                .context()
-                .filter(|_| !page.ancestors(at).any(|up| page.node(up).is_dialog()))
+        let whole_row = |row: usize| {
+            let texts = page
+                .row(row)
+                .texts
+                .clone()
+                .into_iter()
+                .filter(|text| text.is_key || text.kind != records::Kind::Caption);
+            let labels = page.place_labels(at).into_iter().map(|label| page.said(label).to_owned());
+            labels
+                .chain(texts.filter(|text| text.at != at).map(|text| text.words))
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let context =
-            printer.row_text(&line).or_else(|| elsewhere().map(|context| text::quote(&context, ROW_WIDTH)));
-        let element = printer.element(at, refs.number(page, at));
-        context.map_or(element.clone(), |context| format!("{context} {element}"))
+        let context = page.row_of(at).map(whole_row).or_else(|| page.describe(at).context());
+        let context = context.filter(|words| !words.is_empty() && !page.is_whole_row(at));
+        let element = printer.element(at, refs.number(page, at), false);
+        context
+            .map_or(element.clone(), |context| format!("{} {element}", text::quote(&context, ROW_WIDTH * 2)))
     };
     elements.iter().map(describe_one).collect::<Vec<_>>().join("\n")
 }

@@ -6,9 +6,9 @@ use std::{
 };
 
 use crate::{
-    Identity, Key, Page,
+    Cause, Identity, Key, Page,
     fold::Fold,
-    identity::{Excuses, Place},
+    identity::{Deed, Place},
 };
 
 /// Beyond this many, the oldest refs to other documents are forgotten.
@@ -26,7 +26,8 @@ pub struct Refs {
     by_name: HashMap<NameKey, Vec<u32>>,
 }
 
-type NameKey = (u64, Place, String, String);
+/// A tab, the address of a site, a role and a name.
+type NameKey = (u64, String, String, String);
 
 struct Entry {
     identity: Identity,
@@ -69,6 +70,11 @@ impl Refs {
         self.issued
     }
 
+    /// Whether no ref is in force.
+    pub fn is_empty(&self) -> bool {
+        self.elements.is_empty()
+    }
+
     /// Starts again at e1.
     pub fn renumber(&mut self) {
         *self = Refs { tab: self.tab, ..Refs::default() };
@@ -108,34 +114,35 @@ impl Refs {
 
     /// The element that `number` names: its own node if that still is the thing, or else its successor.
     pub(crate) fn element(&mut self, page: &Page, number: u32) -> Option<usize> {
+        let at = self.peek(page, number)?;
+        // From here on it is compared with what it says now, or text that came later would never count.
+        self.store(number, page, at);
+        Some(at)
+    }
+
+    fn peek(&self, page: &Page, number: u32) -> Option<usize> {
         let entry = self.elements.get(&number).filter(|entry| entry.tab == self.tab)?;
         let at = entry.identity.find(page, entry.key)?;
         // An element that holds a number of its own was seen to be another thing.
-        if page.key(at) != entry.key && self.own_number(page, at).is_some() {
-            return None;
-        }
-        self.bind(number, page.key(at));
-        Some(at)
+        (page.key(at) == entry.key || self.own_number(page, at).is_none()).then_some(at)
     }
 
     fn own_number(&self, page: &Page, at: usize) -> Option<u32> {
         let number = *self.by_key.get(&page.key(at))?;
         let entry = self.elements.get(&number)?;
-        (entry.key == page.key(at) && entry.identity.stays_on(page, at)).then_some(number)
+        (entry.key == page.key(at) && entry.identity.find(page, entry.key) == Some(at)).then_some(number)
     }
 
     /// The number that an element has been shown under, on this node or an earlier one.
     pub fn known_number(&mut self, page: &Page, at: usize) -> Option<u32> {
-        if let Some(number) = self.own_number(page, at) {
-            return Some(number);
-        }
-        let name =
-            (self.tab, Place::of(page, at), page.node(at).role.clone(), page.lasting_name(at).into_owned());
-        let fits =
-            |number: &&u32| self.elements.get(number).is_some_and(|entry| entry.identity.holds(page, at));
-        let earlier: Vec<u32> = self.by_name.get(&name)?.iter().rev().filter(fits).copied().collect();
-        let number = earlier.into_iter().find(|&number| self.element(page, number) == Some(at))?;
-        self.bind(number, page.key(at));
+        let earlier = || {
+            let now = page.describe(at);
+            let may_fit = |number: &&u32| self.identity(**number).is_some_and(|was| was.may_be(&now));
+            let numbers = self.by_name.get(&self.name_key(page, at))?.iter().rev();
+            numbers.filter(may_fit).copied().find(|&number| self.peek(page, number) == Some(at))
+        };
+        let number = self.own_number(page, at).or_else(earlier)?;
+        self.store(number, page, at);
         Some(number)
     }
 
@@ -143,9 +150,15 @@ impl Refs {
     pub fn number(&mut self, page: &Page, at: usize) -> u32 {
         self.known_number(page, at).unwrap_or_else(|| {
             self.issued += 1;
+            self.by_name.entry(self.name_key(page, at)).or_default().push(self.issued);
             self.store(self.issued, page, at);
             self.issued
         })
+    }
+
+    fn name_key(&self, page: &Page, at: usize) -> NameKey {
+        let site = Place::of(page, at).site().concat();
+        (self.tab, site, page.node(at).role.clone(), page.lasting_name(at).into_owned())
     }
 
     pub(crate) fn number_fold(&mut self, fold: Fold) -> u32 {
@@ -158,38 +171,51 @@ impl Refs {
     }
 
     fn store(&mut self, number: u32, page: &Page, at: usize) {
-        let identity = Identity::of(page, at);
-        let name = (self.tab, identity.place.clone(), identity.role.clone(), identity.name.clone());
-        let numbers = self.by_name.entry(name).or_default();
-        if numbers.last() != Some(&number) {
-            numbers.push(number);
+        let entry = Entry { identity: Identity::of(page, at), tab: self.tab, key: page.key(at) };
+        if let Some(old) = self.elements.insert(number, entry)
+            && self.by_key.get(&old.key) == Some(&number)
+        {
+            self.by_key.remove(&old.key);
         }
-        self.elements.insert(number, Entry { identity, tab: self.tab, key: page.key(at) });
         self.by_key.insert(page.key(at), number);
     }
 
-    fn bind(&mut self, number: u32, key: Key) {
-        if let Some(entry) = self.elements.get_mut(&number) {
-            if self.by_key.get(&entry.key) == Some(&number) {
-                self.by_key.remove(&entry.key);
+    /// Keeps the numbers of controls whose record changed only as a direct result of the agent's action.
+    pub fn follow(&mut self, old: &Page, new: &Page, cause: Cause) {
+        let Some((key, at)) = cause.element.and_then(|key| Some((key, old.index_of(key)?))) else { return };
+        let deed = Deed { at, edited: cause.edited, vanished: new.index_of(key).is_none() };
+        let shown = old.controls(old.all()).filter_map(|at| Some((at, self.own_number(old, at)?)));
+        for (was, number) in shown.collect::<Vec<_>>() {
+            // Its record is the one that it had just before the action, whatever was inserted since it was shown.
+            self.store(number, old, was);
+            if self.peek(new, number).is_some() {
+                continue;
             }
-            entry.key = key;
-            self.by_key.insert(key, number);
+            let then = old.describe(was);
+            let rebuilt = match (old.twins(was), new.named(&then.role, &then.name)) {
+                ([_], &[only]) if old.document() == new.document() => Some(only),
+                _ => None,
+            };
+            let now = new.index_of(old.key(was)).or(rebuilt);
+            // Twins that only their nodes tell apart may have shifted if one came or went.
+            let has_held_still =
+                |&now: &usize| then.has_key_of_its_own() || old.twins(was).len() == new.twins(now).len();
+            if let Some(now) =
+                now.filter(has_held_still).filter(|&now| then.is_excused(&new.describe(now), old, deed))
+            {
+                self.store(number, new, now);
+            }
         }
     }
 
-    /// Lets a node keep its number through a change of context that is excused.
-    pub(crate) fn carry(&mut self, page: &Page, number: u32, excused: Excuses) {
-        let Some(Entry { identity, key, .. }) = self.elements.get(&number) else { return };
-        let is_excused = |&at: &usize| !identity.holds(page, at) && identity.holds_but_for(page, at, excused);
-        if let Some(at) = page.index_of(*key).filter(is_excused) {
-            self.store(number, page, at);
-        }
-    }
-
-    /// The controls of `page` that are known by a number, with that number.
+    /// The controls of an earlier reading that have a number, whether or not that has since moved on with them.
     pub(crate) fn shown(&self, page: &Page) -> Vec<(usize, u32)> {
-        page.controls(page.all()).filter_map(|at| Some((at, self.own_number(page, at)?))).collect()
+        let number = |at: usize| {
+            let number = *self.by_key.get(&page.key(at))?;
+            let (known, then) = (self.identity(number)?, page.describe(at));
+            (known.may_be(&then) || then.fits(&known.description)).then_some((at, number))
+        };
+        page.controls(page.all()).filter_map(number).collect()
     }
 
     /// Bounds the table. Refs to what is on `page` stay, however many they are.
@@ -202,8 +228,8 @@ impl Refs {
         }
         let mut surplus = self.elements.len() - REMEMBERED * 3 / 4;
         self.elements.retain(|_, entry| {
-            let stays =
-                surplus == 0 || page.index_of(entry.key).is_some_and(|at| entry.identity.holds(page, at));
+            let is_here = |at: usize| entry.identity.may_be(&page.describe(at));
+            let stays = surplus == 0 || page.index_of(entry.key).is_some_and(is_here);
             surplus -= usize::from(!stays);
             stays
         });

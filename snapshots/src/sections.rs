@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::{Flags, Page, steady};
+use crate::{Flags, Page};
 
 /// A wrapper this small around a heading is its title bar, and the section goes on after it.
 const TITLE_BAR_NODES: usize = 16;
@@ -59,11 +59,8 @@ impl Page {
         self.ancestors(at).filter(|&up| !self.nodes[up].is_control() && !self.nodes[up].name.is_empty())
     }
 
-    /// A heading's text without its badges and counts.
-    pub(crate) fn steady_heading(&self, heading: usize) -> String {
-        let pieces =
-            self.subtree(heading).filter(|&at| self.nodes[at].is_text() && !self.nodes[at].is(Flags::LIVE));
-        steady::without_quantities(&self.join(pieces))
+    pub(crate) fn is_in_heading(&self, at: usize) -> bool {
+        self.ancestors(at).take(4).any(|up| self.nodes[up].is_heading())
     }
 
     /// The landmark or dialog nearest around a node.

@@ -121,16 +121,6 @@ pub fn clip(text: &str, width: usize) -> String {
     text.to_owned()
 }
 
-/// At most `width` from the end of `text`.
-pub(crate) fn tail(text: &str, width: usize) -> &str {
-    let mut used = 0;
-    let cut = text.char_indices().rfind(|&(_, c)| {
-        used += char_width(c);
-        used > width
-    });
-    cut.map_or(text, |(at, c)| &text[at + c.len_utf8()..])
-}
-
 /// The form in which texts are equal whatever their case, spacing and Unicode width.
 pub fn fold_case(text: &str) -> String {
     if text.is_ascii() {

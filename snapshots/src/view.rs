@@ -1,11 +1,11 @@
 //! Printing lines within a budget: the snapshot, and the body of every other reply.
 
-use std::{cell::OnceCell, ops::Range};
+use std::{cell::OnceCell, ops::Range, sync::Arc};
 
 use crate::{
-    Page, Refs,
+    Page, Refs, address,
     fold::{self, Fold, Order, Piece},
-    lines::{self, Line},
+    lines::{self, Detail, Kind, Line},
     print::{Printer, header},
     text, tokens,
 };
@@ -20,11 +20,19 @@ pub struct View {
     pub urls: bool,
     /// In `o200k_base` tokens. `None` folds nothing.
     pub budget: Option<usize>,
+    /// The page that the agent saw last. What this one has in common with it is only named.
+    pub before: Option<Arc<Page>>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        View { part: None, text: false, urls: false, budget: Some(DEFAULT_BUDGET) }
+        View { part: None, text: false, urls: false, budget: Some(DEFAULT_BUDGET), before: None }
+    }
+}
+
+impl View {
+    pub(crate) fn detail(&self, text: bool) -> Detail {
+        Detail { text, links: self.urls || self.budget.is_none() }
     }
 }
 
@@ -39,13 +47,26 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
     let range = view.part.clone().unwrap_or(page.all());
     // With nothing to work, reading is all that is left to do.
     let text = view.text || page.controls(range.clone()).next().is_none();
-    let lines = lines::cut(page, range, text);
+    let mut lines = lines::cut(page, range, view.detail(text));
+    if view.part.is_none() && view.budget.is_some() && !text {
+        let before = view
+            .before
+            .as_deref()
+            .filter(|before| address::origin(&before.url) == address::origin(&page.url));
+        if let Some(before) = before {
+            lines = lines::mark_same(page, &lines, before, refs);
+        }
+        lines = lines::fold_runs(
+            page,
+            lines,
+            before.filter(|before| address::route(&before.url) != address::route(&page.url)),
+        );
+    }
     let (heading, order) = match view.part {
         Some(_) => (String::new(), Order::AsWritten),
         None => (header(&page.title, &page.url), Order::ByUse),
     };
-    let sheet =
-        Sheet { printer: Printer { page, urls: view.urls, text }, lines: &lines, signs: &[], heading };
+    let sheet = Sheet { printer: Printer { page, urls: view.urls, text }, lines: &lines, heading };
     sheet.print(refs, view.budget, order)
 }
 
@@ -53,8 +74,6 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
 pub(crate) struct Sheet<'a> {
     pub printer: Printer<'a>,
     pub lines: &'a [Line],
-    /// What goes before each line, in a reply that lists changes.
-    pub signs: &'a [&'static str],
     /// What goes before all of them.
     pub heading: String,
 }
@@ -118,10 +137,16 @@ impl Sheet<'_> {
         }
     }
 
-    fn line(&self, at: usize, number: &mut dyn FnMut(usize) -> u32) -> String {
-        let sign = self.signs.get(at).copied().unwrap_or("");
-        let line = self.printer.line(&self.lines[at], number);
-        if sign.is_empty() { line } else { format!("{sign}{}", line.replace('\n', "\n+ ")) }
+    fn line(&self, at: usize, number: &mut dyn FnMut(Shown) -> u32) -> String {
+        let line = &self.lines[at];
+        let spelled = match &line.kind {
+            Kind::Fold(description) => {
+                format!("e{}={description}", number(Shown::Fold(line.first(), line.last())))
+            }
+            Kind::Same(range) => range.clone(),
+            _ => self.printer.line(line, &mut |element| number(Shown::Element(element))),
+        };
+        if line.sign.is_empty() { spelled } else { format!("{}{}", line.sign, spelled.replace('\n', "\n+ ")) }
     }
 
     fn spell(&self, pieces: &[Piece], number: &mut dyn FnMut(Shown) -> u32) -> String {
@@ -133,16 +158,15 @@ impl Sheet<'_> {
             match piece {
                 Piece::Line(at) => {
                     mark_zones(page, &mut open, zones(page, self.lines[*at].first()), &mut out);
-                    out.push(self.line(*at, &mut |element| number(Shown::Element(element))));
+                    out.push(self.line(*at, number));
                 }
                 Piece::Fold(range) => {
                     let lines = &self.lines[range.clone()];
-                    let (first, last) =
-                        (lines[0].first(), lines[lines.len() - 1].nodes.iter().copied().max().unwrap_or(0));
+                    let (first, last) = (lines[0].first(), lines.iter().map(Line::last).max().unwrap_or(0));
                     let mut around = zones(page, first);
                     around.retain(|&zone| page.subtree(zone).contains(&last));
                     mark_zones(page, &mut open, around, &mut out);
-                    let sign = self.signs.get(range.start).copied().unwrap_or("");
+                    let sign = lines[0].sign;
                     out.push(format!(
                         "{sign}e{}={}",
                         number(Shown::Fold(first, last)),

@@ -46,7 +46,7 @@ impl Command for Snapshot {
 
     async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
         let budget = (!asked.all).then_some(asked.budget.unwrap_or(DEFAULT_BUDGET));
-        let mut view = View { part: None, text: asked.text, urls: asked.urls, budget };
+        let mut view = View { part: None, text: asked.text, urls: asked.urls, budget, before: None };
         if asked.diff {
             let output = act.changes(&view).await?;
             return Ok(Output {

@@ -1,9 +1,10 @@
 //! The scripts in `page/`, made ready to run.
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 39] = [
+const MODULES: [&str; 42] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
+    include_str!("../page/restless.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/sight.js"),
     include_str!("../page/secrets.js"),
@@ -11,7 +12,9 @@ const MODULES: [&str; 39] = [
     include_str!("../page/controls.js"),
     include_str!("../page/hints.js"),
     include_str!("../page/clickable.js"),
+    include_str!("../page/drawings.js"),
     include_str!("../page/read.js"),
+    include_str!("../page/tucked.js"),
     include_str!("../page/claim.js"),
     include_str!("../page/aim.js"),
     include_str!("../page/guard.js"),

@@ -5,6 +5,7 @@ import { elementAt, elementOf, holds, idOf, lineage } from "./dom.js";
 import { listening } from "./hints.js";
 import { shells } from "./shells.js";
 import { intersect, overlaps, viewportSight } from "./sight.js";
+import { seen } from "./watch.js";
 
 /** Where in a box to try, as shares of its width and height. */
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5]];
@@ -15,13 +16,18 @@ function faces(element) {
   return [element, ...others.filter((face) => face !== undefined)];
 }
 
+/** Whether an icon in a control with text answers clicks itself. The body of a drawn shape listens on the shape's behalf. @param {Element} part @param {Element} element */
+function listensApart(part, element) {
+  return !part.textContent?.trim() && !!element.textContent?.trim() && (element instanceof SVGElement ? seen.controls.has(part) : listening.click.has(part));
+}
+
 /** Whether a click on `hit` works `element`, rather than something over it, or a control inside it unless `anyPart`. @param {Element} element @param {Element | null} hit */
 export function reaches(element, hit, anyPart = false) {
   const line = hit ? lineage(hit) : [];
   const face = faces(element).find((candidate) => line.includes(candidate));
   const within = face ? line.slice(0, line.indexOf(face)) : [];
   const isLeaf = /^(button|link|tab|menuitem|checkbox|radio)$/.test(playwright.getAriaRole(element) ?? "") || /** @type {HTMLElement} */ (element).isContentEditable;
-  const isOwnControl = (/** @type {Element} */ part) => !!controlRole(part, playwright.getAriaRole(part) ?? "") || (face === element && !part.textContent?.trim() && !!element.textContent?.trim() && listening.click.has(part));
+  const isOwnControl = (/** @type {Element} */ part) => !!controlRole(part, playwright.getAriaRole(part) ?? "") || (face === element && listensApart(part, element));
   return !!face && (anyPart || (isLeaf && face === element) || !within.some(isOwnControl));
 }
 

@@ -12,11 +12,13 @@ import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure, shrinkPicture } from "./look.js";
 import { query } from "./query.js";
 import { readDocument } from "./read.js";
+import { hearInputs } from "./restless.js";
 import { hasScroller, nearsEnd, scroll, scrollPosition } from "./scroll.js";
 import { routines } from "./routines/enter.js";
 import { beginRoutine, resumeRoutine, runRoutineScript } from "./routines/moves.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
 import { aimAndGuard, elementsAt } from "./spot.js";
+import { openersOf } from "./tucked.js";
 import { hasChanged, seen } from "./watch.js";
 
 /** @type {Refusal} */
@@ -56,6 +58,7 @@ function keepListening() {
   listeningUnder = document.documentElement;
   listenFirst();
   hearListeners();
+  hearInputs();
 }
 
 keepListening();
@@ -68,14 +71,15 @@ export const api = {
     return hasChanged(reading);
   },
   read() {
-    const nodes = readDocument();
-    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes }, reading: seen.reading, hosts: possibleHosts.length };
+    const { nodes, boxes } = readDocument();
+    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes, boxes }, reading: seen.reading, hosts: possibleHosts.length };
   },
   takePossibleHosts: () => possibleHosts.splice(0),
   adoptRoot,
   element: inputOrElement,
   ariaTree: (/** @type {number} */ id) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
   query,
+  openersOf,
 
   /** @param {Claim} claim @param {number | null} clicks @param {import("./spot.js").Spot | null} spot */
   aim: (claim, clicks, spot) => ifHeld(claim, (pledged) => aimAndGuard(pledged, clicks, spot)),

@@ -1,8 +1,12 @@
-// Checking, inside the page, that an element is still what the last reading showed.
+// Checking, at the moment of an input, that an element and its record are still as the last reading showed them.
 
 import { ariaName } from "./controls.js";
-import { elementOf, holds, shadowOf } from "./dom.js";
+import { classOf, elementOf, holds, shadowOf } from "./dom.js";
+import { isCurrent } from "./hints.js";
 import { changeCount, changes, ownText, seen } from "./watch.js";
+
+/** How far a row's text may shift against its control, in pixels, before it may be on another line. */
+const LINE_SHIFT = 6;
 
 /** A check that can be run again at the moment of the input, or nothing if there can be none. @param {Claim} claim */
 export function pledge({ id, reading, witnesses, force }) {
@@ -12,35 +16,35 @@ export function pledge({ id, reading, witnesses, force }) {
   const { url } = seen;
   const read = changes.read;
   const name = seen.names.get(element);
-  const texts = witnesses.map(({ holder, element: shownBy, numbers }) => {
-    const source = elementOf(shownBy);
-    return { holder: holder ? elementOf(holder) : document.documentElement, source, text: source && seen.texts.get(source), numbers };
-  });
-  const keepsContext = () =>
-    texts.every(({ holder, source, text, numbers }) => {
-      // A script can set a field with no change to the DOM. Nothing else can have moved without one.
-      const isInPlace = changeCount() === read || (!!holder && !!source?.isConnected && (text === undefined || shows(holder, source)));
-      return isInPlace && (!source || text === undefined || reads(ownText(source), text, numbers));
-    });
-  // A control that is a whole row has its ticking clock in its name.
-  const keepsName = () => name === undefined || ariaName(element) === name || (element.childElementCount > 1 && reads(ariaName(element), name, []));
+  const checks = witnesses.map((witness) => checkOf(witness, element, read));
+  const keepsContext = () => force || checks.every((check) => check());
+  // A control that is a whole row has its clock in its name. The witnesses vouch for the figures that matter.
+  const keepsName = () => name === undefined || ariaName(element) === name || (!!element.firstElementChild && wordingOf(ariaName(element)) === wordingOf(name));
   return {
     element,
     holdsNow: () => element.isConnected && (force || (location.href === url && (changeCount() === read || keepsName()) && keepsContext())),
-    keepsContext: () => force || keepsContext(),
+    keepsContext,
   };
 }
 
-/** Text in a slot belongs to the host, which lies around what shows it. @param {Element} holder @param {Element} source */
-function shows(holder, source) {
-  return holds(holder, source) || (!!shadowOf(source) && holds(source, holder));
+/** @param {Claim["witnesses"][number]} witness @param {Element} control @param {number} read the count of changes at the reading */
+function checkOf({ element, row, ticks }, control, read) {
+  const source = elementOf(element);
+  if (!source) return () => false;
+  const text = seen.texts.get(source);
+  const current = [...seen.current].filter((item) => holds(item, source));
+  const holder = row ? elementOf(row) : undefined;
+  // Text in a slot belongs to the host, which lies around what shows it.
+  const isInRow = () => !!holder && ((holds(holder, control) && holds(holder, source)) || (!!shadowOf(source) && holds(source, holder)));
+  const drop = (seen.tops.get(source) ?? NaN) - (seen.tops.get(control) ?? NaN);
+  const isOnLine = () => Math.abs(source.getBoundingClientRect().top - control.getBoundingClientRect().top - drop) < LINE_SHIFT;
+  const staysPut = () => source.isConnected && current.every((item) => isCurrent(item, classOf(item))) && (row === null || isInRow() || isOnLine());
+  const readsTheSame = () => text === undefined || ownText(source) === text || (ticks && wordingOf(ownText(source)) === wordingOf(text));
+  // A script can set a field with no change to the DOM. Nothing else can have moved without one.
+  return () => (changeCount() === read || staysPut()) && readsTheSame();
 }
 
-/** Whether `now` is `then`, but for numbers other than the `fixed` ones. @param {string} now @param {string} then @param {string[] | null} fixed */
-function reads(now, then, fixed) {
-  if (now === then || !fixed) return now === then;
-  const words = (/** @type {string} */ text) => text.replace(/[^\p{L}]+/gu, "");
-  const numbers = /** @type {string[]} */ (now.match(/\d+/g) ?? []);
-  const before = /** @type {string[]} */ (then.match(/\d+/g) ?? []);
-  return words(now) === words(then) && fixed.every((number) => numbers[before.indexOf(number)] === before[before.indexOf(number)]);
+/** @param {string} text */
+function wordingOf(text) {
+  return text.replace(/\P{L}+/gu, "");
 }

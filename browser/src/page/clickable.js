@@ -1,20 +1,40 @@
 // Elements that are controls only by a listener or a pointer cursor.
 
 import { limit, states } from "./controls.js";
-import { FIELDS, elementOf, lineage } from "./dom.js";
-import { BREAK, CONTROL, GUESSED, REPEATED, SPACED } from "./flags.js";
+import { FIELDS, classOf, elementOf, lineage, squeeze } from "./dom.js";
+import { handleName } from "./drawings.js";
+import { BREAK, CONTROL, GUESSED, IN_DRAWING, REPEATED, SPACED } from "./flags.js";
 import { guessName } from "./guess.js";
+import { listening } from "./hints.js";
 
 /** A listener on more text than this serves the things inside. */
 const LONGEST_CAPTION = 200;
 const KEPT_ROLES = new Set(["row", "cell", "gridcell", "columnheader", "rowheader"]);
+const INVITING_CURSORS = new Set(["pointer", "grab", "move"]);
+
+/**
+ * How an element asks for clicks: `plainly`, so that a person can see it, or only by a `listener`.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {{ cursor: string, isListenedTo: boolean }} outer @param {boolean} repeats
+ * @returns {"plainly" | "listener" | false}
+ */
+export function invitation(element, style, outer, repeats) {
+  const { cursor } = style;
+  const hasCursor = INVITING_CURSORS.has(cursor);
+  // The rows of a file list can be selected, but their text cannot.
+  const isSelectable = repeats && (element.hasAttribute("aria-selected") || (outer.isListenedTo && element.matches("li,tr,[role=row]") && style.userSelect === "none"));
+  const isPlain = (hasCursor && cursor !== outer.cursor) || isSelectable || element.getAttribute("draggable") === "true";
+  if (!isPlain && !listening.click.has(element)) return false;
+  if (element.closest("label")?.control || element === document.body || element === document.documentElement) return false;
+  return isPlain || hasCursor ? "plainly" : "listener";
+}
 
 /**
  * Makes a control of `nodes[at]` if what it holds agrees. Its descendants are the rest of `nodes`.
- * @param {TreeNode[]} nodes @param {number} at @param {Element} element @param {SizedBox} box @param {boolean} hasPointer
+ * @param {TreeNode[]} nodes @param {number} at @param {Element} element @param {SizedBox} box @param {"plainly" | "listener"} invites
  */
-export function promote(nodes, at, element, box, hasPointer) {
+export function promote(nodes, at, element, box, invites) {
   if (nodes.length - at > 200) return;
+  const hasPointer = invites === "plainly";
   const { text, controls } = contentOf(nodes, at, nodes.length);
   // The thumb of a drawn scrollbar.
   if (!text && box.width < 12 && box.height > box.width * 2) return;
@@ -24,9 +44,19 @@ export function promote(nodes, at, element, box, hasPointer) {
     const isRow = nodes[at][3] & REPEATED || /^(row|listitem|article)$/.test(nodes[at][1]);
     if (hasPointer && isRow && text && !isWidgetShell) makeControl(nodes[at], element, text);
   } else if (hasPointer || !promoteItems(nodes, at)) {
-    const isPlausible = hasPointer || (text ? text.length <= LONGEST_CAPTION : box.width < 120 || element.localName === "canvas");
+    const isPlausible = hasPointer || (text ? text.length <= LONGEST_CAPTION : box.width < 120 || /^(canvas|path)$/.test(element.localName));
     if (isPlausible && !isBackdrop) makeControl(nodes[at], element, text);
   }
+}
+
+/** The items of a menu that shows on hover may have no role, cursor or listener of their own. @param {TreeNode[]} nodes @param {number} at @param {Element} popup */
+export function promoteBareMenu(nodes, at, popup) {
+  const size = nodes.length - at;
+  if (size < 5 || size > 200 || !/^(generic|list|menu)$/.test(nodes[at][1])) return;
+  const holder = popup.parentElement;
+  const isMenu = /menu|dropdown/.test(classOf(popup)) || (!!holder && holder.clientHeight < 80 && holder.matches(":hover"));
+  if (!isMenu || nodes.slice(at).some((node) => node[3] & CONTROL)) return;
+  if (!promoteItems(nodes, at)) promoteItems(nodes, at + 1);
 }
 
 /** One listener on a list serves each of its items. @param {TreeNode[]} nodes @param {number} at */
@@ -62,7 +92,7 @@ function contentOf(nodes, at, end) {
 function makeControl(node, element, text) {
   // A sortable column's label tells what the next click will do, and so changes with each.
   const given = (node[1] === "columnheader" && text) || element.getAttribute("aria-label") || text || element.getAttribute("alt");
-  const name = given || guessName(element, false);
+  const name = given || (node[3] & IN_DRAWING ? squeeze(element.querySelector("title")?.textContent) || handleName(element) : guessName(element, false));
   if (!given && isPartOfField(element, name)) return;
   if (!KEPT_ROLES.has(node[1])) {
     node[5] = { aria: node[1] };

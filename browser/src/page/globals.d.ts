@@ -40,7 +40,7 @@ interface SizedBox extends Box {
 }
 
 /** The fields of `snapshots/src/node.rs`, in its order: depth, role, id, flags, name, details. */
-type TreeNode = [number, string, number, number, string?, Details?];
+type TreeNode = [number, string, number, number, string?, Details?] & { box?: SizedBox };
 
 interface Details {
   aria?: string;
@@ -59,7 +59,8 @@ interface Claim {
   id: number;
   /** The reading in which it was found. */
   reading: number;
-  witnesses: { holder: number; element: number; numbers: string[] | null }[];
+  /** See `Witness` in `snapshots/src/identity/mod.rs`. */
+  witnesses: { element: number; row: number | null; ticks: boolean }[];
   /** Act on it whatever it says now. */
   force: boolean;
 }

@@ -1,11 +1,13 @@
-// Names for controls that ARIA leaves nameless.
+// Names for controls that ARIA leaves nameless. Each comes from the element itself or a label tied to it,
+// since a wrong name is worse than none.
 
 import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "./dom.js";
 
-const ICON_CLASS = /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^([a-z][\w-]*?)[-_]+(?:icon|btn|button)$/i;
+const ICON_CLASS = /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^(?:[\w-]*__)?([a-z]+(?:-(?:all|up|down))?)[-_]+(?:icon|btn|button)$/i;
 /** Words in icon classes that give size, weight or colour. */
 const ICON_STYLES = /^(fw|lg|sm|xs|xl|md|\d*x|solid|regular|light|brands|spin|only|small|large|left|right|white|primary|default|outlined?|filled|wrapper|container|circle|button|btn|el|ant|svg|nav|font)$/;
-const NOISE_WORDS = /^(btn|button|icon|js|el|ant|fa[srb]?|link|item|nav|input|form|control|field|wrap|wrapper|inner|container|col|row|active|primary|default|secondary|sm|lg|md|xs|css|is|has|flex|block|absolute|relative|left|right|clearfix|text|d|p|m)$/;
+const NOISE_WORDS = /^(btn|button|icon|js|ui|el|ant|fa[srb]?|link|item|nav|input|form|control|field|wrap|wrapper|inner|container|col|row|active|primary|default|secondary|sm|lg|md|xs|css|is|has|flex|block|absolute|relative|left|right|clearfix|text|d|p|m)$/;
+const LABELS = "label,th,td,dt,legend,[class*=label],[class*=title]";
 const LONGEST_LABEL = 60;
 
 /** @param {Element} element @param {boolean} isField */
@@ -18,9 +20,10 @@ export function guessName(element, isField) {
   return "";
 }
 
-/** @param {Element} element */
+/** An icon that is hidden, or the search field of a shut menu, says nothing about the control. @param {Element} element */
 function selfAndParts(element) {
-  return [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
+  const isDrawn = (/** @type {Element} */ part) => (part.localName === "title" ? (part.parentElement ?? part) : part).checkVisibility();
+  return [element, ...[...element.querySelectorAll("*")].slice(0, 12).filter(isDrawn)];
 }
 
 /** @param {Element} element */
@@ -38,7 +41,7 @@ function fromPicture(element) {
       part.getAttribute("alt") ||
       (part.localName === "title" && part.textContent) ||
       part.getAttribute("data-icon") ||
-      (symbol && words(symbol.replace(/.*#/, "")));
+      (symbol && words(symbol.replace(/.*#/, "")).slice(-3).join(" "));
     if (name) return name;
   }
   return "";
@@ -63,25 +66,26 @@ function fromLinkTarget(element) {
 }
 
 /** @param {Element} element */
-function fromIdentifier(element) {
+export function fromIdentifier(element) {
   const names = ["name", "data-action", "data-testid", "id"].map((name) => element.getAttribute(name) ?? "");
   // Generated ids change with each rendering.
-  return names.filter((name) => !/\d|[:«]|^el-/.test(name)).map(words).find(Boolean);
+  return names.filter((name) => !/\d|[:«]|^el-/.test(name)).map((name) => words(name).slice(-2).join(" ")).find(Boolean);
 }
 
-/** @param {Element} element */
-export function fromClass(element) {
-  const names = classOf(element).split(/\s+/).filter((name) => !/[\d:[]|^(is|has)-/.test(name));
-  return names.map(words).find(Boolean) ?? "";
+/** A class of one word, such as `close` or `dialog__close`, is a name. Longer ones are a kit's styling. @param {Element} element */
+function fromClass(element) {
+  const names = classOf(element).split(/\s+/).filter((name) => !/[\d:[]|^(is|has)-|--/.test(name));
+  const found = names.map((name) => words(name.replace(/.*__/, ""))).filter((parts) => parts.length);
+  return found.length === 1 && found[0].length === 1 ? found[0][0] : "";
 }
 
 /** @param {string} identifier */
 function words(identifier) {
   const parts = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\p{N}]+/u);
-  return parts.filter((word) => word && !NOISE_WORDS.test(word)).slice(0, 3).join(" ");
+  return parts.filter((word) => word && !NOISE_WORDS.test(word));
 }
 
-/** The text just before a field, or just after a tick box, in the smallest box that holds no other field. @param {Element} field */
+/** The text just before a field, or just after a tick box, if it is marked as a label or is the only text in their box. @param {Element} field */
 export function nearbyLabel(field) {
   const isTickBox = field.matches("[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]");
   /** @type {Element | null} */
@@ -90,8 +94,8 @@ export function nearbyLabel(field) {
     // The next cell of a table row is the row's text, which is shown anyway.
     if (isTickBox && box.matches("td,th,li,[role=gridcell],[role=cell]")) break;
     const text = (isTickBox && textBeside(box, "nextSibling")) || textBeside(box, "previousSibling");
-    if (text) return text;
     box = box.parentElement;
+    if (text) return text.isLabel || (box && shownText(box).replace(text.words, "").replace(shownText(field), "").trim().length < 3) ? text.words : "";
     if (!box || box === document.body || box.querySelectorAll(FIELDS).length > 1) break;
   }
   return "";
@@ -101,11 +105,13 @@ export function nearbyLabel(field) {
 function textBeside(box, direction) {
   for (let node = box[direction]; node; node = node[direction]) {
     if (node instanceof Element) {
-      if (node.matches(`${INTERACTIVE},h1,h2,h3`) || node.querySelector(INTERACTIVE)) return "";
+      if (node.matches(`${INTERACTIVE},h1,h2,h3`) || node.querySelector(INTERACTIVE)) return undefined;
       if (!node.checkVisibility()) continue;
     }
     const text = node instanceof Element ? shownText(node) : node instanceof Text ? squeeze(node.data) : "";
-    if (/[\p{L}\p{N}]/u.test(text)) return text.length <= LONGEST_LABEL ? text : "";
+    if (!/[\p{L}\p{N}]/u.test(text)) continue;
+    const isLabel = !(node instanceof Element) || node.matches(`${LABELS},span`) || !!node.querySelector(LABELS);
+    return text.length <= LONGEST_LABEL ? { words: text, isLabel } : undefined;
   }
-  return "";
+  return undefined;
 }

@@ -5,6 +5,9 @@ import { observe, touch } from "./watch.js";
 
 const ALERT_CLASS = /(^|[\s_-])(errors?|invalid-feedback|toast|alert|snackbar|message-notice|text-danger)($|\s)/;
 const LIVE_CLASS = /(^|[\s_-])(pill|chip|tag|status|state|count|counter|price|clock|timer|time|ago|unread|ticker)($|\s)|badge/;
+const CURRENT_CLASS = /(^|[\s_-])(active|current|selected)($|\s)/;
+/** A taller box that is marked so is a panel, not the item that chose it. */
+const TALLEST_ITEM = 90;
 const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|.+-.*)$/;
 
 /** Elements on which the page listens for clicks, and for the wheel. `main-world/listeners.js` reports them. */
@@ -35,13 +38,25 @@ export function looksLikeAlert(element, className) {
 
 /** A badge, clock or price: small, with nothing in it that names or does anything. @param {Element} element @param {string} role @param {string} className */
 export function looksLive(element, role, className) {
-  const isMarked = role === "time" || role === "timer" || role === "status" || (className && LIVE_CLASS.test(className));
+  const isMarked = role === "time" || role === "timer" || role === "status" || role === "marquee" || element.hasAttribute("datetime") || LIVE_CLASS.test(className) || LIVE_CLASS.test(element.id);
   return !!isMarked && element.childElementCount <= 2 && (element.textContent ?? "").trim().length <= 32 && !element.querySelector(`${INTERACTIVE},h1,h2,h3,h4,h5,h6`);
 }
 
-/** @param {Element} element @param {string} className */
+/** Whether the page marks it as the chosen one of its kind: a tab, a page number, a row. @param {Element} element @param {string} className */
+export function isCurrent(element, className) {
+  const mark = element.getAttribute("aria-current") ?? element.getAttribute("aria-selected");
+  return mark === null ? CURRENT_CLASS.test(className) && element.clientHeight < TALLEST_ITEM && (element.parentElement?.childElementCount ?? 0) > 1 : mark !== "false";
+}
+
+/** Every step of a breadcrumb trail says where the page is. @param {Element} element @param {string} className */
+export function isBreadcrumb(element, className) {
+  return (/breadcrumbs?($|\s)/i.test(className) || (element.localName === "nav" && /breadcrumb/i.test(element.getAttribute("aria-label") ?? ""))) && element.clientHeight < TALLEST_ITEM;
+}
+
+/** Whether a neighbour is built alike. Only the first class counts, as later ones tell of states. @param {Element} element @param {string} className */
 export function isRepeated(element, className) {
-  const isAlike = (/** @type {Element | null} */ other) => other?.localName === element.localName && classOf(other) === className;
+  const kind = (/** @type {string} */ classes) => classes.trimStart().split(" ", 1)[0];
+  const isAlike = (/** @type {Element | null} */ other) => other?.localName === element.localName && (classOf(other) === className || kind(classOf(other)) === kind(className));
   return isAlike(element.previousElementSibling) || isAlike(element.nextElementSibling);
 }
 

@@ -3,16 +3,18 @@
 // Roles and names come from Playwright's ARIA engine. Its own walk is not used here: it names every
 // cell and row, which is most of its time, and it knows nothing of sight, listeners or closed roots.
 
-import { promote } from "./clickable.js";
+import { invitation, promote, promoteBareMenu } from "./clickable.js";
 import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.js";
-import { classOf, idOf, shadowOf } from "./dom.js";
-import { BREAK, CODE, CONTROL, GUESSED, IN_VIEW, LABEL, LIVE, MODAL, PINNED, REPEATED, SPACED, UNSEEN } from "./flags.js";
-import { fromClass } from "./guess.js";
-import { isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
+import { classOf, elementOf, idOf, shadowOf } from "./dom.js";
+import { nameLines, noteLine, promoteShape } from "./drawings.js";
+import { BREAK, CODE, CONTROL, CRUMB, CURRENT, GUESSED, IN_DRAWING, IN_VIEW, LABEL, LIVE, MODAL, OPENS, PINNED, PLACED, REPEATED, SPACED, STRONG, UNSEEN } from "./flags.js";
+import { fromIdentifier } from "./guess.js";
+import { isBreadcrumb, isCurrent, isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
+import { restlessness } from "./restless.js";
 import { withoutSecrets } from "./secrets.js";
 import { shells } from "./shells.js";
 import { controlDrawnBy, findSkins, isEcho } from "./skins.js";
-import { FAINTEST, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, plainBox, scrolls, viewportSight } from "./sight.js";
+import { FAINTEST, alphaOf, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, plainBox, scrolls, viewportSight } from "./sight.js";
 import { changeCount, changes, fieldState, observe, ownText, scrollState, seen, viewportState } from "./watch.js";
 
 const SKIPPED_TAGS = new Set(["head", "script", "style", "noscript", "template", "defs", "title", "desc", "eref-overlay"]);
@@ -34,7 +36,8 @@ const { ELEMENT_NODE, TEXT_NODE } = Node;
  * @property {import("./sight.js").Sight} positionedSight what clips an absolutely positioned descendant
  * @property {number} textFlags
  * @property {number} opacity
- * @property {boolean} hasPointer
+ * @property {string} cursor
+ * @property {boolean} isListenedTo a listener on a small box around it may serve it
  * @property {boolean} inControl
  */
 
@@ -50,21 +53,29 @@ export function readDocument() {
   observe(document);
   changes.read = changeCount();
   Object.assign(seen, { reading: seen.reading + 1, url: location.href, viewport: viewportState() });
-  for (const map of [seen.texts, seen.names, seen.fields, seen.scrolls]) map.clear();
+  for (const map of [seen.texts, seen.names, seen.controls, seen.current, seen.tops, seen.fields, seen.scrolls]) map.clear();
   const root = document.documentElement;
   [tree, secretValues, gap] = [[[0, "document", 0, 0]], [], BREAK];
   playwright.beginAriaCaches();
   try {
     findSkins(document);
     const sight = root && documentSight();
-    if (sight) visit(root, { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, hasPointer: false, inControl: false });
+    if (sight) visit(root, { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, cursor: "auto", isListenedTo: false, inControl: false });
   } finally {
     playwright.endAriaCaches();
   }
   // Shorter values would mask ordinary words and numbers.
   const secrets = secretValues.filter((value) => value.length > 3);
   if (secrets.length) for (const node of tree) if (node[4] && node[1] !== "text") node[4] = withoutSecrets(node[4], secrets);
-  return tree.splice(0);
+  nameLines(tree);
+  /** @type {number[]} */
+  const boxes = [];
+  for (const { 2: id, 3: flags, box } of tree) {
+    const control = flags & CONTROL && elementOf(id);
+    if (control) seen.controls.add(control);
+    boxes.push(Math.round(box?.left ?? 0), Math.round(box?.top ?? 0), Math.round(box?.width ?? 0), Math.round(box?.height ?? 0));
+  }
+  return { nodes: tree.splice(0), boxes };
 }
 
 /** @param {Element} element @param {Inherited} outer */
@@ -93,8 +104,12 @@ function visit(element, outer) {
   const edge = isInline ? 0 : display.startsWith("inline") ? SPACED : BREAK;
   gap |= edge;
 
-  const { depth, positionedSight, textFlags, inControl } = outer;
-  const inner = { depth, nesting: outer.nesting + 1, sight, positionedSight, textFlags, opacity, hasPointer: style.cursor === "pointer", inControl };
+  const { depth, positionedSight, inControl } = outer;
+  const className = classOf(element);
+  if (isCurrent(element, className)) seen.current.add(element);
+  const textFlags = outer.textFlags | restlessness(element) | (seen.current.has(element) ? CURRENT : 0) | (isBreadcrumb(element, className) ? CRUMB : 0);
+  const isListenedTo = outer.isListenedTo || (listening.click.has(element) && box.width < innerWidth * 0.9);
+  const inner = { depth, nesting: outer.nesting + 1, sight, positionedSight, textFlags, opacity, cursor: style.cursor, isListenedTo, inControl };
   const isScroller = !isInline && style.overflow !== "visible" && clipsItself(element) && enterClip(element, box, style, inner);
   if (position !== "static" || (inner.sight !== sight && style.transform !== "none")) inner.positionedSight = inner.sight;
 
@@ -105,20 +120,30 @@ function visit(element, outer) {
   const drawn = controlDrawnBy(element);
   if (drawn) {
     const role = playwright.getAriaRole(drawn) ?? "";
-    if (isShownHere) addControl(drawn, controlRole(drawn, role), role, outer.depth, overlaps(box, sight.view) ? IN_VIEW : 0);
+    if (isShownHere) addControl(drawn, controlRole(drawn, role), role, outer.depth, overlaps(box, sight.view) ? IN_VIEW : 0, box);
     return void (gap |= edge);
   }
-  const mayBeClickable = !control && isShownHere && !outer.inControl && invitesClicks(element, inner.hasPointer && !outer.hasPointer);
+  const repeats = !isInline && isRepeated(element, className);
+  const invites = !control && isShownHere && !outer.inControl && invitation(element, style, outer, repeats);
+  const isDrawn = element instanceof SVGElement && !outer.inControl && tag !== "svg";
   if (control) {
     const face = faceBox(element, box, style, sight.reach);
-    if (face) addControl(element, control, aria, outer.depth, overlaps(face, sight.view) ? IN_VIEW : 0);
+    if (face) addControl(element, control, aria, outer.depth, (overlaps(face, sight.view) ? IN_VIEW : 0) | (textFlags & (CURRENT | CRUMB)), face);
     inner.inControl ||= control !== "treeitem" && control !== "option";
   } else {
-    const flags = !isShownHere ? UNSEEN : overlaps(box, sight.view) ? IN_VIEW : 0;
-    addPart(element, aria, { isInline: isInline && !mayBeClickable, isScroller, isShownHere, flags }, inner);
+    const flags = (!isShownHere ? UNSEEN : overlaps(box, sight.view) ? IN_VIEW : 0) | (textFlags & CURRENT) | (outer.textFlags & CRUMB) | (isDrawn ? IN_DRAWING : 0);
+    addPart(element, aria, { isInline: isInline && !invites && !(isDrawn && tag === "g"), isScroller, isShownHere, flags }, inner);
   }
   const node = tree.at(at);
-  if (node) inner.depth++;
+  if (isDrawn && isVisible) noteLine(tree, element, style, outer.depth + Number(!!node), IN_DRAWING | IN_VIEW);
+  if (node) {
+    inner.depth++;
+    node.box ??= box;
+    if (repeats || (isInline && isRepeated(element, className))) node[3] |= REPEATED;
+    if (isOutOfFlow || (repeats && isMoved(element, style))) node[3] |= PLACED;
+    if (invites) seen.tops.set(element, box.top);
+    if ((control || invites) && element.matches("[aria-haspopup]:not([aria-haspopup=false],[aria-haspopup=dialog])")) node[3] |= OPENS;
+  }
 
   const shadow = shadowOf(element);
   if (shadow) findSkins(shadow);
@@ -129,7 +154,9 @@ function visit(element, outer) {
 
   if (node && !(node[3] & CONTROL)) {
     if (tree.length > at + 1) node[3] &= ~UNSEEN;
-    if (mayBeClickable && node[1] !== "alert") promote(tree, at, element, box, inner.hasPointer);
+    if (isDrawn && element instanceof SVGGElement) promoteShape(tree, at, element, box);
+    if (invites && node[1] !== "alert" && !(node[3] & CONTROL)) promote(tree, at, element, box, invites);
+    else if (isOutOfFlow && !outer.inControl) promoteBareMenu(tree, at, element);
     if (tree.length === at + 1 && isEmptyPart(node, element)) tree.pop();
   }
   gap |= edge;
@@ -148,16 +175,21 @@ function enterClip(element, box, style, inner) {
   return (scrolls(style.overflowY) || listening.wheel.has(element)) && element.scrollHeight > element.clientHeight + 24;
 }
 
-/** @param {Element} element @param {boolean} startsPointer */
-function invitesClicks(element, startsPointer) {
-  const invites = startsPointer || listening.click.has(element) || element.getAttribute("draggable") === "true";
-  const label = invites && element.closest("label");
-  return invites && !(label && label.control) && element !== document.body && element !== document.documentElement;
+/** Whether a style draws one of a list elsewhere than its place in the DOM. @param {Element} element @param {CSSStyleDeclaration} style */
+function isMoved(element, style) {
+  const reverses = (/** @type {Element | null} */ list) => !!list && getComputedStyle(list).flexDirection === "column-reverse";
+  return style.order !== "0" || (element.hasAttribute("style") && (style.transform !== "none" || style.gridRowStart !== "auto")) || (!element.previousElementSibling && reverses(element.parentElement));
+}
+
+/** A row's buttons often hide only their icons until the pointer is on the row. @param {Element} element @param {CSSStyleDeclaration} style */
+function isBlankButton(element, style) {
+  if (element.localName !== "button" || !element.firstElementChild || element.textContent?.trim() || [...element.children].some((icon) => icon.checkVisibility())) return false;
+  return style.backgroundImage === "none" && alphaOf(style.backgroundColor) === 0 && getComputedStyle(element, "::before").content === "none";
 }
 
 /** The box by which a person sees a control, if there is one. @param {Element} element @param {SizedBox} box @param {CSSStyleDeclaration} style @param {Box} reach */
 function faceBox(element, box, style, reach) {
-  const isVisible = style.visibility === "visible";
+  const isVisible = style.visibility === "visible" && !isBlankButton(element, style);
   if (isVisible && overlaps(box, reach) && !(element.localName === "input" && isClippedAway(style))) return box;
   // A link around floats has no size of its own, and the input of a custom select may have next to none.
   const parts = isVisible ? [...element.children, ...(element.matches("input[role=combobox]") ? shells(element) : [])] : [];
@@ -165,19 +197,22 @@ function faceBox(element, box, style, reach) {
   return faces.find((face) => face && overlaps(face, reach));
 }
 
-/** @param {Element} element @param {string} role @param {string} aria @param {number} depth @param {number} inView */
-function addControl(element, role, aria, depth, inView) {
+/** @param {Element} element @param {string} role @param {string} aria @param {number} depth @param {number} placeFlags @param {SizedBox} box */
+function addControl(element, role, aria, depth, placeFlags, box) {
   const given = ariaName(element);
   const { flags, name, details, secret } = describeControl(element, role, aria, given);
   seen.names.set(element, given);
+  seen.tops.set(element, element.localName === "input" ? element.getBoundingClientRect().top : box.top);
   if (secret) secretValues.push(secret);
   if (element.matches("input,select,textarea")) {
     seen.fields.set(element, fieldState(element));
     seen.texts.set(element, ownText(element));
   }
   /** @type {TreeNode} */
-  const node = [depth, role, idOf(element), flags | inView | gap, name];
-  if (details) node.push(details);
+  const node = [depth, role, idOf(element), flags | placeFlags | gap, name];
+  node.box = box;
+  const level = role === "treeitem" && Number(element.getAttribute("aria-level")) & 63;
+  if (details || level) node.push(level ? { ...details, level } : details);
   tree.push(node);
   gap = 0;
 }
@@ -205,17 +240,18 @@ function addPart(element, aria, { isInline, isScroller, isShownHere, flags }, in
   }
 
   /** @type {TreeNode} */
-  const node = [inner.depth, role, idOf(element), flags | (isRepeated(element, className) ? REPEATED : 0) | (pinned.has(element) ? PINNED : 0)];
+  const node = [inner.depth, role, idOf(element), flags | (pinned.has(element) ? PINNED : 0)];
   if (role === "heading") node.push("", { level: Number(element.getAttribute("aria-level") ?? tag[1]) & 15 || 2 });
   else if (role === "iframe") node.push(limit(element.getAttribute("title") ?? element.getAttribute("name") ?? ""));
   else if (role === "img" && isShownHere) node.push(limit(element.getAttribute("alt") ?? ""));
+  else if (role === "row" && element.hasAttribute("aria-level")) node.push("", { level: Number(element.getAttribute("aria-level")) & 63 });
   else if (NAMED_ROLES.test(role)) node.push(limit(ariaName(element)));
   else if (element instanceof HTMLTableCellElement && element.colSpan > 1) node.push("", { level: Math.min(element.colSpan, 50) });
   if (role === "img" && node[4]) seen.texts.set(element, ownText(element));
   if (role.endsWith("dialog") && element.matches(":modal,[aria-modal=true],[role=alertdialog]")) node[3] |= MODAL;
   if (isScroller && isShownHere && !inner.inControl && /^(generic|list|region|log|feed)$/.test(role)) {
     const given = element.getAttribute("aria-label");
-    const name = given ?? (/\d{2}/.test(element.id) ? "" : element.id || fromClass(element));
+    const name = given ?? fromIdentifier(element) ?? "";
     node.splice(1, 5, "scrollable", node[2], node[3] | CONTROL | (name && !given ? GUESSED : 0), limit(name));
   }
   tree.push(node);
@@ -254,23 +290,28 @@ function addText(run, element, style, box, inner) {
   if (!/\S/.test(raw)) return void (gap |= keepsLines && raw.includes("\n") ? BREAK : SPACED);
   if (!isLegible(element, style)) return;
   const { reach, view } = inner.sight;
-  // The element's box serves for its text, unless that may have been pushed or clipped out of it.
-  if (!overlaps(box, reach) || !encloses(reach, box) || box.height > 400 || style.textIndent !== "0px") {
+  const owner = run[0].parentElement ?? element;
+  seen.tops.set(element, box.top);
+  const isAmongLines = element.childElementCount > 1 && box.height > 30;
+  // The element's box serves for its text, unless that is one of several lines, or may have been pushed or clipped out of it.
+  if (isAmongLines || !overlaps(box, reach) || !encloses(reach, box) || box.height > 400 || style.textIndent !== "0px") {
     // Offsets within the text, since one before a node takes counting all its siblings.
     textRange.setStart(run[0], 0);
     textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
     box = plainBox(textRange);
     if (!overlaps(box, reach)) return;
   }
-  const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0);
-  const owner = run[0].parentElement ?? element;
+  const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0) | (Number(style.fontWeight) >= 600 ? STRONG : 0) | (element instanceof SVGElement ? IN_DRAWING : 0);
   if (!seen.texts.has(owner)) seen.texts.set(owner, ownText(owner));
   for (const [index, line] of (keepsLines ? raw.split("\n") : [raw]).entries()) {
     if (index) gap |= BREAK;
     for (const part of sentences(line)) {
       if (/^\s/.test(part)) gap |= SPACED;
       if (!/\S/.test(part)) continue;
-      tree.push([inner.depth, "text", idOf(owner), flags | gap, (keepsLines ? part : part.trim()).toWellFormed()]);
+      /** @type {TreeNode} */
+      const node = [inner.depth, "text", idOf(owner), flags | gap, (keepsLines ? part : part.trim()).toWellFormed()];
+      node.box = box;
+      tree.push(node);
       gap = /\s$/.test(part) ? SPACED : 0;
     }
   }

@@ -1,6 +1,7 @@
 // Knowing cheaply whether the page is as it was last read.
 
 import { hasContent } from "./dom.js";
+import { noteRhythms } from "./restless.js";
 
 /** What the last reading saw. Acting compares the page against it. */
 export const seen = {
@@ -11,6 +12,12 @@ export const seen = {
   texts: new Map(),
   /** ARIA's name for each control. @type {Map<Element, string>} */
   names: new Map(),
+  /** The elements that it took for controls. @type {Set<Element>} */
+  controls: new Set(),
+  /** The tabs, steps and rows that were marked as the current one. @type {Set<Element>} */
+  current: new Set(),
+  /** Where each control and each element with text was drawn. @type {Map<Element, number>} */
+  tops: new Map(),
   /** Scripts can set these with no trace in the DOM. @type {Map<Element, string>} */
   fields: new Map(),
   /** @type {Map<Element, string>} */
@@ -35,7 +42,9 @@ const observer = new MutationObserver((records) => {
 
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
-  if (records.length) changes.count++;
+  if (!records.length) return;
+  changes.count++;
+  noteRhythms(records);
   if (records.some(({ attributeName, target }) => attributeName !== "style" || hasContent(/** @type {Element} */ (target)))) changes.news++;
 }
 
@@ -72,7 +81,7 @@ export function viewportState() {
 
 /** The text that an element shows itself, leaving out its children's. @param {Element} element */
 export function ownText(element) {
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement) return element.value;
   let text = element.getAttribute("alt") ?? "";
   for (let child = element.firstChild; child; child = child.nextSibling) {
     if (child instanceof Text) text += child.data;

@@ -95,9 +95,8 @@ impl Run<'_> {
             tab.await_parsed().await?;
         }
         let page = self.page().await?;
-        let path = |page: &Page| page.url.split(['?', '#']).next().map(str::to_owned);
-        let is_same_page = |told: &Arc<Page>| told.document() == page.document() && path(told) == path(&page);
-        let told = self.session.tab()?.told.clone().filter(|told| !self.batch.arrived && is_same_page(told));
+        let told =
+            self.session.tab()?.told.clone().filter(|told| !self.batch.arrived && told.is_same_view(&page));
         match told {
             Some(told) if Arc::ptr_eq(&told, &page) => Ok(Output::text("", Data::None)),
             Some(told) if self.format() == Format::Compact => {
@@ -111,8 +110,13 @@ impl Run<'_> {
             {
                 Ok(Output::text("", Data::None))
             }
-            _ => self.show(&page, view).await,
+            _ => self.show(&page, &View { before: self.page_before(), ..view.clone() }).await,
         }
+    }
+
+    /// The page that the agent was last shown in this tab, unless its numbers have since been given up.
+    pub(super) fn page_before(&self) -> Option<Arc<Page>> {
+        self.session.tab().ok()?.told.clone().filter(|_| !self.session.refs.is_empty())
     }
 
     fn format(&self) -> Format {
@@ -187,7 +191,13 @@ impl Act<'_, Eyes> {
 
     pub async fn search(&mut self, words: &[String]) -> Result<Output> {
         let page = self.page().await?;
-        let printed = snapshots::find(&page, &mut self.run.session.refs, words, DEFAULT_BUDGET);
+        let mut openers = Vec::new();
+        for (document, frame) in self.run.session.tab()?.frames() {
+            let found: Vec<u32> = frame.call("openersOf", (words,)).await.unwrap_or_default();
+            openers.extend(found.into_iter().filter_map(|element| page.index_of(Key { document, element })));
+        }
+        openers.sort_unstable();
+        let printed = snapshots::find(&page, &mut self.run.session.refs, words, &openers, DEFAULT_BUDGET);
         let data = self.run.page_data(&page, &printed).await?;
         Ok(Output::text(printed.text, data))
     }

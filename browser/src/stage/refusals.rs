@@ -1,6 +1,6 @@
 //! Why an element cannot be acted on, in words that give the next step.
 
-use eref_snapshots::{Flags, Identity, Key, Page, Refs, describe, label, text};
+use eref_snapshots::{Flags, Identity, Key, Page, Refs, address, describe, label, text};
 use serde::Deserialize;
 
 use super::resolve::Found;
@@ -68,31 +68,28 @@ pub(super) fn stale(
     node: Option<usize>,
 ) -> Error {
     let name = number.map_or(was.to_string(), |number| format!("e{number} ({was})"));
-    if !was.is_on(page) {
-        let what = format!(
-            "{name} was on another page; the tab is now at {}",
-            text::escape(&text::clip(&page.url, 100))
-        );
-        return Error::new(Code::RefStale, what, "Take a `snapshot`");
-    }
-    let namesakes = was.namesakes(page);
-    let (what, hint, offered) = match node {
-        Some(node) => {
-            ("has changed", "Use what stands there now if you mean that, or take a `snapshot`", vec![node])
+    let mut offered = was.namesakes(page);
+    offered.retain(|&namesake| node.is_none_or(|node| node == namesake));
+    offered.extend(node.filter(|_| offered.is_empty()));
+    offered.truncate(NEAR_MISSES);
+    offered.sort_unstable();
+    let what = match node {
+        _ if !was.is_on(page) => {
+            format!(
+                "was on another page; the tab is now at {}",
+                text::escape(&text::clip(&address::masked(&page.url), 100))
+            )
         }
-        None if namesakes.is_empty() => return vanished(&name),
-        None => (
-            "is gone, or no longer one of a kind",
-            "Use one of these if you mean it, or take a `snapshot`",
-            namesakes,
-        ),
+        Some(_) => "has changed".into(),
+        None if offered.is_empty() => return vanished(&name),
+        None => "is gone, or no longer one of a kind".into(),
     };
-    Error::new(Code::RefStale, format!("{name} {what}"), hint).with_detail(offer(
-        page,
-        refs,
-        &offered,
-        NEAR_MISSES,
-    ))
+    let hint = match offered.len() {
+        0 => "Take a `snapshot`",
+        1 => "Use what stands there now if you mean that, or take a `snapshot`",
+        _ => "Use one of these if you mean it, or take a `snapshot`",
+    };
+    Error::new(Code::RefStale, format!("{name} {what}"), hint).with_detail(describe(page, refs, &offered))
 }
 
 pub(super) fn ambiguous(page: &Page, refs: &mut Refs, target: &Target, matches: &[usize]) -> Error {

@@ -185,15 +185,14 @@ impl Run<'_> {
             Target::Ref { number, .. } => return self.look_for_ref(on, *number, is_last(RECOVER_TIME)).await,
             Target::Named { role, name, nth, number, .. } => {
                 let page = self.page().await?;
-                let matches = page.with_name(role, name, on.within.as_deref());
-                let narrowed = nth.map_or(&matches[..], |nth| matches.get(nth - 1..nth).unwrap_or_default());
-                if let Some(at) = number
-                    .map(|number| self.checked_ref(&page, number, role, name, narrowed))
-                    .transpose()?
-                    .flatten()
-                {
-                    return self.place(&page, at, false);
+                if let Some(number) = *number {
+                    self.number_unseen_page(&page, number);
+                    // `e5=button[Delete]` is e5 if that was given to such a button. Another Delete is another record's.
+                    if self.session.refs.identity(number).is_some_and(|was| was.answers_to(role, name)) {
+                        return self.look_for_ref(on, number, is_last(RECOVER_TIME)).await;
+                    }
                 }
+                let matches = page.with_name(role, name, on.within.as_deref());
                 (page, matches, nth)
             }
             Target::Dom { selector, nth } => {
@@ -224,33 +223,11 @@ impl Run<'_> {
         }
     }
 
-    /// `e5=button[Delete]` is e5 if that is among `named`. If e5 was that button in a row of this page
-    /// and is gone, the button that is left belongs to another row, and must not be taken for it.
-    fn checked_ref(
-        &mut self,
-        page: &Arc<Page>,
-        number: u32,
-        role: &str,
-        name: &str,
-        named: &[usize],
-    ) -> Result<Option<usize>> {
-        self.number_unseen_page(page, number);
-        match self.session.refs.locate(page, number) {
-            Located::Element(at) => Ok(named.contains(&at).then_some(at)),
-            Located::Stale { was: Some(was), node, other_tab: None }
-                if was.was_in_row_of(page, role, name) =>
-            {
-                let was = was.clone();
-                Err(refusals::stale(page, &mut self.session.refs, Some(number), &was, node))
-            }
-            _ => Ok(None),
-        }
-    }
-
     /// A batch shows its pages only at the end, but its later steps may use the numbers that they would get.
     fn number_unseen_page(&mut self, page: &Page, number: u32) {
         if number > self.session.refs.issued() && self.batch.arrived {
-            eref_snapshots::snapshot(page, &mut self.session.refs, &View::default());
+            let view = View { before: self.page_before(), ..View::default() };
+            eref_snapshots::snapshot(page, &mut self.session.refs, &view);
         }
     }
 

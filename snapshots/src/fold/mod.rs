@@ -7,10 +7,11 @@ mod split;
 use std::ops::Range;
 
 pub(crate) use self::{
-    name::describe,
+    name::{describe, frame_name, list_names},
     plan::{Order, plan},
+    split::outermost_aside,
 };
-use crate::{Key, Page, identity::route};
+use crate::{Key, Page, address::route};
 
 /// A part of a reply: one line, or a run of lines behind a fold.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::split::outermost_aside;
 use crate::{
-    Identity, Page,
+    Page,
     lines::{Kind, Line},
     text,
 };
@@ -11,17 +11,46 @@ const PART_WIDTH: usize = 26;
 
 /// `fold[Footer] 41 links`
 pub(crate) fn describe(page: &Page, lines: &[Line]) -> String {
-    let name = landmark_name(page, lines)
-        .or_else(|| heading_span(page, lines))
-        .unwrap_or_else(|| line_span(page, lines));
+    let span = || heading_span(page, lines).unwrap_or_else(|| line_span(page, lines));
+    let name = match landmark(page, lines) {
+        Some((name, true)) => name,
+        Some((name, false)) => format!("{name}: {}", span()),
+        None => span(),
+    };
     format!("fold[{}] {}", text::escape(&name), contents(page, lines))
 }
 
-fn landmark_name(page: &Page, lines: &[Line]) -> Option<String> {
-    let aside = outermost_aside(page, lines.first()?.first())?;
-    if !page.subtree(aside).contains(&lines.last()?.first()) {
-        return None;
-    }
+/// `fold[catch|status|link in|…] 40 buttons`: a name costs less than a line, and is enough for a target.
+pub(crate) fn list_names(page: &Page, lines: &[Line], most: usize) -> String {
+    let mut names: Vec<&str> =
+        lines.iter().flat_map(|line| line.controls(page)).map(|at| page.short_name(at)).collect();
+    names.retain(|name| !name.is_empty());
+    names.dedup();
+    let mut width = 0;
+    let fit = names.iter().take_while(|name| {
+        width += text::width(name) + 1;
+        width <= most
+    });
+    let shown = fit.count();
+    // Figures, such as the days of a month, follow from the first and the last.
+    let name = match names[..] {
+        [first, .., last] if names.iter().all(|name| !name.contains(char::is_alphabetic)) => {
+            span(first.into(), last.into())
+        }
+        _ => names[..shown].join("|") + if shown < names.len() { "|…" } else { "" },
+    };
+    format!("fold[{}] {}", text::escape(&name), contents(page, lines))
+}
+
+/// What to call lines that the page before had too.
+pub(crate) fn frame_name(page: &Page, lines: &[Line]) -> String {
+    landmark(page, lines).map_or_else(|| line_span(page, lines), |(name, _)| name)
+}
+
+/// The name of the landmark that holds all the lines, and whether that says enough of them.
+fn landmark(page: &Page, lines: &[Line]) -> Option<(String, bool)> {
+    let (first, last) = (lines.first()?.first(), lines.last()?.last());
+    let aside = outermost_aside(page, first).filter(|&aside| page.subtree(aside).contains(&last))?;
     let node = page.node(aside);
     let kind = match &*node.role {
         _ if !node.name.is_empty() => text::clip(&node.name, PART_WIDTH),
@@ -30,12 +59,9 @@ fn landmark_name(page: &Page, lines: &[Line]) -> Option<String> {
         "navigation" => "Navigation".into(),
         _ => "Sidebar".into(),
     };
-    let is_whole = page.controls(aside..lines[0].first()).next().is_none()
-        && page.controls(lines.last()?.nodes.last()? + 1..page.subtree(aside).end).next().is_none();
-    if is_whole && (node.role == "contentinfo" || !node.name.is_empty()) {
-        return Some(kind);
-    }
-    Some(format!("{kind}: {}", heading_span(page, lines).unwrap_or_else(|| line_span(page, lines))))
+    let is_whole =
+        page.controls(aside..first).chain(page.controls(last + 1..page.subtree(aside).end)).next().is_none();
+    Some((kind, is_whole && (node.role == "contentinfo" || !node.name.is_empty())))
 }
 
 /// The fold's first and last heading of the highest rank, after the section that it starts within.
@@ -57,8 +83,15 @@ fn heading_span(page: &Page, lines: &[Line]) -> Option<String> {
 }
 
 fn line_span(page: &Page, lines: &[Line]) -> String {
-    let mut names =
-        lines.iter().map(|line| line_name(page, line)).filter(|name| name.contains(char::is_alphanumeric));
+    let mut names = lines
+        .iter()
+        .map(|line| line_name(page, line))
+        .filter(|name| name.contains(char::is_alphanumeric))
+        .collect::<Vec<_>>();
+    if names.iter().any(|name| name.contains(char::is_alphabetic)) {
+        names.retain(|name| name.contains(char::is_alphabetic));
+    }
+    let mut names = names.into_iter();
     let first = names.next().unwrap_or_default();
     span(first.clone(), names.next_back().unwrap_or(first))
 }
@@ -68,13 +101,20 @@ fn span(first: String, last: String) -> String {
 }
 
 fn line_name(page: &Page, line: &Line) -> String {
-    let row = line.row.and_then(|(at, _)| Identity::of(page, at).row_text().map(str::to_owned));
-    text::clip(row.as_deref().unwrap_or(&page.node(line.first()).name), PART_WIDTH)
+    let row = line.record.map(|row| page.row(row));
+    let key =
+        || row.iter().flat_map(|row| &row.texts).filter(|text| text.is_key && text.counts_from.is_none());
+    let name = key().find(|text| text.is_content()).or(key().next());
+    text::clip(name.map_or(&page.node(line.first()).name, |name| &name.words), PART_WIDTH)
 }
 
 fn contents(page: &Page, lines: &[Line]) -> String {
-    let mut counts = [(0, "link"), (0, "field"), (0, "button"), (0, "line")];
-    for line in lines {
+    let mut counts = [(0, "link"), (0, "field"), (0, "button"), (0, "line"), (0, "row")];
+    for (index, line) in lines.iter().enumerate() {
+        if line.record.is_some() {
+            counts[4].0 += usize::from(index == 0 || lines[index - 1].record != line.record);
+            continue;
+        }
         counts[3].0 += usize::from(line.is_prose(page));
         for node in line.controls(page).map(|at| page.node(at)) {
             counts[if node.role == "link" { 0 } else { 2 - usize::from(node.is_field()) }].0 += 1;

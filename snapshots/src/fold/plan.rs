@@ -43,7 +43,7 @@ pub(crate) fn plan(
     let needed = budget * 85 / 100;
     match order {
         Order::AsWritten => planner.show_while(needed, |_| true),
-        Order::ByUse => planner.show_by_use(needed, budget * 45 / 100),
+        Order::ByUse => planner.show_by_use(needed, budget * 32 / 100),
     }
     planner.show_gaps_cheaper_than_a_fold();
     if order == Order::AsWritten {
@@ -73,6 +73,7 @@ impl Planner<'_> {
         let needed = if self.shown.contains(&true) { ample } else { needed };
         self.show_while(needed, |line| line.kind == Kind::Alert);
         self.show_while(needed, |line| line.is_in_view(page) && is_main(line) && !line.is_prose(page));
+        self.show_while(needed, |line| matches!(line.kind, Kind::Same(_)));
         self.show_while(needed, |line| line.is_in_view(page));
         self.show_forms(needed);
         let first_in_view = self.lines.iter().find(|line| line.is_in_view(page) && is_main(line));
@@ -94,9 +95,9 @@ impl Planner<'_> {
         let mut at = 0;
         while at < self.lines.len() && self.spent + FOLD_TOKENS < limit {
             let line = &self.lines[at];
-            let in_list = line.row.is_some()
-                && self.page.ancestors(line.first()).any(|up| self.page.node(up).is_item());
-            if !in_list && line.controls(self.page).any(|control| self.page.node(control).is_field()) {
+            if line.record.is_none()
+                && line.controls(self.page).any(|control| self.page.node(control).is_field())
+            {
                 let form = self.form_around(at);
                 at = form.end - 1;
                 self.show(form, limit);

@@ -69,6 +69,6 @@ fn seam(page: &Page, lines: &[Line], at: usize) -> Seam {
     }
 }
 
-pub(super) fn outermost_aside(page: &Page, at: usize) -> Option<usize> {
+pub(crate) fn outermost_aside(page: &Page, at: usize) -> Option<usize> {
     page.ancestors(at).filter(|&up| page.node(up).is_aside()).last()
 }

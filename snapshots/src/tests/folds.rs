@@ -4,7 +4,7 @@ use super::page;
 use crate::{Refs, View, snapshot};
 
 fn links(indent: &str, name: &str, count: usize, flags: &str) -> String {
-    (0..count).map(|n| format!("{indent}link:{name} {n} ;{flags}\n")).collect()
+    (0..count).map(|n| format!("{indent}link:{name} {n} ;{flags} url=/{n}\n")).collect()
 }
 
 fn long_page(extra: &str) -> String {

@@ -30,65 +30,71 @@ fn it_follows_its_record() {
 }
 
 #[test]
-fn what_ticks_beside_it_does_not_count() {
-    check(&["Ann|12:00:01|$1.50|3 unread|77"], &["Ann|12:00:02|$9.99|4 unread|78"], Some(0));
+fn what_changes_beside_an_unchanged_name_does_not_count() {
+    check(&["Ann|12:00:01|3 unread|77", "Bo"], &["Ann|12:00:02|4 unread|78", "Bo"], Some(0));
     check(&["Ann|Online", "Bo|Away"], &["Ann|Busy", "Bo|Away"], Some(0));
-    check(&["Ann|~gold", "Bo|~silver"], &["Ann|~bronze", "Bo|~silver"], Some(0));
+    check(&["Ann|Running", "Bo|Queued"], &["Ann|Done", "Bo|Running"], Some(0));
     check(&["Ann|red", "Bo|blue", "Cy|blue"], &["Ann|blue", "Bo|blue", "Cy|blue"], Some(0));
+    check(&["~gold|Ann", "~silver|Bo"], &["~bronze|Ann", "~gold|Bo"], Some(0));
+    check(&["张三|3分钟前", "李四|刚刚"], &["张三|一小时前", "李四|刚刚"], Some(0));
     check(&["Ann|2026-01-02T10:15:07.250Z"], &["Ann|2026-01-02T10:15:08.251Z"], Some(0));
-    check(&["张三 3分钟前"], &["张三 刚刚"], Some(0));
+    check(&["R-17|Queued"], &["R-17|Done"], Some(0));
+    check(&["support", "random"], &["Mentioned|support", "random"], Some(0));
 }
 
 #[test]
 fn a_look_alike_is_refused() {
     check(&["Record 2", "Record 3"], &["Record 52", "Record 25"], None);
     check(&["Ann", "Bo"], &["Bo"], None);
-    check(&["Ann|Paris", "Bo|Rome"], &["Ann|Oslo", "Bo|Rome"], None);
     check(&["Ann|Bo", "Cy|Di"], &["Bo|Ann", "Cy|Di"], None);
     check(&["7|Ann", "9|Bo"], &["57|Ann", "9|Bo"], None);
-    check(&["Acme|INV-1"], &["Acme|INV-2"], None);
+    check(&["Acme|INV-1", "Bolt|INV-7"], &["Acme|INV-2", "Bolt|INV-7"], None);
+    check(&["Ann|2026-01-02", "Bo"], &["Ann|2026-01-09", "Bo"], None);
     check(&["Ann|$5.00", "Ann|$7.00"], &["Ann|$7.00"], None);
     check(&["Ann", "Bo"], &["Bo", "Ann", "Ann"], None);
-}
-
-#[test]
-fn a_figure_ticks_only_in_a_row_that_is_evidently_the_same() {
-    check(&["AAPL $1.50", "Bo"], &["AAPL $1.75", "Bo"], Some(0));
-    check(&["AAPL $1.50", "Bo"], &["Cy", "AAPL $1.75", "Bo"], Some(1));
-    check(&["Ann 3s ago", "Bo"], &["Bo", "Ann 4s ago"], Some(1));
-    check(&["AAPL|$1.50", "Bo|$2.00"], &["Bo|$2.10", "AAPL|$1.75"], Some(1));
-    check(&["AAPL|$1.50", "Bo|$2.00"], &["AAPL|$1.75"], Some(0));
-    check(&["Refund|$10.00"], &["Refund|$10.00", "Refund|$900.00"], Some(0));
-
-    // The record has moved on, and one of the same name has its node.
-    check(&["Meeting 09:00", "Lunch 12:00"], &["Meeting 15:00", "Meeting 09:00"], Some(1));
-    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Refund|$10.00"], Some(1));
-    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Fee|$5.00", "Refund|$10.00"], None);
-    check(&["Backup|10:00:01", "Bo"], &["Backup|11:00:01", "Bo", "Backup|10:00:01"], None);
-    // The next page has one of the same name.
-    check(&["Python 3.11", "Node 20.1"], &["Python 3.12", "Ruby 3.4"], None);
-    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Charge|$1.00"], None);
-    for name in ["服务器-$", "第$天 行程", "report ($).pdf", "Release 1.$", "房间：10$"] {
+    check(&["Ann", "Ann|Admin"], &["Ann|Admin"], None);
+    check(&["Lunch", "Re:|Lunch"], &["Re:|Lunch"], None);
+    // Nothing shows which text of a lone row is its name.
+    check(&["Acme|Bolts"], &["Acme|Nuts"], None);
+    for name in ["服务器-$", "第$天 行程", "report ($).pdf", "Release 1.$", "房间：10$", "Taxi €1$.00"]
+    {
         check(&[&name.replace('$', "2"), "Bo"], &[&name.replace('$', "3"), "Bo"], None);
     }
 }
 
 #[test]
-fn a_row_that_is_a_control_does_not_pass_its_ref_to_a_namesake() {
-    let list = |amounts: &[&str]| {
-        let row = |(id, amount)| format!("clickable:Refund {amount} ;id={id}\n \"Refund\"\n \"{amount}\"\n");
-        page(&amounts.iter().enumerate().map(row).collect::<String>())
-    };
-    assert_eq!(follow(&list(&["$10.00"]), 1, &list(&["$11.00"])), Some(0));
-    assert_eq!(follow(&list(&["$10.00"]), 1, &list(&["$900.00", "$10.00"])), None);
+fn a_status_that_leads_each_row_is_not_taken_for_its_name() {
+    check(&["Free|Hall", "Busy|Store", "Busy|Office"], &["Free|Store", "Busy|Hall", "Busy|Office"], None);
+    check(&["Running|Ann", "Queued|Bo"], &["Done|Ann", "Running|Bo"], None);
+    check(&["5 min|Ann", "9 min|Bo"], &["1 min|Cy", "5 min|Di"], None);
 }
 
 #[test]
-fn a_node_that_has_taken_a_namesake_gets_a_new_number() {
-    let mut refs = Refs::default();
-    show(&table(&["Refund|$10.00", "Fee|$5.00"]), &mut refs);
-    let shown = show(&table(&["Refund|$900.00", "Fee|$5.00", "Refund|$10.00"]), &mut refs);
-    assert!(shown.starts_with("\"Refund $900.00\" e3=") && shown.ends_with("e4=button[Delete]"), "{shown}");
+fn a_sum_may_drift_but_not_jump() {
+    check(&["AAPL|$1.50", "Bo|$2.00"], &["Bo|$2.00", "AAPL|$1.60"], Some(1));
+    check(&["AAPL|$1.50", "Bo|$2.00"], &["AAPL|$9.50", "Bo|$7.00"], Some(0));
+    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Fee|$5.00"], None);
+    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Charge|$1.00"], None);
+}
+
+#[test]
+fn a_namesake_that_arrives_is_told_apart_by_the_rest_of_the_record() {
+    check(&["Refund|$10.00"], &["Refund|$10.00", "Refund|$900.00"], Some(0));
+    check(&["Ann|Paris", "Bo|Rome"], &["Ann|Oslo", "Bo|Rome", "Ann|Paris"], Some(2));
+    check(&["Meeting 09:00", "Lunch 12:00"], &["Meeting 15:00", "Meeting 09:00"], Some(1));
+    check(&["Backup|10:00:01", "Bo"], &["Backup|10:00:09", "Bo", "Backup|10:00:01"], Some(2));
+}
+
+#[test]
+fn a_row_that_is_a_control_goes_by_its_own_words() {
+    let list = |rows: &[(&str, &str)]| {
+        let row =
+            |(id, (name, time))| format!("clickable:{name} {time} ;id={id}\n \"{name}\"\n \"{time}\"\n");
+        page(&rows.iter().copied().enumerate().map(row).collect::<String>())
+    };
+    let inbox = list(&[("Ann", "now"), ("Bo", "1 h")]);
+    assert_eq!(follow(&inbox, 1, &list(&[("Bo", "now"), ("Ann", "5 min")])), Some(1));
+    assert_eq!(follow(&inbox, 1, &list(&[("Cy", "now"), ("Bo", "1 h")])), None);
 }
 
 #[test]
@@ -147,7 +153,7 @@ fn headings_outer_rows_dialogs_and_addresses_are_part_of_it() {
     let is_same = |outline: &str, a: &str, b: &str| {
         follow(&page(&outline.replace('$', a)), 1, &page(&outline.replace('$', b))).is_some()
     };
-    let under_heading = "h1\n \"$\"\nh2\n \"Members\"\nlistitem\n \"Ann\"\n button:Remove";
+    let under_heading = "h1\n \"$\"\nh2\n \"Members\"\nlist\n listitem\n  \"Ann\"\n  button:Remove";
     assert!(is_same(under_heading, "Inbox (3)", "Inbox (4)") && !is_same(under_heading, "Team A", "Team B"));
     assert!(!is_same(
         "article\n \"$\"\n list\n  listitem\n   \"Tea\"\n   button:Remove",
@@ -174,12 +180,11 @@ fn a_button_goes_by_the_record_that_stands_before_it() {
     let dialog = "dialog\n \"%\"\n generic\n  button:OK";
     assert!(!is_same(dialog, "Transfer $10.00 to Ann?", "Transfer $900.00 to Ann?"));
     assert!(!is_same(dialog, "删除 3 项？", "删除 300 项？"));
-    assert!(is_same(dialog, "Signing out in 30 seconds", "Signing out in 29 seconds"));
-    assert!(is_same(dialog, "Sent 1.5 MB of 2 files", "Sent 2.5 MB of 2 files"));
+    assert!(is_same(&dialog.replace("\"\n", "\" ;ticks\n"), "Signing out in 30 s", "Signing out in 29 s"));
 
     for bare in ["\"%\"\nbutton:Delete", "main\n \"%\"\n generic\n  button:Delete"] {
-        assert!(!is_same(bare, "User Ann", "User Bo") && is_same(bare, "Total $5.00", "Total $6.00"));
-        assert!(is_same(bare, "Round 7", "Round 8") && !is_same(bare, "Order 1001", "Order 1002"));
+        assert!(!is_same(bare, "User Ann", "User Bo") && !is_same(bare, "Order 17", "Order 18"));
+        assert!(is_same(bare, "Now 09:59:59", "Now 10:00:01"));
     }
     let table = |rows: &str| {
         format!(

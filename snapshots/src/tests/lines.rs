@@ -21,7 +21,7 @@ fn values_states_headings_and_alerts() {
         r#"
         h1
          "登录"
-        "Prose is left out"
+        "Short prose is shown"
         input:用户名 ;value=ada
         input:密码 ;value=*** secret invalid
         alert
@@ -134,7 +134,7 @@ fn a_long_name_is_whole_where_text_is_read() {
     show(&before, &mut refs);
     let changed = crate::changes(&before, &after, &mut refs, &View::default(), Default::default());
     let [found, read] = [
-        crate::find(&after, &mut refs, &["Lin".into()], 2000),
+        crate::find(&after, &mut refs, &["Lin".into()], &[], 2000),
         crate::snapshot(&after, &mut refs, &with_text),
     ];
     for printed in [changed, found, read] {

@@ -2,6 +2,7 @@
 
 mod folds;
 mod identity;
+mod judge;
 mod lines;
 mod properties;
 
@@ -25,7 +26,10 @@ fn page_at(url: &str, outline: &str) -> Page {
     nodes.extend(
         (1..).zip(lines()).map(|(id, line)| node((indent(line) - margin + 1) as u32, line.trim(), id)),
     );
-    Page::new(&Document { token: 1, url: url.into(), title: "Test".into(), nodes }, &|_| None)
+    Page::new(
+        &Document { token: 1, url: url.into(), title: "Test".into(), nodes, boxes: Vec::new() },
+        &|_| None,
+    )
 }
 
 fn node(depth: u32, line: &str, mut id: u32) -> Node {
@@ -54,6 +58,11 @@ fn node(depth: u32, line: &str, mut id: u32) -> Node {
                     (Flags::IN_VIEW, "view"),
                     (Flags::MODAL, "modal"),
                     (Flags::LIVE, "live"),
+                    (Flags::TICKS, "ticks"),
+                    (Flags::ROTATES, "rotates"),
+                    (Flags::STRONG, "strong"),
+                    (Flags::CURRENT, "current"),
+                    (Flags::REPEATED, "repeated"),
                     (Flags::SECRET, "secret"),
                     (Flags::GUESSED, "guessed"),
                 ];
@@ -70,6 +79,7 @@ fn node(depth: u32, line: &str, mut id: u32) -> Node {
         flags: Flags(flags),
         name: name.into(),
         details: Some(Box::new(details)),
+        ..Node::default()
     }
 }
 

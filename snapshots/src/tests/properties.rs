@@ -6,9 +6,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::{
-    Cause, Document, Flags, Located, Page, Refs, View, changes, find, legacy, markdown, snapshot, tokens,
-};
+use crate::{Cause, Document, Flags, Located, Page, Refs, View, changes, legacy, markdown, snapshot, tokens};
 
 const PARTS: [&str; 12] = [
     "generic",
@@ -94,6 +92,13 @@ fn numbers_in(text: &str) -> Vec<u32> {
     ELEMENT.with(|element| element.captures_iter(text).map(|found| found[1].parse().unwrap()).collect())
 }
 
+/// The numbers in a reply's line `- e1 e4…e9`.
+fn removed_in(reply: &str) -> Vec<u32> {
+    let runs = reply.lines().filter_map(|line| line.strip_prefix("- ")).flat_map(|line| line.split(' '));
+    let ends = |run: &str| run.split('…').map(|end| end[1..].parse().unwrap()).collect::<Vec<u32>>();
+    runs.map(ends).flat_map(|ends| ends[0]..=ends[ends.len() - 1]).collect()
+}
+
 fn config(cases: u32) -> ProptestConfig {
     let seed = std::env::var("PROPTEST_RNG_SEED").ok().and_then(|seed| seed.parse().ok());
     let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
@@ -111,7 +116,7 @@ proptest! {
     #[test]
     fn no_text_forges_or_hides_an_element(page in any_page(25), text: bool, urls: bool) {
         let mut refs = Refs::default();
-        let printed = snapshot(&page, &mut refs, &View { text, urls, budget: None, part: None });
+        let printed = snapshot(&page, &mut refs, &View { text, urls, budget: None, ..View::default() });
         let controls: Vec<usize> = page.controls(page.all()).collect();
         prop_assert_eq!(numbers_in(&printed.text), (1..=controls.len() as u32).collect::<Vec<_>>(), "{}", printed.text);
         for (number, at) in (1..).zip(controls) {
@@ -128,17 +133,34 @@ proptest! {
     }
 
     #[test]
-    fn a_ref_never_comes_to_mean_another_role_or_name(old in any_page(25), new in any_page(25)) {
+    fn a_reply_lists_each_lost_ref_and_no_other(old in any_page(25), edits in prop::collection::vec((any::<prop::sample::Index>(), hostile_text()), 0..3)) {
+        let mut nodes = old.nodes.clone();
+        for (index, name) in edits {
+            let at = index.index(nodes.len());
+            nodes[at].name = name;
+        }
+        let new = Page::new(&Document { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, boxes: Vec::new() }, &|_| None);
         let mut refs = Refs::default();
         let shown = snapshot(&old, &mut refs, &View::default()).elements;
-        let changed = changes(&old, &new, &mut refs, &View::default(), Cause::default());
-        prop_assert!(tokens::count(&changed.text) <= 2000);
-        find(&new, &mut refs, &["e".into()], 2000);
+        let changed = changes(&old, &new, &mut refs, &View::default(), Cause::default()).text;
+        let removed = removed_in(&changed);
         for (was, number) in shown {
-            if let Located::Element(now) = refs.locate(&new, number) {
-                prop_assert_eq!((&old.node(was).role, old.lasting_name(was)), (&new.node(now).role, new.lasting_name(now)));
-            }
+            let now = match refs.locate(&new, number) {
+                Located::Element(now) => Some((&new.node(now).role, new.lasting_name(now))),
+                _ => None,
+            };
+            prop_assert_eq!(now.is_none(), removed.contains(&number), "e{} in {}", number, changed);
+            prop_assert!(now.is_none_or(|now| now == (&old.node(was).role, old.lasting_name(was))));
         }
+    }
+
+    #[test]
+    fn a_page_that_did_not_change_keeps_every_ref_and_has_no_news(page in any_page(40)) {
+        let again = Page::new(&Document { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), boxes: Vec::new() }, &|_| None);
+        let mut refs = Refs::default();
+        let first = snapshot(&page, &mut refs, &View::default()).text;
+        prop_assert_eq!(changes(&page, &again, &mut refs, &View::default(), Cause::default()).text, "");
+        prop_assert_eq!(snapshot(&again, &mut refs, &View::default()).text, first);
     }
 }
 
@@ -159,6 +181,10 @@ proptest! {
                 }
             }
         }
-        prop_assert_eq!(reached, page.controls(page.all()).collect::<BTreeSet<_>>());
+        for at in page.controls(page.all()).filter(|at| !reached.contains(at)) {
+            // A link that is a value of its row is printed as text, and is reached by its name.
+            let node = page.node(at);
+            prop_assert!(page.address(at).is_some() && page.with_name(&node.role, &node.name, None).contains(&at), "{at}");
+        }
     }
 }

@@ -6,3 +6,8 @@ use crate::support::play_cases;
 fn every_hard_case_reaches_its_best_outcome() {
     play_cases("hard");
 }
+
+#[test]
+fn every_page_that_changes_under_a_ref() {
+    play_cases("changing");
+}

@@ -63,7 +63,7 @@ fn refs_outlive_a_reload_and_going_back_but_not_another_page() {
 fn a_pane_that_shows_another_record_is_another_thing() {
     let page = visit(
         r#"<section><h2 id=a>Ann</h2><button>Remove</button></section>
-        <div><p>Invoice <b id=b>1001</b></p><p id=clock>Updated 3s ago</p><button>Void</button></div>
+        <div><p>Invoice <b id=b>1001</b></p><p><time id=clock>Updated 3s ago</time></p><button>Void</button></div>
         <form><label>Name <input id=c value=Ann></label><button type=button>Erase</button></form>"#,
     );
     insta::assert_snapshot!(page.transcript(
@@ -82,7 +82,7 @@ fn a_dialogs_button_outlives_its_countdown_but_not_its_amount() {
     let page = visit(
         "<dialog open><p>Send <b id=sum>$10.00</b>? This closes in <b id=left>30</b> seconds.<p><button>Send</button></dialog>",
     );
-    page.eref.eval("left.textContent = 29");
+    page.eref.eval("new Promise(ticked => setInterval(() => --left.textContent == 26 && ticked(), 500))");
     page.eref.ok(&["click", "@e1"]);
     page.eref.eval("sum.textContent = '$900.00'");
     page.eref.fails(&["click", "@e1"], "REF_STALE");

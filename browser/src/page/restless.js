@@ -1,0 +1,68 @@
+// Noticing text that changes by itself over and over, such as a clock, a counter or a rotating tip.
+
+import { classOf } from "./dom.js";
+import { ROTATES, TICKS } from "./flags.js";
+
+/** A change this soon after an input may be the page's answer to it. */
+const ANSWER_MS = 700;
+const MOST_CHILDREN = 12;
+const LONGEST_TEXT = 300;
+/** Such an element needs to change by itself only once to be believed. */
+const RESTLESS_CLASS = /(^|[\s_-])(tips?|ticker|marquee|clock|ago|timeago)($|\s)/;
+
+/**
+ * @typedef {object} Rhythm
+ * @property {string} text
+ * @property {number} at when it last changed
+ * @property {number} gap the time between its last two changes
+ * @property {number} flag `TICKS` if only figures changed then, or else `ROTATES`
+ * @property {boolean} isSteady whether the changes come at even intervals
+ * @property {boolean} isMarked whether the page says that it changes by itself, and it did
+ */
+
+/** @type {WeakMap<Element, Rhythm>} */
+const rhythms = new WeakMap();
+let lastInput = -Infinity;
+
+export function hearInputs() {
+  for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "input", "scroll"]) addEventListener(type, noteInput, { capture: true, passive: true });
+}
+
+function noteInput() {
+  lastInput = performance.now();
+}
+
+/** @param {MutationRecord[]} records */
+export function noteRhythms(records) {
+  const now = performance.now();
+  for (const target of new Set(records.filter(({ type }) => type !== "attributes").map((record) => record.target))) {
+    const holder = target instanceof Text ? target.parentNode : target;
+    const element = holder instanceof ShadowRoot ? holder.host : holder;
+    if (element instanceof Element && element.childElementCount <= MOST_CHILDREN && !element.firstElementChild?.firstElementChild?.firstElementChild) {
+      noteText(element, holder?.textContent ?? "", now);
+    }
+  }
+}
+
+/** @param {Element} element @param {string} text @param {number} now */
+function noteText(element, text, now) {
+  const last = rhythms.get(element);
+  if (text === last?.text || !text.trim() || text.length > LONGEST_TEXT) return;
+  const byItself = now - lastInput > ANSWER_MS;
+  const wording = (/** @type {string} */ words) => words.replace(/\P{L}/gu, "");
+  const flag = last && wording(last.text) === wording(text) ? TICKS : ROTATES;
+  const gap = last ? now - last.at : NaN;
+  // A list that grows at even intervals is news each time.
+  const grows = !!last && flag === ROTATES && text.includes(last.text);
+  const keepsTime = !!last && !grows && last.flag === flag && Math.abs(gap - last.gap) < last.gap * 0.35;
+  const isMarked = element.matches("time,[datetime],[role=timer],[role=marquee]") || RESTLESS_CLASS.test(classOf(element));
+  rhythms.set(element, { text, at: now, gap: byItself || last?.isSteady ? gap : NaN, flag, isSteady: keepsTime && (byItself || last.isSteady), isMarked: isMarked && (byItself || !!last?.isMarked) });
+}
+
+/** `TICKS` or `ROTATES` for an element that is still changing by itself, or else 0. @param {Element} element */
+export function restlessness(element) {
+  const rhythm = rhythms.get(element);
+  if (!rhythm) return 0;
+  if (rhythm.isSteady && performance.now() - rhythm.at < rhythm.gap * 1.5 + 300) return rhythm.flag;
+  return rhythm.isMarked ? ROTATES : 0;
+}

@@ -1,0 +1,183 @@
+//! The record that a control belongs to: its row in a list, or else the pane around it.
+//!
+//! Both the lines of a snapshot and the identity of a ref are made from what this module finds.
+
+mod columns;
+mod keys;
+mod panes;
+mod texts;
+mod twins;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use once_cell::sync::OnceCell;
+
+pub(crate) use self::{
+    keys::Row,
+    texts::{Kind, Text},
+};
+use crate::{Flags, Page};
+
+/// A part of the page larger than this is a region, not a row.
+const ROW_NODES: usize = 400;
+/// In pixels.
+const TALL: i32 = 200;
+
+/// Worked out on first use, since most of a long page is never shown.
+#[derive(Debug, Default)]
+pub(crate) struct Records {
+    twins: OnceCell<twins::Twins>,
+    zones: OnceCell<Vec<panes::Zoned>>,
+    rows: Mutex<HashMap<usize, Arc<Row>>>,
+}
+
+impl Page {
+    /// The row of a control: the nearest box with text that is an item of a list, or whose neighbour holds a twin.
+    pub(crate) fn row_of(&self, at: usize) -> Option<usize> {
+        if self.is_whole_row(at) {
+            return Some(at);
+        }
+        let (before, after) = self.neighbouring_twins(self.twins(at), at);
+        for up in self.ancestors(at) {
+            let (node, own) = (self.node(up), self.subtree(up));
+            if own.len() > ROW_NODES || node.is_pane() || self.is_top(up) {
+                return None;
+            }
+            // The twin next to this control may be in its own row.
+            let outside = |near: Option<usize>, edge: usize| match near {
+                Some(twin) if own.contains(&twin) => self.neighbouring_twins(self.twins(at), edge),
+                _ => (before, after),
+            };
+            let twins = [outside(before, up).0, outside(after, own.end - 1).1];
+            let has_peer = twins.into_iter().flatten().any(|twin| self.is_in_peer(up, at, twin));
+            // A table or list also lays out a form, whose fields are all of one record.
+            let is_item =
+                || node.is_item() && !self.node(at).holds_value() && !self.is_last_of_properties(up, at);
+            if (has_peer || is_item()) && self.says_more_than(up, at) {
+                return Some(up);
+            }
+        }
+        None
+    }
+
+    /// Whether the other items of a short list have no such control, and so may describe what this one acts on.
+    fn is_last_of_properties(&self, item: usize, at: usize) -> bool {
+        let is_heading_row = |other: usize| {
+            self.children(other).filter(|&cell| self.node(cell).role == "columnheader").count() > 1
+        };
+        let others = || {
+            self.earlier_siblings(item)
+                .take(8)
+                .chain(self.later_siblings(item).take(8))
+                .filter(|&other| !is_heading_row(other))
+        };
+        let has_like = |other: usize| {
+            self.controls(self.subtree(other)).any(|control| self.node(control).role == self.node(at).role)
+        };
+        !self.node(item).is_control()
+            && self.twins(at).len() == 1
+            && others().any(|other| self.node(other).is_item())
+            && !others().any(has_like)
+    }
+
+    /// Whether `twin` stands in a box like `row`, as `at` does in that. Others just happen to share a name.
+    fn is_in_peer(&self, row: usize, at: usize, twin: usize) -> bool {
+        let peer = self.ancestors(twin).find(|&up| self.parent(up) == self.parent(row));
+        peer.is_some_and(|peer| {
+            let [own, other] = [row, peer].map(|row| self.subtree(row).len() + 8);
+            let is_built_alike = || {
+                self.node(twin).depth == self.node(at).depth
+                    && self.children(peer).count().abs_diff(self.children(row).count())
+                        <= usize::from(!self.node(at).is(Flags::GUESSED))
+            };
+            // Panels of an application may be built alike, but they are tall and of different widths.
+            let (own_box, other_box) = (self.node(row).rect, self.node(peer).rect);
+            let is_drawn_alike =
+                own_box.height.max(other_box.height) < TALL || own_box.width.abs_diff(other_box.width) <= 8;
+            peer != row
+                && (self.node(row).is_item()
+                    || (is_drawn_alike && (self.node(row).is(Flags::REPEATED) || is_built_alike())))
+                && self.node(peer).role == self.node(row).role
+                && self.node(twin).depth.abs_diff(self.node(at).depth) <= 1
+                && own.max(other) <= 4 * own.min(other)
+        })
+    }
+
+    /// Whether a box has text apart from `at` and the captions that every row has.
+    fn says_more_than(&self, outer: usize, at: usize) -> bool {
+        self.sayers(self.subtree(outer)).any(|other| other != at && self.tells_of_record(other))
+            || (self.node(at).holds_value()
+                && !self.node(at).value().is_empty()
+                && self.is_field_list(outer, at))
+    }
+
+    /// Rows with nothing but a field are told apart by its value.
+    fn is_field_list(&self, outer: usize, at: usize) -> bool {
+        self.twins(at).len() > 1 && self.node(outer).is(Flags::REPEATED) && !self.node(outer).is_cell()
+    }
+
+    /// The items that a row lies under: a comment's post, a file's folder, the caption of a group of rows.
+    pub(crate) fn parents_of_row(&self, row: usize) -> Vec<usize> {
+        let level = |row: usize| self.node(row).details().level;
+        let is_caption = |other: usize| {
+            self.controls(self.subtree(other)).next().is_none()
+                && self.sayers(self.subtree(other)).count() == 1
+        };
+        let (mut parents, mut depth) = (Vec::new(), level(row));
+        for other in self.earlier_siblings(row).take(500).filter(|&other| self.node(other).is_item()) {
+            if (1..depth).contains(&level(other)) {
+                parents.push(other);
+                depth = level(other);
+            } else if level(row) == 0 && is_caption(other) && self.is_group_caption(other, row) {
+                parents.push(other);
+                break;
+            }
+        }
+        let has_own_text = |&item: &usize| {
+            let first = self.sayers(item..row).next();
+            first.is_some_and(|first| self.ancestors(first).find(|&up| self.node(up).is_item()) == Some(item))
+        };
+        let is_outer_row = |&up: &usize| {
+            self.node(up).is_item() || (self.node(up).is(Flags::REPEATED) && self.is_among_rows(up, row))
+        };
+        parents.extend(
+            self.ancestors(row)
+                .filter(is_outer_row)
+                .filter(|item| !self.node(*item).is_item() || has_own_text(item)),
+        );
+        parents
+    }
+
+    /// A caption spans the table, or is set off in bold. A row that just lacks a button is none.
+    fn is_group_caption(&self, other: usize, row: usize) -> bool {
+        let spans =
+            self.node(row).role == "row" && self.children(other).count() < self.children(row).count().min(2);
+        spans || self.subtree(other).any(|at| self.node(at).is(Flags::STRONG))
+    }
+
+    /// Whether a box is one of several that each hold a list like that of `row`: a column of a board.
+    fn is_among_rows(&self, outer: usize, row: usize) -> bool {
+        let Some(control) = self.controls(self.subtree(row)).next() else { return false };
+        let own = self.subtree(outer);
+        let twins = self.twins(control);
+        let outside =
+            [self.neighbouring_twins(twins, outer).0, self.neighbouring_twins(twins, own.end - 1).1];
+        let starts_with_title = self.sayers(own).next().is_some_and(|first| {
+            first < row
+                && self.controls(outer..row).next().is_none_or(|control| control > first)
+                && !self.ancestors(first).any(|up| {
+                    self.parent(up) == self.parent(row)
+                        && self.node(up).is(Flags::REPEATED)
+                        && self.controls(self.subtree(up)).next().is_some()
+                })
+        });
+        starts_with_title
+            && outside
+                .into_iter()
+                .flatten()
+                .any(|twin| self.ancestors(twin).any(|up| self.parent(up) == self.parent(outer)))
+    }
+}
