@@ -193,18 +193,16 @@ impl Run<'_> {
                     }
                 }
                 let matches = page.with_name(role, name, on.within.as_deref());
-                (page, matches, nth)
+                // `input[type=file]` is spelled like a role and a name.
+                match on.target.as_css().filter(|_| matches.is_empty()) {
+                    Some(selector) => {
+                        self.selected(&selector, on).await.map(|(page, matches)| (page, matches, nth))?
+                    }
+                    None => (page, matches, nth),
+                }
             }
             Target::Dom { selector, nth } => {
-                let keys = self.query(selector).await?;
-                let page = self.page().await?;
-                let mut shown: Vec<usize> = keys
-                    .iter()
-                    .filter_map(|&key| page.index_of(key))
-                    .filter(|&at| !page.node(at).is(Flags::UNSEEN))
-                    .collect();
-                shown.sort_unstable();
-                let matches = page.narrow(shown, on.within.as_deref());
+                let (page, matches) = self.selected(selector, on).await?;
                 (page, matches, nth)
             }
             &Target::Point { x, y } => {
@@ -221,6 +219,17 @@ impl Run<'_> {
             [] => Ok(None),
             _ => Err(refusals::ambiguous(&page, &mut self.session.refs, &on.target, &matches)),
         }
+    }
+
+    /// The visible elements that a selector matches.
+    async fn selected(&mut self, selector: &Selector, on: &On) -> Result<(Arc<Page>, Vec<usize>)> {
+        let keys = self.query(selector).await?;
+        let page = self.page().await?;
+        let found = keys.iter().filter_map(|&key| page.index_of(key));
+        let mut shown: Vec<usize> = found.filter(|&at| !page.node(at).is(Flags::UNSEEN)).collect();
+        shown.sort_unstable();
+        let matches = page.narrow(shown, on.within.as_deref());
+        Ok((page, matches))
     }
 
     /// A batch shows its pages only at the end, but its later steps may use the numbers that they would get.
