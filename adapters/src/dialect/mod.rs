@@ -51,6 +51,10 @@ pub struct Setting {
     pub switches_tabs: bool,
     /// A tab was closed before it, so that ids and positions differ.
     pub has_closed_tab: bool,
+    /// A step before it has chosen a frame for those that follow.
+    pub is_in_frame: bool,
+    /// Its file uses several browser profiles, whose logins must stay apart.
+    pub has_several_profiles: bool,
     /// For each hole, a value that the script gives it, if one is known.
     pub examples: Vec<Option<String>>,
 }
@@ -64,6 +68,10 @@ pub struct Translation {
     pub refs: Vec<String>,
     /// Its session is to have logins that outlive it, and so cannot be `--isolated`.
     pub keeps_logins: bool,
+    /// The other tool's browser profile that it names.
+    pub profile: Option<String>,
+    /// Whether the lines after it mean a frame, if it changes that.
+    pub is_in_frame: Option<bool>,
 }
 
 /// Why a command line has no translation.
@@ -117,7 +125,7 @@ impl Dialect {
         let fit = matching::Fit { bindings: Vec::new(), flags: sorted.flags };
         let flags_alone = steps::build(&Meaning::Steps { words: vec![""], warning: None }, &fit, setting)?;
         let reason = match (sorted.values.first(), unknown_flag.as_deref().or(sorted.unknown)) {
-            (None, None) if !setting.is_habit => return Ok(flags_alone),
+            (None, None) if !setting.is_habit && flags_alone.steps.len() == 1 => return Ok(flags_alone),
             (Some(command), None) if self.has_command(&command.text) => {
                 format!("this form of `{}` is not known", command.text)
             }

@@ -13,8 +13,11 @@ use super::{
 static PLACEHOLDER: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"\{([A-Z]+)(?::([a-z0-9-]+))?\}").expect("the pattern is valid"));
 
-/// In a table, marks a session whose logins last. It is no flag of eref's, since that is eref's default.
+/// Flags that are not eref's. With them a table says what a line means for the other lines of its file.
 const STORED_LOGINS: &str = "--stored-logins";
+const PROFILE: &str = "--profile-of";
+const IN_FRAME: &str = "--in-frame";
+const IN_PAGE: &str = "--in-page";
 
 type Steps = Vec<Vec<Word>>;
 
@@ -41,16 +44,37 @@ pub(super) fn build(meaning: &Meaning, fit: &Fit, setting: &Setting) -> Result<T
     if steps.is_empty() {
         return Err(Gap::Unknown("it says nothing to do".into()));
     }
-    let lasts = |word: &Word| {
-        [STORED_LOGINS, "--cdp", "--extension", "--playwright-server"].iter().any(|flag| word.is_own(flag))
-    };
-    let keeps_logins = steps.iter().flatten().any(lasts);
-    for step in &mut steps {
-        step.retain(|word| {
-            !(word.is_own("") || word.is_own(STORED_LOGINS) || (keeps_logins && word.is_own("--isolated")))
-        });
+    let has = |flag: &str| steps.iter().flatten().any(|word| word.is_own(flag));
+    let keeps_logins =
+        [STORED_LOGINS, PROFILE, "--cdp", "--extension", "--playwright-server"].into_iter().any(has);
+    let is_in_frame = (has(IN_FRAME) || has(IN_PAGE)).then(|| has(IN_FRAME));
+    if setting.is_in_frame && (has("eval") || has("evaluate")) && !has("--on") {
+        return Err(Gap::Lacking(
+            "eref runs a script in the top page; give `--on` an element of the frame".into(),
+        ));
     }
-    Ok(Translation { steps, warnings: filters.warnings, refs: filters.refs, keeps_logins })
+    let mut profile = None;
+    for step in &mut steps {
+        if let Some(at) = step.iter().position(|word| word.is_own(PROFILE)) {
+            profile = step.drain(at..at + 2).next_back().map(|name| name.text);
+        }
+        let is_note =
+            |word: &Word| ["", STORED_LOGINS, IN_FRAME, IN_PAGE].iter().any(|note| word.is_own(note));
+        step.retain(|word| !(is_note(word) || (keeps_logins && word.is_own("--isolated"))));
+    }
+    if profile.is_some() && setting.has_several_profiles {
+        return Err(Gap::Lacking(
+            "eref has one profile for each EREF_HOME; set that variable for each of these".into(),
+        ));
+    }
+    Ok(Translation {
+        steps,
+        warnings: filters.warnings,
+        refs: filters.refs,
+        keeps_logins,
+        profile,
+        is_in_frame,
+    })
 }
 
 #[derive(Default)]

@@ -49,7 +49,11 @@ fn every_command_in_a_tools_help_is_in_its_table() {
 }
 
 /// Values of every kind that a rule may ask for.
-const SAMPLES: [&str; 14] = [
+const SAMPLES: [&str; 18] = [
+    "print",
+    "reduce",
+    "active",
+    "more",
     "300",
     "#a",
     "t2",

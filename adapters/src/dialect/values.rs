@@ -36,8 +36,9 @@ impl Filters<'_> {
             "next" => next(value),
             "tab" if is_number(value) => next(value),
             "tab" | "tab-id" => {
-                let position =
-                    value.strip_prefix('t').filter(|it| is_number(it) && !self.setting.has_closed_tab);
+                let position = value
+                    .strip_prefix('t')
+                    .filter(|it| is_number(it) && (*it == "1" || !self.setting.has_closed_tab));
                 position.map(String::from).ok_or(TAB_ID.into())
             }
             "beside" => keep_if(self.setting.switches_tabs, "one tab is enough"),
@@ -47,7 +48,10 @@ impl Filters<'_> {
             "name" => Ok(text::escape(value)),
             "attribute" => Ok(if value == "testid" { "data-testid" } else { value }.into()),
             "string" => Ok(selectors::css_string(value)),
-            "js" if value.contains(Hole::is) => Err("a variable cannot be put into a script safely".into()),
+            // A stand-in such as `<url>` is for the reader to replace, and the shell never sees it.
+            "js" if value.contains(Hole::is) && !example.is_some_and(|it| it.starts_with('<')) => {
+                Err("a variable cannot be put into a script safely".into())
+            }
             "js" => Ok(Value::from(value).to_string()),
             "base64" => {
                 let script =

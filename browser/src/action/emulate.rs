@@ -32,6 +32,9 @@ pub struct Emulate {
     /// What the page takes the user to prefer
     #[arg(long, value_name = "SCHEME", value_parser = ["dark", "light", NONE], ignore_case = true)]
     pub color_scheme: Option<String>,
+    /// type=print, reduced-motion=reduce, forced-colors=active or contrast=more; with no value, it ends
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_media)]
+    pub media: Option<String>,
     /// Cut the network off
     #[arg(long, value_parser = ["on", "off"], num_args = 0..=1, default_missing_value = "on")]
     pub offline: Option<String>,
@@ -93,7 +96,13 @@ impl Emulate {
         }
         let kept = if self.reset { Emulation::default() } else { before };
         let text = |flag, kept| change(flag).map_or(kept, |value| value.map(String::from));
+        let mut media = kept.media;
+        if let Some((feature, value)) = self.media.as_deref().and_then(media_feature) {
+            media.insert(feature.into(), value.into());
+            media.retain(|_, value| !value.is_empty());
+        }
         Ok(Emulation {
+            media,
             device: match change(&self.device) {
                 Some(name) => name.map(|name| find_device(name, devices)).transpose()?,
                 None => kept.device,
@@ -105,6 +114,24 @@ impl Emulate {
             is_offline: self.offline.as_ref().map_or(kept.is_offline, |switch| switch == "on"),
         })
     }
+}
+
+/// Playwright's name for the feature in `NAME=VALUE`, and the value, if that is empty or one of the feature's.
+fn media_feature(written: &str) -> Option<(&'static str, &str)> {
+    let (name, value) = written.split_once('=')?;
+    let (feature, values) = match name {
+        "type" => ("media", ["print", "screen"]),
+        "reduced-motion" => ("reducedMotion", ["reduce", "no-preference"]),
+        "forced-colors" => ("forcedColors", ["active", "none"]),
+        "contrast" => ("contrast", ["more", "no-preference"]),
+        _ => return None,
+    };
+    (value.is_empty() || values.contains(&value)).then_some((feature, value))
+}
+
+fn parse_media(written: &str) -> Result<String, &'static str> {
+    let expected = "expected type=print, reduced-motion=reduce, forced-colors=active or contrast=more";
+    media_feature(written).map(|_| written.into()).ok_or(expected)
 }
 
 fn find_device(written: &str, devices: &BTreeMap<String, Device>) -> Result<(String, Device)> {
@@ -145,6 +172,7 @@ fn describe(emulation: &Emulation) -> Output {
         "timezone": emulation.timezone,
         "geolocation": emulation.geolocation,
         "colorScheme": emulation.color_scheme,
+        "media": (!emulation.media.is_empty()).then_some(&emulation.media),
         "offline": emulation.is_offline,
     });
     let set =

@@ -16,6 +16,10 @@ pub struct Network {
     /// How many (20), and which: pages, API calls and failures, or `all`, or only the `failed`
     #[arg(value_name = "N|all|failed", num_args = 0..=2)]
     pub filters: Vec<NetworkFilter>,
+    /// Only those whose address has this text
+    #[arg(long, value_name = "TEXT")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
 }
 
 impl Arguments for Network {
@@ -67,8 +71,18 @@ impl Command for Network {
             }
         };
         let activity = act.tab()?.activity();
-        let latest =
-            activity.traffic.exchanges.iter().rev().filter(is_listed).take(count.unwrap_or(LISTED_REQUESTS));
+        // The masked address is searched, or a secret in it could be guessed letter by letter.
+        let is_asked = |exchange: &&Exchange| {
+            asked.url.as_ref().is_none_or(|part| without_secrets(&exchange.url).contains(part))
+        };
+        let latest = activity
+            .traffic
+            .exchanges
+            .iter()
+            .rev()
+            .filter(is_listed)
+            .filter(is_asked)
+            .take(count.unwrap_or(LISTED_REQUESTS));
         let entries = latest.map(|exchange| {
             let Exchange { method, kind, status, failure, .. } = exchange;
             let url = without_secrets(&exchange.url);

@@ -1,5 +1,7 @@
 //! Making a tab pose as another device, in another language, time zone or place.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::Tab;
@@ -21,6 +23,8 @@ pub(crate) struct Emulation {
     /// Latitude and longitude.
     pub geolocation: Option<[f64; 2]>,
     pub color_scheme: Option<String>,
+    /// Other media features, by Playwright's names for them.
+    pub media: BTreeMap<String, String>,
     pub is_offline: bool,
 }
 
@@ -93,6 +97,12 @@ impl Tab {
         if wanted.color_scheme != self.emulation.color_scheme {
             let scheme = wanted.color_scheme.as_deref().unwrap_or("light");
             self.call("emulateMedia", json!({"colorScheme": scheme})).await?;
+        }
+        if wanted.media != self.emulation.media {
+            let ended = self.emulation.media.keys().map(|name| (name.as_str(), "no-override"));
+            let features =
+                ended.chain(wanted.media.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+            self.call("emulateMedia", json!(features.collect::<BTreeMap<_, _>>())).await?;
         }
         let is_new_device = wanted.device != self.emulation.device;
         self.emulation = wanted.clone();

@@ -99,6 +99,7 @@ impl<'a> File<'a> {
             alias_sessions: HashMap::new(),
             notes: Vec::new(),
         };
+        let mut profiles = HashSet::new();
         for call in calls {
             let Ok(translation) = file.meaning(call) else { continue };
             let changes_tab =
@@ -108,10 +109,12 @@ impl<'a> File<'a> {
             if call.is_naming {
                 file.alias_sessions.insert(call.program.start, file.session(call, &translation));
             }
+            profiles.extend(translation.profile.as_ref().map(|name| file.as_spelled(call, name)));
             if translation.keeps_logins {
                 file.lasting.insert(file.session(call, &translation));
             }
         }
+        file.setting.has_several_profiles = profiles.len() > 1;
         file
     }
 
@@ -124,14 +127,19 @@ impl<'a> File<'a> {
     fn session(&self, call: &Call, translation: &Translation) -> String {
         let mut pairs = translation.steps.iter().flat_map(|step| step.windows(2));
         let name = pairs.find(|pair| pair[0].is_own("--session")).map_or("", |pair| &pair[1].text);
+        let inherited = call.stands_for.as_ref().and_then(|alias| self.alias_sessions.get(&alias.start));
+        inherited.filter(|_| name.is_empty()).cloned().unwrap_or_else(|| self.as_spelled(call, name))
+    }
+
+    /// A word of `call` with its variables named, so that it can be compared with a word of another call.
+    fn as_spelled(&self, call: &Call, word: &str) -> String {
         let spell = |c: char| match Hole::from_char(c) {
             Some(Hole::Value(index)) => {
                 self.draft.text[call.holes[usize::from(index)].clone()].replace(['{', '}'], "")
             }
             _ => c.into(),
         };
-        let inherited = call.stands_for.as_ref().and_then(|alias| self.alias_sessions.get(&alias.start));
-        inherited.filter(|_| name.is_empty()).cloned().unwrap_or_else(|| name.chars().map(spell).collect())
+        word.chars().map(spell).collect()
     }
 
     fn translate(&mut self, call: &Call) {
@@ -174,6 +182,7 @@ impl<'a> File<'a> {
             }
             self.setting.has_closed_tab |= has_command(step, &["tab", "close"]);
         }
+        self.setting.is_in_frame = translation.is_in_frame.unwrap_or(self.setting.is_in_frame);
         self.draft.write(call, &translation.steps);
         let line = self.lines.number(call.program.start);
         let warning =
