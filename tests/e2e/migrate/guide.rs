@@ -28,7 +28,7 @@ fn every_command_in_the_guide_works() {
 
     let output = shell(sh, &commands_in(&fs::read_to_string(repository("MIGRATION.md")).unwrap()));
     assert_eq!(output.status, 0, "{output}");
-    for result in ["预订成功：黄山厅 14:00-15:00 季度复盘", "欢迎，ada", "report: report.html"]
+    for result in ["预订成功：黄山厅 14:00-15:00 季度复盘", "欢迎，grace", "欢迎，ada", "report: report.html"]
     {
         assert!(output.stdout.contains(result), "no {result} in:\n{output}");
     }

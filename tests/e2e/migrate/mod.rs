@@ -2,7 +2,10 @@
 
 mod files;
 mod guide;
+mod habits;
+mod recordings;
 mod skills;
+mod tools;
 
 use std::{fs, path::Path, process::Command};
 

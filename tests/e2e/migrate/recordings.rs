@@ -1,0 +1,45 @@
+//! Recorded workflows, replayed on a page that has changed since.
+
+use serde_json::json;
+
+use super::write;
+use crate::support::{Eref, Site, ref_of, without_ports};
+
+/// The query sets the rows, and with them the count in the link.
+const PAGE: &str = r##"<title>Tickets</title><nav><a href="#" onclick="log('tickets')">Tickets <b id=count></b></a></nav>
+    <div id=tools><button id=radix-1234 class="icon-gear" onclick="log('gear')"><svg width=9 height=9></svg></button></div>
+    <select name=owner onchange="log(this.value)"><option>any<option>ada</select><select name=sort><option>new</select>
+    <table id=rows></table>
+    <script>
+      var outcome = [];
+      const log = (event) => outcome.push(event), names = location.search.slice(1).split(',');
+      count.textContent = names.length;
+      rows.innerHTML = names.map((name) => `<tr><td>${name}<td><button onclick="log('${name}')">Close</button>`).join('');
+      onkeydown = (event) => log(event.key);
+    </script>"##;
+
+#[test]
+fn a_recording_replays_among_other_records_and_says_how_to_go_on_when_it_cannot() {
+    let (eref, site) = (Eref::shared(), Site::html(PAGE));
+    let page = eref.ok(&["open", &site.url("/?Birch")]);
+    eref.ok(&["key", "j"]);
+    eref.ok(&["click", &ref_of(&page, "link[Tickets 1]")]);
+    eref.ok(&["click", "@e2"]);
+    eref.ok(&["get", "text"]);
+    eref.ok(&["select", "@e3", "ada"]);
+    eref.ok(&["click", &ref_of(&page, "button[Close]")]);
+    let workflow = eref.ok(&["log", "--as-workflow"]).replace("?Birch", "?${ROWS}");
+    insta::assert_snapshot!(without_ports(&workflow));
+    write(&eref, "close.eref", workflow + "\nkey x");
+
+    eref.ok(&["run", "--file", "close.eref", "--var", "ROWS=Alder,Birch,Cedar"]);
+    assert_eq!(eref.eval("outcome"), json!(["j", "tickets", "gear", "ada", "Birch", "x"]));
+
+    let replay = ["run", "--file", "close.eref", "--var", "ROWS=Alder"];
+    let failure = eref.fails(&replay, "TARGET_NOT_FOUND");
+    for part in ["stopped at step 6 of 7", "Tickets | http", "--from 6", "--from 7"] {
+        assert!(failure.contains(part), "no {part} in:\n{failure}");
+    }
+    eref.ok(&[&replay[..], &["--from", "7"]].concat());
+    assert_eq!(eref.eval("outcome"), json!(["j", "tickets", "gear", "ada", "x"]));
+}
