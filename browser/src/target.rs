@@ -51,6 +51,17 @@ pub enum Selector {
     Text(String),
 }
 
+impl Selector {
+    /// Its kind as a target spells it, and its text.
+    pub(crate) fn parts(&self) -> (&'static str, &str) {
+        match self {
+            Selector::Css(css) => ("css", css),
+            Selector::Xpath(path) => ("xpath", path),
+            Selector::Text(text) => ("text", text),
+        }
+    }
+}
+
 impl Target {
     pub fn named(role: impl Into<String>, name: impl Into<String>) -> Self {
         Target::Named {
@@ -188,11 +199,8 @@ impl fmt::Display for Target {
                 nth
             }
             Target::Dom { selector, nth } => {
-                match selector {
-                    Selector::Css(css) => write!(f, "css={css}")?,
-                    Selector::Xpath(path) => write!(f, "xpath={path}")?,
-                    Selector::Text(text) => write!(f, "text={text}")?,
-                }
+                let (kind, source) = selector.parts();
+                write!(f, "{kind}={source}")?;
                 nth
             }
         };

@@ -22,9 +22,10 @@ fn every_command_prints_as_it_is_written() {
     let commands = r##"open; open a.html --foreground; navigate http://a.test/?q=1&r=2#top --renumber; back; forward
         refresh; tabs; tab new a.html; tab 2; snapshot @e3 --in Row --text --budget 500; find search
         text --page 2; get text; get value input[Name] --force; get url --quiet; get title
+        get text @e1 --all; get attr @e1 href; get count css=li; is visible @e1
         click @e1 --button right --format legacy --timeout 1.5s; dblclick e2; fill @e1 ""; type @e1 "-5"
         select @e1 a "b c"; check checkbox-记住我; uncheck ref=e3; hover text=Hi; drag @e1 list[Done]
-        key k meta; key k control; scroll down 600; scroll up --on @e4; upload @e1 a.txt b.txt; dialog accept yes
+        key k meta; key k control; scroll down 600; scroll up --on @e4; upload @e1 a.txt b.txt; download @e1 a.csv; dialog accept yes
         emulate --device "Pixel 7" --offline on; permit clipboard geolocation --revoke; state load a.json
         cookies sid --all; cookies set a b --url http://a.test --secure; cookies clear --domain a.test
         wait 2s; wait text 已保存 --gone --timeout 9s; wait selector ".row"; wait url */done; wait network-idle

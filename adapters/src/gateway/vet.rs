@@ -113,7 +113,9 @@ fn act_deeds(request: &Value) -> Vec<Deed> {
 
 fn commands_or(steps: Result<Vec<Step>>, call: &str, like: Option<&'static str>) -> Vec<Deed> {
     match steps {
-        Ok(steps) if !steps.is_empty() => steps.into_iter().map(|step| Deed::Command(step.action.into())).collect(),
+        Ok(steps) if !steps.is_empty() => {
+            steps.into_iter().map(|step| Deed::Command(step.action.into())).collect()
+        }
         _ => vec![Deed::Other { call: eref_snapshots::text::clip(call, 60).to_string(), like }],
     }
 }

@@ -1,6 +1,7 @@
 //! Printing one property of an element or a page.
 
 use clap::Subcommand;
+use eref_snapshots::{Flags, address};
 
 use super::{
     prelude::*,
@@ -25,8 +26,11 @@ pub struct Get {
 impl Arguments for Get {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         match &mut self.what {
-            Property::Text(part) => vec![Operand::Variant("text"), Operand::Part(part)],
+            Property::Text(TextOf { part, .. }) => vec![Operand::Variant("text"), Operand::Part(part)],
             Property::Value(ValueOf { on, .. }) => vec![Operand::Variant("value"), Operand::Element(on)],
+            Property::Attr { on, .. } => vec![Operand::Variant("attr"), Operand::Element(on)],
+            // No match, or several, is an answer here, so the target is not resolved to one element.
+            Property::Count(_) => vec![Operand::Variant("count")],
             Property::Url => vec![Operand::Variant("url")],
             Property::Title => vec![Operand::Variant("title")],
         }
@@ -37,13 +41,33 @@ impl Arguments for Get {
 #[serde(rename_all = "kebab-case")]
 pub enum Property {
     /// The visible text of an element or the page
-    Text(Part),
+    Text(TextOf),
     /// The value of a field, an editor or any other control
     Value(ValueOf),
+    /// An attribute of an element; nothing if it has none
+    Attr {
+        #[command(flatten)]
+        on: On,
+        /// The attribute, such as href
+        name: String,
+    },
+    /// How many elements match; a selector also counts hidden ones
+    Count(On),
     /// The page's address
     Url,
     /// The page's title
     Title,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
+pub struct TextOf {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub part: Part,
+    /// Print a long value whole
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
@@ -59,13 +83,15 @@ pub struct ValueOf {
 
 impl Command for Get {
     type Reach = Eyes;
-    const ABOUT: &str = "Print an element's text or value, or the page's URL or title";
+    const ABOUT: &str = "Print an element's text, value or attribute, a count, or the page's URL or title";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     fn facts(get: &Self) -> Facts {
         match get.what {
             Property::Url | Property::Title => Facts { released: Allowed, ..Self::FACTS },
-            Property::Text(_) | Property::Value(_) => Self::FACTS,
+            Property::Text(_) | Property::Value(_) | Property::Attr { .. } | Property::Count(_) => {
+                Self::FACTS
+            }
         }
     }
 
@@ -79,6 +105,18 @@ impl Command for Get {
                 Some(page.text_of(range.clone()))
                     .filter(|text| !text.is_empty())
                     .unwrap_or_else(|| page.node(range.start).value().to_owned())
+            }
+            Property::Attr { name, .. } => {
+                let found = act.element()?;
+                let value: Option<String> =
+                    found.frame.call("attributeOf", (found.key().element, name)).await?;
+                let Some(value) = value else { return Ok(Output::text("", Value::Null)) };
+                let is_secret = found.is(Flags::SECRET) && name.to_ascii_lowercase().contains("value");
+                if is_secret { "***".into() } else { address::masked(&value).into_owned() }
+            }
+            Property::Count(on) => {
+                let count = act.count_all(on).await?;
+                return Ok(Output::text(count.to_string(), json!(count)));
             }
             Property::Value(ValueOf { all, .. }) => {
                 let found = act.element()?;
@@ -95,6 +133,11 @@ impl Command for Get {
                 return Ok(Output::text(text, json!(held.value)));
             }
         };
-        Ok(Output::text(bounded(&plain_lines(&value), "`text` reads it in pages"), json!(value)))
+        let lines = plain_lines(&value);
+        let is_whole = matches!(get.what, Property::Text(TextOf { all: true, .. }));
+        Ok(Output::text(
+            if is_whole { lines } else { bounded(&lines, "`text` reads it in pages") },
+            json!(value),
+        ))
     }
 }

@@ -18,6 +18,7 @@ mod go;
 mod history;
 mod hover;
 mod inspect;
+mod is;
 mod key;
 mod pdf;
 mod permit;

@@ -1,7 +1,7 @@
 //! The scripts in `page/`, made ready to run.
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 42] = [
+const MODULES: [&str; 43] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/restless.js"),
@@ -39,6 +39,7 @@ const MODULES: [&str; 42] = [
     include_str!("../page/routines/enter.js"),
     include_str!("../page/settle.js"),
     include_str!("../page/query.js"),
+    include_str!("../page/selectors.js"),
     include_str!("../page/scroll.js"),
     include_str!("../page/look.js"),
     include_str!("../page/labels.js"),

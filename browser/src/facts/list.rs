@@ -19,6 +19,7 @@ macro_rules! commands {
                 "find" => Find(Find) in find,
                 "text" => Text(Text) in text,
                 "get" => Get(Get) in get,
+                "is" => Is(Is) in is,
             }
             Act {
                 "click" => Click(Click) in click,

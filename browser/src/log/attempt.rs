@@ -20,7 +20,7 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// A resolved element.
+/// A resolved element. The default stands for the page itself, which gets the keys that no field does.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Subject {
     pub role: String,
@@ -33,4 +33,10 @@ pub(crate) struct Subject {
     pub secret: bool,
     /// The element's identity, to which an approval is tied.
     pub fingerprint: u64,
+}
+
+impl Subject {
+    pub fn is_element(&self) -> bool {
+        !self.role.is_empty()
+    }
 }

@@ -115,14 +115,15 @@ impl Recorder {
             let message = masker.url(&clip(message, URL_BYTES));
             Failure { code: error.code, message: masker.known(&message) }
         });
-        let elements = attempt.subjects.iter().cloned().map(|subject| Element {
-            number: subject.number,
-            role: subject.role,
-            name: clip(subject.name, NAME_BYTES),
-            within: subject.within,
-            nth: subject.nth,
-            durable: subject.durable,
-        });
+        let elements =
+            attempt.subjects.iter().filter(|subject| subject.is_element()).cloned().map(|subject| Element {
+                number: subject.number,
+                role: subject.role,
+                name: clip(subject.name, NAME_BYTES),
+                within: subject.within,
+                nth: subject.nth,
+                durable: subject.durable,
+            });
         Entry {
             version: FORMAT,
             time: Timestamp::now(),

@@ -10,12 +10,13 @@ import { fieldOf, giveFiles, readValue, tickBoxOf } from "./fields.js";
 import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
 import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure, shrinkPicture } from "./look.js";
-import { query } from "./query.js";
+import { countMatches, query } from "./query.js";
 import { readDocument } from "./read.js";
 import { hearInputs } from "./restless.js";
 import { hasScroller, nearsEnd, scroll, scrollPosition } from "./scroll.js";
 import { routines } from "./routines/enter.js";
 import { beginRoutine, resumeRoutine, runRoutineScript } from "./routines/moves.js";
+import { selectorOf } from "./selectors.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
 import { aimAndGuard, elementsAt } from "./spot.js";
 import { openersOf } from "./tucked.js";
@@ -79,6 +80,12 @@ export const api = {
   element: inputOrElement,
   ariaTree: (/** @type {number} */ id) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
   query,
+  countMatches,
+  /** @param {number} id @param {boolean} holdsOwnText */
+  selectorOf: (id, holdsOwnText) => withElement(id, (element) => selectorOf(element, holdsOwnText)),
+  /** @param {number} id @param {string} name */
+  attributeOf: (id, name) => withElement(id, (element) => element.getAttribute(name)),
+  hasFocusInInput: () => focusedElement() instanceof HTMLInputElement,
   openersOf,
 
   /** @param {Claim} claim @param {number | null} clicks @param {import("./spot.js").Spot | null} spot */

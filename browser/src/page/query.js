@@ -23,6 +23,11 @@ export function query(kind, source) {
   }
 }
 
+/** How many elements match, shown or not, and with no limit. @param {Parameters<typeof query>[0]} kind @param {string} source */
+export function countMatches(kind, source) {
+  return { css: byCss, xpath: byXpath, text: byText }[kind](source).length;
+}
+
 /** @param {string} selector */
 function byCss(selector) {
   return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
@@ -36,7 +41,7 @@ function byXpath(path) {
 }
 
 /** The innermost elements whose whole text is this; never a part of a longer text. @param {string} source */
-function byText(source) {
+export function byText(source) {
   const wanted = squeeze(source.replace(/^"(.*)"$|^'(.*)'$/s, "$1$2"));
   const loose = (/** @type {string} */ text) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
   const textOf = (/** @type {Element} */ element) => (element.matches("input[type=submit],input[type=button]") ? element.getAttribute("value") : element.textContent) ?? "";

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Code, Error, Origin, Result,
-    facts::{Effect, Facts, Needs},
+    facts::{Declared, Effect, Facts, Needs, Operand},
     log::{Attempt, Subject},
     tab::Mark,
 };
@@ -23,16 +23,17 @@ pub(crate) struct Approved<'a> {
 impl<'a> Resolved<'a> {
     /// An approval is for these very elements, so after a wait for one they are checked again.
     pub async fn approve(self) -> Result<Approved<'a>> {
-        let Self { mut run, mut places, action } = self;
+        let Self { mut run, mut places, mut action } = self;
         let elements: Vec<&Found> = places.iter().filter_map(Place::element).collect();
         let subjects: Vec<Subject> = elements.iter().map(|found| run.subject(found)).collect();
+        let logged = run.for_the_log(&mut *action, &places, subjects.clone()).await;
         let frame_url = elements
             .first()
             .map(|found| found.page.frame_url(found.at))
             .filter(|url| !url.starts_with("about:"));
         let url = {
             let mut state = run.progress.lock();
-            (state.subjects, state.deadline) = (subjects.clone(), None);
+            (state.subjects, state.deadline) = (logged, None);
             state.url = frame_url.map(Into::into).or(state.url.take());
             state.url.clone()
         };
@@ -68,6 +69,32 @@ impl Place {
 }
 
 impl Run<'_> {
+    /// `subjects`, with what a recording needs to repeat the step.
+    async fn for_the_log(
+        &self,
+        action: &mut dyn Declared,
+        places: &[Place],
+        mut subjects: Vec<Subject>,
+    ) -> Vec<Subject> {
+        let first = action.operands().into_iter().find_map(Operand::into_target);
+        let takes_row = first.is_some_and(|(_, within)| within.is_some());
+        for (index, (place, subject)) in
+            places.iter().filter(|it| it.element().is_some()).zip(&mut subjects).enumerate()
+        {
+            if let Place::Element(found) = place {
+                subject.durable = found.durable(takes_row && index == 0).await;
+            }
+        }
+        // A field that no snapshot shows may still hold a secret. Keys that go anywhere else are shortcuts.
+        if let ([Place::Focus(None)], Ok(tab)) = (places, self.session.tab())
+            && let Ok(frame) = tab.top_frame().await
+            && frame.call("hasFocusInInput", ()).await == Ok(false)
+        {
+            subjects.push(Subject::default());
+        }
+        subjects
+    }
+
     fn subject(&mut self, found: &Found) -> Subject {
         let node = found.page.node(found.at);
         let (within, nth) = found.page.qualifiers(found.at);

@@ -6,6 +6,21 @@ use super::{Act, Eyes};
 use crate::{Code, Error, Result, Target, facts::On};
 
 impl Act<'_, Eyes> {
+    /// With a plain selector, those in every frame, shown or not. Other targets mean only what is shown.
+    pub async fn count_all(&mut self, on: &On) -> Result<usize> {
+        let On { target: Target::Dom { selector, nth: None }, within: None, .. } = on else {
+            return self.count_shown(on).await;
+        };
+        // This refuses a selector that is not valid.
+        self.query(selector).await?;
+        let (kind, source) = selector.parts();
+        let mut count = 0;
+        for (_, frame) in self.tab()?.frames() {
+            count += frame.call::<usize>("countMatches", (kind, source)).await?;
+        }
+        Ok(count)
+    }
+
     /// Those that a person can see.
     pub async fn count_shown(&mut self, on: &On) -> Result<usize> {
         let unknown = |what: String| Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs");
@@ -29,6 +44,10 @@ impl Act<'_, Eyes> {
             },
             other => return Err(unknown(format!("{other} is no element that eref knows"))),
         };
+        if let Some(selector) = on.target.as_css().filter(|_| matches.is_empty()) {
+            return Box::pin(self.count_shown(&On { target: Target::Dom { selector, nth }, ..on.clone() }))
+                .await;
+        }
         let count = matches.into_iter().filter(|&at| !page.node(at).is(Flags::UNSEEN)).count();
         Ok(nth.map_or(count, |nth| usize::from(count >= nth)))
     }

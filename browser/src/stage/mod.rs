@@ -12,6 +12,7 @@ mod approve;
 mod aria;
 mod attach;
 mod count;
+mod durable;
 mod files;
 mod focus;
 mod input;

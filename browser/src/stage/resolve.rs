@@ -268,11 +268,7 @@ impl Run<'_> {
 
     /// The elements that a selector matches in any frame, shown or not.
     pub(super) async fn query(&mut self, selector: &Selector) -> Result<Vec<Key>> {
-        let (kind, source) = match selector {
-            Selector::Css(css) => ("css", css),
-            Selector::Xpath(path) => ("xpath", path),
-            Selector::Text(text) => ("text", text),
-        };
+        let (kind, source) = selector.parts();
         self.page().await?;
         let mut keys = Vec::new();
         for (document, frame) in self.session.tab()?.frames() {

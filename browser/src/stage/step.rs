@@ -164,7 +164,9 @@ impl<'a> Run<'a> {
         self.session.update_tabs().await;
         window::after(self).await;
         match result {
-            Ok(output @ Output { text: None, data: Data::None, .. }) if !subjects.is_empty() => {
+            Ok(output @ Output { text: None, data: Data::None, .. })
+                if subjects.iter().any(Subject::is_element) =>
+            {
                 Ok(output
                     .with_data(Data::Targets { targets: subjects.into_iter().map(target_data).collect() }))
             }

@@ -101,10 +101,12 @@ fn split_by_lines(code: &str, start: usize) -> Vec<Command> {
     let (mut commands, mut done) = (Vec::new(), 0);
     for line in code.split_inclusive('\n') {
         let from = offset_in(code, line);
-        if from < done || !PROGRAM.is_match(line) {
+        if from < done {
             continue;
         }
-        let lines = code[from..].split_inclusive('\n').take(LONGEST_COMMAND);
+        let lines = code[from..].split_inclusive('\n').take(
+            if PROGRAM.is_match(line) || line.trim_end().ends_with('\\') { LONGEST_COMMAND } else { 1 },
+        );
         let mut ends = lines
             .filter(|line| !line.trim_end().ends_with('\\'))
             .map(|line| offset_in(code, line) + line.len());

@@ -64,6 +64,10 @@ pub fn translate(kind: Kind, original: &str) -> Translated {
     }
     calls.iter().for_each(|call| file.translate(call));
     file.notes.sort_by_key(|note| note.line);
+    // In a file whose lines end in lone returns, the line ends that edits carry over are those too.
+    if !original.contains('\n') {
+        file.draft.edits.iter_mut().for_each(|edit| edit.text = edit.text.replace('\n', "\r"));
+    }
     Translated {
         text: scanner::apply(original, file.draft.edits).unwrap_or_else(|| original.into()),
         notes: file.notes,
@@ -217,7 +221,7 @@ fn print_for_a_program(step: &mut Vec<Word>) -> Option<&'static str> {
         (if step.iter().any(|word| word.is_own("--format")) { &[] } else { &["--format", "aria"] }, None)
     } else if has_command(step, &["eval"]) || has_command(step, &["evaluate"]) {
         (&["--all"], Some("eref prints a string without quotes around it"))
-    } else if has_command(step, &["get", "text"]) {
+    } else if has_command(step, &["get", "text"]) || has_command(step, &["get", "value"]) {
         (&["--all"], None)
     } else if ["tabs", "console", "network", "cookies", "screenshot"]
         .iter()

@@ -48,7 +48,10 @@ fn a_script_for_agent_browser_does_the_same_in_eref() {
         "##,
     );
     assert!(output.stdout.contains("2 /help false true."), "{output}");
-    assert_eq!(eref.eval("outcome"), json!(["ada:in", "ada:express", "ada:elm", "ada:oak", 700, true, "ada, clerk"]));
+    assert_eq!(
+        eref.eval("outcome"),
+        json!(["ada:in", "ada:express", "ada:elm", "ada:oak", 700, true, "ada, clerk"])
+    );
 }
 
 #[test]
@@ -88,7 +91,8 @@ fn the_report_gives_what_is_left_and_the_share() {
     let eref = Eref::shared();
     let script = "agent-browser click @e2\nagent-browser keydown Shift\nagent-browser trace start\nagent-browser wait 900\n";
     write(&eref, "a.sh", script);
-    let commands: [&[&str]; 3] = [&["--tool"], &["--tool", "--check"], &["--to", "numeric", "--yes", "--write"]];
+    let commands: [&[&str]; 3] =
+        [&["--tool"], &["--tool", "--check"], &["--to", "numeric", "--yes", "--write"]];
     let outputs = commands.map(|flags| eref.run(&[&["migrate", "a.sh"], flags].concat()).to_string());
     insta::assert_snapshot!(outputs.join("----\n"));
     assert_eq!(read(&eref, "a.sh"), script);

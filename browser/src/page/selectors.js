@@ -1,0 +1,51 @@
+// Selectors that find an element again on a later visit, for recorded workflows.
+
+import { allRoots, lineage, squeeze } from "./dom.js";
+import { byText } from "./query.js";
+
+/** The attributes by which authors name an element, the most deliberate first. */
+const NAMING = ["data-testid", "data-test-id", "data-test", "data-cy", "id", "name", "href", "for", "title"];
+/** Counters, hashes and the like, which frameworks make anew for each visit or build. */
+const GENERATED = /\d{3}|[-_:]\d+$|[-_]\d+[-_]|^[:«_]|(?=[a-f]*\d)[\da-f]{6}|^(?:css|sc|jsx|svelte|ng)-|__\w{5}$/i;
+/** Classes that come and go as the element is used. */
+const PASSING = /active|focus|hover|select(?:ed|ing)|open|visible|show|expand|check|current|disabled|loading|dirty|changed|error|highlight/i;
+const LONGEST_MARK = 80;
+const MOST_CLASSES = 6;
+const MOST_ANCESTORS = 12;
+
+/** The most lasting selector that matches the element and nothing else that is shown. @param {HTMLElement} element @param {boolean} holdsOwnText */
+export function selectorOf(element, holdsOwnText) {
+  const roots = allRoots();
+  const isUnique = (/** @type {string} */ selector) => {
+    const shown = roots.flatMap((root) => [...root.querySelectorAll(selector)]).filter((match) => match === element || match.checkVisibility());
+    return shown.length === 1 && shown[0] === element;
+  };
+  const own = namesOf(element).find(isUnique);
+  if (own) return { css: own };
+  const text = holdsOwnText ? squeeze(element.textContent ?? "") : "";
+  const withText = /\p{L}/u.test(text) && text.length <= LONGEST_MARK ? byText(text) : [];
+  if (withText.length === 1 && withText[0] === element) return { text };
+  const shapes = shapesOf(element);
+  const outer = lineage(element).slice(1, MOST_ANCESTORS + 1);
+  const places = [...outer.flatMap(namesOf), ...outer.flatMap((up) => shapesOf(up).filter((shape) => shape.includes(".")))];
+  const placed = [...shapes.filter((shape) => shape.includes(".")), ...places.flatMap((place) => shapes.slice(0, 3).map((shape) => `${place} ${shape}`))];
+  const css = placed.find(isUnique);
+  return css ? { css } : null;
+}
+
+/** @param {Element} element */
+function namesOf(element) {
+  return NAMING.flatMap((attribute) => {
+    const value = element.getAttribute(attribute);
+    if (!value || value === "#" || value.length > LONGEST_MARK || GENERATED.test(value) || /[\n?]/.test(value)) return [];
+    return attribute === "id" ? `#${CSS.escape(value)}` : `${CSS.escape(element.localName)}[${attribute}=${JSON.stringify(value)}]`;
+  });
+}
+
+/** Its tag with each lasting class, the longest and so most particular first, and then the tag alone. @param {Element} element */
+function shapesOf(element) {
+  const classes = [...element.classList].filter((name) => !GENERATED.test(name) && !PASSING.test(name));
+  const tag = CSS.escape(element.localName);
+  const longest = classes.toSorted((a, b) => b.length - a.length).slice(0, MOST_CLASSES);
+  return [...longest.map((name) => `${tag}.${CSS.escape(name)}`), tag];
+}

@@ -1,0 +1,62 @@
+//! The target that is likeliest to find an element again, on another day and among other records.
+
+use eref_snapshots::{Flags, Page};
+
+use super::Found;
+use crate::{Selector, Target, log::Durable};
+
+/// A longer text is content, which gets edited.
+const LONGEST_NAME: usize = 120;
+
+impl Found {
+    /// `takes_row` says whether the command lets this target have an `--in`.
+    pub(super) async fn durable(&self, takes_row: bool) -> Option<Durable> {
+        let (page, at) = (&*self.page, self.at);
+        let node = page.node(at);
+        let rows = if takes_row { page.row_labels(at) } else { Vec::new() };
+        let is_nameable = node.is(Flags::CONTROL) && node.name.len() <= LONGEST_NAME;
+        let by_name = is_nameable.then(|| by_name(page, at, &rows, takes_row)).flatten();
+        if by_name.is_some() && !node.is(Flags::GUESSED) && !node.name.is_empty() {
+            return by_name;
+        }
+        // What a field holds is the user's, and changes.
+        let holds_own_text =
+            !node.is(Flags::TAKES_TEXT) && !node.is(Flags::SECRET) && node.value().is_empty();
+        let selector: Option<Selector> = match &by_name {
+            Some(Durable { within: Some(_), .. }) if !rows.is_empty() => None,
+            _ => {
+                self.frame.call("selectorOf", (self.key().element, holds_own_text)).await.unwrap_or_default()
+            }
+        };
+        let by_selector = selector.map(|selector| {
+            // In a row, an id may go by the position, and so come to mean another record.
+            let row = rows.into_iter().find(|row| page.narrow(vec![at], Some(row)) == [at]);
+            let within = row.filter(|_| matches!(selector, Selector::Css(_)));
+            Durable { target: Target::Dom { selector, nth: None }.to_string(), within }
+        });
+        by_selector.or(by_name)
+    }
+}
+
+/// `role[name]`, without a count that ends the name, and with the row or section that tells it from others.
+fn by_name(page: &Page, at: usize, rows: &[String], takes_row: bool) -> Option<Durable> {
+    let node = page.node(at);
+    let section = page.qualifiers(at).0.filter(|_| takes_row);
+    let places = rows.iter().chain(&section).map(|text| Some(text.as_str()));
+    // A link names its record itself. A lone Delete is tomorrow one of many, or another record's.
+    let is_record = rows.is_empty() || node.role == "link";
+    let places: Vec<_> = is_record.then_some(None).into_iter().chain(places).chain([None]).collect();
+    let bare = Some(without_count(&node.name)).filter(|bare| !bare.is_empty());
+    bare.into_iter().chain([&*node.name]).find_map(|name| {
+        let within = places.iter().find(|within| page.with_name(&node.role, name, **within) == [at])?;
+        Some(Durable {
+            target: Target::named(&node.role, name).to_string(),
+            within: within.map(String::from),
+        })
+    })
+}
+
+/// `Issues` for "Issues 16" and "Issues (16)". It is used only if it finds the same element.
+fn without_count(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || " ()（）,.+".contains(c))
+}
