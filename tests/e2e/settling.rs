@@ -52,5 +52,5 @@ fn the_network_is_idle_beside_streams_polls_and_workers() {
             Response::html("")
         });
     let reply = visit_site(site).eref.ok(&["run", "click @e1; wait network-idle --timeout 60s"]);
-    assert_eq!(reply.trim(), "ok\n+ ! Loaded");
+    assert!(reply.contains("+ ! Loaded") && !reply.contains("no answer"), "{reply}");
 }

@@ -128,11 +128,7 @@ async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
                 if traffic.busy_with(IDLE_TIME, patience).is_some() {
                     return Ok(false);
                 }
-                let oldest = traffic
-                    .exchanges
-                    .iter()
-                    .find(|exchange| exchange.is_awaited() && exchange.status.is_none());
-                oldest.and_then(|exchange| Url::parse(&exchange.url).ok())
+                traffic.unanswered(patience).and_then(|exchange| Url::parse(&exchange.url).ok())
             };
             if let Some(url) = unanswered {
                 act.note(format!(

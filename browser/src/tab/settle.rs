@@ -229,9 +229,10 @@ impl Tab {
         timeout(POPUP_TIME, arrived).await.unwrap_or(Ok(()))
     }
 
-    /// How many requests that began after `mark` are still being waited for.
+    /// How many requests that began after `mark` are still open, not counting polls.
     pub fn pending_requests(&self, mark: &Mark) -> usize {
-        mark.awaited(&self.activity()).count()
+        let activity = self.activity();
+        mark.awaited(&activity).filter(|exchange| !activity.traffic.is_poll(exchange)).count()
     }
 
     /// Fails if a page that the tab was sent to after `mark` was refused or could not be loaded.

@@ -137,20 +137,22 @@ impl Traffic {
     /// A request that keeps the network from being idle: one that is open or ended within `quiet`. Streams
     /// and polls never end, so they do not count, nor does what has had no answer for `patience`.
     pub fn busy_with(&self, quiet: Duration, patience: Duration) -> Option<&Exchange> {
-        let is_poll = |exchange: &Exchange| {
-            let recent = self.exchanges.iter().filter(|other| other.began.elapsed() < POLLING_TIME);
-            recent
-                .filter(|other| {
-                    other.method == exchange.method && other.timeless_url() == exchange.timeless_url()
-                })
-                .count()
-                >= POLLS
-        };
         let is_live = |exchange: &&Exchange| match exchange.ended {
             Some(at) => at.elapsed() < quiet && !exchange.is_stream(),
             None => exchange.is_awaited() && exchange.began.elapsed() < patience,
         };
-        self.exchanges.iter().rev().filter(is_live).find(|exchange| !is_poll(exchange))
+        self.exchanges.iter().rev().filter(is_live).find(|exchange| !self.is_poll(exchange))
+    }
+
+    /// The oldest request that has had no answer for `patience`.
+    pub fn unanswered(&self, patience: Duration) -> Option<&Exchange> {
+        self.exchanges.iter().find(|exchange| exchange.is_awaited() && exchange.began.elapsed() >= patience)
+    }
+
+    pub(super) fn is_poll(&self, exchange: &Exchange) -> bool {
+        let url = exchange.timeless_url();
+        let recent = self.exchanges.iter().filter(|other| other.began.elapsed() < POLLING_TIME);
+        recent.filter(|other| other.method == exchange.method && other.timeless_url() == url).count() >= POLLS
     }
 
     /// The requests of a document that is gone get no further events.
