@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use eref_snapshots::text;
-use url::Url;
+use url::{Host, Url};
 
 use super::{prelude::*, text::bounded};
 use crate::session::Cookie;
@@ -16,7 +16,7 @@ pub struct Cookies {
     pub change: Option<CookieChange>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct WhichCookies {
     /// Only the cookies of this name
     pub name: Option<String>,
@@ -108,7 +108,7 @@ impl Command for Cookies {
                 Ok(Output::text(bounded(&text, "name one, or add --json"), json!({"cookies": cookies})))
             }
             Some(CookieChange::Clear(which)) => {
-                if site.is_none() && *which == WhichCookies::default() {
+                if site.is_none() && which.domain.is_none() && !which.all {
                     return Err(no_site("Give --domain, or --all to log out of every site"));
                 }
                 cookies.retain(|cookie| which.covers(cookie, site));
@@ -131,7 +131,7 @@ impl Command for Cookies {
 impl WhichCookies {
     fn covers(&self, cookie: &Cookie, site: Option<&str>) -> bool {
         let is_there = match &self.domain {
-            Some(domain) => cookie.is_under(domain),
+            Some(domain) => cookie.is_under(&in_ascii(domain)),
             None => self.all || site.is_none_or(|site| cookie.goes_to(site)),
         };
         is_there && self.name.as_ref().is_none_or(|name| *name == cookie.name)
@@ -159,11 +159,16 @@ impl NewCookie {
         Ok(Cookie {
             name: self.name.clone(),
             value: self.value.clone(),
-            domain: domain.ok_or_else(|| no_site("Give --url or --domain"))?.to_lowercase(),
+            domain: in_ascii(domain.ok_or_else(|| no_site("Give --url or --domain"))?),
             path: self.path.clone().unwrap_or("/".into()),
             attributes: attributes.map(|(name, value)| (name.into(), value)).collect(),
         })
     }
+}
+
+/// As the browser spells it: in lower case and Punycode.
+fn in_ascii(domain: &str) -> String {
+    Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string())
 }
 
 fn no_site(hint: &str) -> Error {

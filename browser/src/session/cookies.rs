@@ -34,7 +34,7 @@ impl Cookie {
 
     /// Whether it belongs to `domain` or to one under it.
     pub fn is_under(&self, domain: &str) -> bool {
-        format!(".{}", self.host()).ends_with(&format!(".{}", domain.trim_start_matches('.').to_lowercase()))
+        format!(".{}", self.host()).ends_with(&format!(".{}", domain.trim_start_matches('.')))
     }
 
     pub async fn all(context: &Context) -> Result<Vec<Self>> {

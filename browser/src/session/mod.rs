@@ -102,6 +102,7 @@ impl Session {
     pub async fn close(&mut self) {
         self.revoke_permits().await;
         self.emulation = Emulation::default();
+        self.emulate_in_tabs(|tab| !tab.is_own).await;
         for tab in std::mem::take(&mut self.tabs).into_iter().filter(|tab| tab.is_own) {
             tab.close().await;
         }

@@ -110,7 +110,11 @@ impl Session {
                 self.tabs.push(tab);
             }
         }
-        for tab in &mut self.tabs {
+        self.emulate_in_tabs(|_| true).await;
+    }
+
+    pub(super) async fn emulate_in_tabs(&mut self, is_meant: fn(&Tab) -> bool) {
+        for tab in self.tabs.iter_mut().filter(|tab| is_meant(tab)) {
             // A tab that cannot answer now gets it after a later step.
             let _ = timeout(EMULATION_TIME, tab.emulate(&self.emulation)).await;
         }

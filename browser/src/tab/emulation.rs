@@ -95,7 +95,8 @@ impl Tab {
             sessions.iter().skip(1).for_each(|inner| inner.post(method, params.clone()));
         }
         if wanted.color_scheme != self.emulation.color_scheme {
-            let scheme = wanted.color_scheme.as_deref().unwrap_or("light");
+            let usual = if self.context.is_borrowed() { "no-override" } else { "light" };
+            let scheme = wanted.color_scheme.as_deref().unwrap_or(usual);
             self.call("emulateMedia", json!({"colorScheme": scheme})).await?;
         }
         if wanted.media != self.emulation.media {
@@ -106,9 +107,13 @@ impl Tab {
         }
         let is_new_device = wanted.device != self.emulation.device;
         self.emulation = wanted.clone();
+        // A window has the size that a person gave it.
+        let has_window = self.context.instance.headed || self.context.is_borrowed();
         match wanted.device() {
             _ if !is_new_device => Ok(()),
+            Some(device) if has_window => self.set_metrics(device, device.viewport).await,
             Some(device) => self.resize(device.viewport).await,
+            None if has_window => self.clear_metrics().await,
             None => self.resize(USUAL_VIEWPORT).await,
         }
     }
@@ -141,16 +146,27 @@ impl Tab {
     }
 
     /// Sets the viewport's size in CSS pixels. A device keeps its density and its way of laying pages out.
-    pub async fn resize(&self, Size { width, height }: Size) -> Result<()> {
+    pub async fn resize(&self, size: Size) -> Result<()> {
         // The browser heeds whoever last changed the metrics, and ignores a session that repeats itself.
-        self.cdp.send("Emulation.clearDeviceMetricsOverride", json!({})).await?;
-        self.call("setViewportSize", json!({"viewportSize": {"width": width, "height": height}})).await?;
-        let Some(device) = self.emulation.device() else { return Ok(()) };
+        self.clear_metrics().await?;
+        self.call("setViewportSize", json!({"viewportSize": {"width": size.width, "height": size.height}}))
+            .await?;
+        match self.emulation.device() {
+            Some(device) => self.set_metrics(device, size).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn set_metrics(&self, device: &Device, Size { width, height }: Size) -> Result<()> {
         let screen = device.screen.unwrap_or(device.viewport);
         let metrics = json!({
             "width": width, "height": height, "screenWidth": screen.width, "screenHeight": screen.height,
             "deviceScaleFactor": device.device_scale_factor, "mobile": device.is_mobile,
         });
         self.cdp.send("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+    }
+
+    async fn clear_metrics(&self) -> Result<()> {
+        self.cdp.send("Emulation.clearDeviceMetricsOverride", json!({})).await.map(drop)
     }
 }

@@ -1,11 +1,14 @@
 //! Reading a PDF that a tab shows. The browser's viewer has it already, so nothing is fetched again.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::Tab;
 use crate::{Code, Error, Result, driver::MainWorld};
 
-const LOADING_MS: u64 = 8000;
+/// Less than a step may take.
+const LOADING_TIME: Duration = Duration::from_secs(12);
 
 impl Tab {
     pub async fn shows_pdf(&self) -> Result<bool> {
@@ -14,7 +17,7 @@ impl Tab {
     }
 
     /// `None` if the tab shows no PDF.
-    pub async fn pdf_text(&self) -> Result<Option<String>> {
+    pub async fn pdf_text(&self, patience: Option<Duration>) -> Result<Option<String>> {
         if !self.shows_pdf().await? {
             return Ok(None);
         }
@@ -25,9 +28,10 @@ impl Tab {
         let node = json!({"backendNodeId": viewer_in(&document["root"]).ok_or_else(no_viewer)?});
         let viewer = self.cdp.send("DOM.resolveNode", node).await?["object"]["objectId"].take();
         let script = self.context.instance.scripts.main_world(MainWorld::Pdf);
+        let patience = patience.unwrap_or(LOADING_TIME).as_millis();
         let call = json!({
             "objectId": viewer, "awaitPromise": true, "returnByValue": true,
-            "functionDeclaration": format!("function () {{ return {script}(this, {LOADING_MS}); }}"),
+            "functionDeclaration": format!("function () {{ return {script}(this, {patience}); }}"),
         });
         match self.cdp.send("Runtime.callFunctionOn", call).await?["result"]["value"].take() {
             Value::String(text) => Ok(Some(text)),

@@ -1,8 +1,9 @@
 //! `emulate`, `permit`, and a PDF in a tab.
 
+use eref_browser::{platform, setup};
 use serde_json::json;
 
-use crate::support::{Eref, Response, Site};
+use crate::support::{Eref, Response, Running, Site};
 
 const PAGE: &str =
     "<meta name=viewport content='width=device-width'><h1>Here</h1><a href=/ target=_blank>Again</a>";
@@ -58,6 +59,36 @@ fn a_session_poses_in_all_its_tabs_until_it_is_reset() {
 }
 
 #[test]
+fn a_browser_that_is_only_attached_to_gets_its_own_size_back() {
+    let (eref, site) = (Eref::shared(), Site::html(PAGE));
+    let profile = eref.cwd().join("profile");
+    let mut chromium = eref.program(setup::find_browser().unwrap());
+    chromium.args([
+        "--headless",
+        "--remote-debugging-port=0",
+        "--window-size=900,700",
+        "--disable-background-networking",
+    ]);
+    chromium.args(
+        ["--gaia-url", "--gcm-checkin-url", "--component-updater=url-source"]
+            .map(|flag| format!("{flag}=http://127.0.0.1:1")),
+    );
+    chromium
+        .arg(format!("--user-data-dir={}", profile.display()))
+        .args(platform::is_root().then_some("--no-sandbox"));
+    let chromium = Running::start(&mut chromium);
+    let address = std::iter::repeat_with(|| chromium.error_line())
+        .find_map(|line| Some(line.split_once("listening on ")?.1.to_owned()));
+
+    eref.ok(&["--cdp", &address.unwrap(), "open", &site.url("/")]);
+    let usual = eref.eval(PROBE);
+    eref.ok(&["emulate", "--device", "Pixel 7", "--color-scheme", "dark"]);
+    assert_eq!(eref.eval("[innerWidth, devicePixelRatio]"), json!([412, 2.625]));
+    eref.ok(&["emulate", "--reset"]);
+    assert_eq!((usual[0].as_u64(), eref.eval(PROBE)), (Some(900), usual.clone()));
+}
+
+#[test]
 fn a_permission_is_for_one_site_and_ends_with_the_session() {
     const STATES: &str = "Promise.all(['geolocation', 'clipboard-read', 'notifications'].map(async name => \
         (await navigator.permissions.query({name})).state === 'granted'))";
@@ -94,7 +125,7 @@ fn text_reads_every_page_of_a_pdf_without_fetching_it_again() {
 
     let arrival = eref.ok(&["open", &site.url("/bill")]);
     assert!(arrival.contains("this is a PDF"), "{arrival}");
-    let first = eref.ok(&["text"]);
+    let first = eref.ok(&["text", "--timeout", "60s"]);
     assert!(first.contains("第1行") && first.contains("add --page 2"), "{first}");
     let whole = eref.ok(&["text", "--all"]);
     assert!(whole.ends_with("400.00") && !whole.contains("e5=button"), "{whole}");

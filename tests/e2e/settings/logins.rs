@@ -28,6 +28,8 @@ fn cookies_are_listed_set_and_cleared_by_site() {
     assert_eq!(eref.ok(&["cookies", "clear"]), "cleared 2 cookies");
     assert_eq!(eref.ok(&["cookies"]), "no cookies");
     assert_eq!(eref.ok(&["cookies", "--all"]), r#""lang"="zh-hans" "localhost/""#);
+    eref.ok(&["cookies", "set", "lang", "zh", "--domain", ".例子.localhost"]);
+    assert_eq!(eref.ok(&["cookies", "clear", "lang", "--domain", "例子.LocalHost"]), "cleared 1 cookie");
     let log = eref.ok(&["log", "--all", "--json"]);
     assert!(!log.contains("dark-moss") && !log.contains("f3a9c1"));
     assert!(

@@ -3,39 +3,43 @@
 const VIEWER = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai";
 const GREETING_INTERVAL_MS = 100;
 
+/** @typedef {(HTMLIFrameElement | HTMLEmbedElement) & { postMessage?: Window["postMessage"], loading?: Promise<any> }} Viewer */
+
+/** @param {Viewer} viewer @param {string} type */
+function send(viewer, type) {
+  ("contentWindow" in viewer ? viewer.contentWindow : viewer)?.postMessage?.({ type }, "*");
+}
+
+/** The viewer's next message of this type. @param {string} type @returns {Promise<any>} */
+function next(type) {
+  return new Promise((resolve) => {
+    addEventListener("message", function hear({ origin, data }) {
+      if (origin !== VIEWER || data.type !== type) return;
+      removeEventListener("message", hear);
+      resolve(data);
+    });
+  });
+}
+
+/** A greeting that comes before the viewer has started is lost, so it is repeated. @param {Viewer} viewer */
+function greet(viewer) {
+  send(viewer, "initialize");
+  const greeting = setInterval(send, GREETING_INTERVAL_MS, viewer, "initialize");
+  return next("documentLoaded").finally(() => clearInterval(greeting));
+}
+
 /**
- * Resolves to null if the document does not load in time: it is damaged, or waits for a password.
- * @param {(HTMLIFrameElement | HTMLEmbedElement) & { postMessage?: Window["postMessage"], isLoaded?: boolean }} viewer
+ * Resolves to null if the document is damaged, or has not loaded in time, as when it waits for a password.
+ * @param {Viewer} viewer
  * @param {number} patience in milliseconds
  * @returns {Promise<string | null>}
  */
-export function main(viewer, patience) {
-  /** @param {string} type */
-  const send = (type) => ("contentWindow" in viewer ? viewer.contentWindow : viewer)?.postMessage?.({ type }, "*");
-  const ask = () => ["selectAll", "getSelectedText"].forEach(send);
-  return new Promise((resolve) => {
-    const listening = new AbortController();
-    // A message that comes before the viewer has started is lost.
-    const greeting = setInterval(() => viewer.isLoaded || send("initialize"), GREETING_INTERVAL_MS);
-    /** @param {string | null} text */
-    const finish = (text) => {
-      clearInterval(greeting);
-      listening.abort();
-      resolve(text);
-    };
-    /** @param {MessageEvent} message */
-    const hear = ({ origin, data }) => {
-      if (origin !== VIEWER) return;
-      if (data.type === "getSelectedTextReply") finish(data.selectedText);
-      if (data.type !== "documentLoaded") return;
-      // The viewer says so only once.
-      viewer.isLoaded = data.load_state === "success";
-      if (viewer.isLoaded) ask();
-      else finish(null);
-    };
-    addEventListener("message", hear, { signal: listening.signal });
-    setTimeout(() => viewer.isLoaded || finish(null), patience);
-    if (viewer.isLoaded) ask();
-    else send("initialize");
-  });
+export async function main(viewer, patience) {
+  // The viewer tells of the load only once, so the answer is kept for later calls.
+  viewer.loading ??= greet(viewer);
+  const loaded = await Promise.race([viewer.loading, new Promise((resolve) => setTimeout(resolve, patience))]);
+  if (loaded?.load_state !== "success") return null;
+  send(viewer, "selectAll");
+  send(viewer, "getSelectedText");
+  return (await next("getSelectedTextReply")).selectedText;
 }
