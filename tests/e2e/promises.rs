@@ -72,6 +72,14 @@ fn losses(path: &str, then: &Value, now: &Value) -> Vec<String> {
     if is_kept { Vec::new() } else { vec![format!("{path} was {then}, and is {now}")] }
 }
 
+/// The steps of a printed workflow that do something. Which reads it keeps, and how they answer, may change.
+fn actions_of(workflow: &Value) -> Vec<&str> {
+    let is_action =
+        |line: &&str| !["#", "get ", "text ", "screenshot"].iter().any(|start| line.starts_with(start));
+    let lines = workflow["text"].as_str().unwrap().lines();
+    lines.filter(is_action).map(|line| line.trim_end_matches(" --quiet")).collect()
+}
+
 #[test]
 fn a_script_for_the_first_release_gets_the_same_answers() {
     let (eref, site) = (with_recorded_home(), Site::html(&recorded("page.html")));
@@ -99,15 +107,17 @@ fn a_script_for_the_first_release_gets_the_same_answers() {
 fn a_home_of_the_first_release_opens_whole() {
     let eref = with_recorded_home();
     for (words, mut then) in answers("readings") {
-        // Reports for people may be worded anew. A workflow is for programs.
-        if !words.ends_with("--as-workflow") {
-            then["text"] = "<string>".into();
+        let now = call(&eref, &words);
+        if words.ends_with("--as-workflow") {
+            assert_eq!(actions_of(&now), actions_of(&then));
         }
+        // Reports for people may be worded anew.
+        then["text"] = "<string>".into();
         // It is counted from a file's time, which a checkout does not keep.
         if let Some(expiry) = then.pointer_mut("/data/0/expires") {
             *expiry = "<string>".into();
         }
-        assert_eq!(losses("", &then, &call(&eref, &words)), [""; 0], "eref {words}");
+        assert_eq!(losses("", &then, &now), [""; 0], "eref {words}");
     }
 
     let site = Site::html(&recorded("page.html"));

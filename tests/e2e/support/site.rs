@@ -191,6 +191,7 @@ fn content_type(file: &Path) -> &'static str {
         Some("css") => "text/css; charset=utf-8",
         Some("json") => "application/json",
         Some("svg") => "image/svg+xml",
+        Some("pdf") => "application/pdf",
         Some("png") => "image/png",
         _ => "application/octet-stream",
     }

@@ -3,7 +3,7 @@
 const VIEWER = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai";
 const GREETING_INTERVAL_MS = 100;
 
-/** @typedef {(HTMLIFrameElement | HTMLEmbedElement) & { postMessage?: Window["postMessage"], loading?: Promise<any> }} Viewer */
+/** @typedef {(HTMLIFrameElement | HTMLEmbedElement) & { postMessage?: Window["postMessage"], documentLoad?: Promise<any> }} Viewer */
 
 /** @param {Viewer} viewer @param {string} type */
 function send(viewer, type) {
@@ -36,8 +36,8 @@ function greet(viewer) {
  */
 export async function main(viewer, patience) {
   // The viewer tells of the load only once, so the answer is kept for later calls.
-  viewer.loading ??= greet(viewer);
-  const loaded = await Promise.race([viewer.loading, new Promise((resolve) => setTimeout(resolve, patience))]);
+  viewer.documentLoad ??= greet(viewer);
+  const loaded = await Promise.race([viewer.documentLoad, new Promise((resolve) => setTimeout(resolve, patience))]);
   if (loaded?.load_state !== "success") return null;
   send(viewer, "selectAll");
   send(viewer, "getSelectedText");
