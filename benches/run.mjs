@@ -11,6 +11,7 @@ import { Site } from "./support/site.mjs";
 
 const PARTS = ["tokens", "refs", "hard", "tasks", "speed", "start", "scale", "gateway"];
 const USAGE = `usage: scripts/bench [--only PART,...] [--page TEXT] [--rounds N] [PAGE_FOLDER...]
+       scripts/bench field ...    real applications; see docs/benchmarks.md
 
   --only    some of: ${PARTS.join(", ")}
   --page    only the pages with TEXT in their name

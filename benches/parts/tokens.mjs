@@ -43,8 +43,13 @@ async function measureEref(eref, url, visible) {
   await sleep(ENTRANCE_MS);
   const first = await eref.json("snapshot", "--renumber");
   const views = await unfold(eref, first);
-  const all = await eref.json("snapshot", "--all", "--renumber");
-  const unreached = leftOut(visible, views.flatMap(({ data }) => data.elements));
+  const withRefs = views.flatMap(({ data }) => data.elements);
+  const all = await eref.json("snapshot", "--all");
+  // A link that is a value of its row is printed as text, and is reached by its name.
+  const printed = views.map(({ text }) => text).join("\n").replaceAll("\\", "");
+  const byName = all.data.elements.filter((/** @type {Shown & { name: string, text: string }} */ { role, name, text }) => role === "link" && printed.includes((text || name).slice(0, 20)));
+  const unreached = leftOut(visible, [...withRefs, ...byName]);
+  all.text = (await eref.json("snapshot", "--all", "--renumber")).text;
   return {
     unreached,
     deepest: Math.max(...views.map(({ depth }) => depth)),
@@ -88,7 +93,7 @@ function report(pages) {
     ["largest default snapshot", Math.max(...pages.map((page) => page.folded)), BUDGET],
     ["largest opened fold", Math.max(...pages.map((page) => page.largestFold)), BUDGET],
     ["`--all` / agent-browser's, median page", median(pages.map((page) => page.all / page.agentBrowser)), 0.75],
-    ["visible controls that no fold leads to", total.controls - total.reached, 0],
+    ["visible controls that neither a fold nor a printed name leads to", total.controls - total.reached, 0],
   ]);
   list("Out of reach", pages.flatMap(({ name, unreached }) => unreached.slice(0, 10).map(({ html }) => `${name}: \`${html}\``)));
 }

@@ -1,0 +1,95 @@
+// One trial: a folder with the applications' data, a brief for a model, and the log of that model's calls.
+
+import { spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { run } from "../support/process.mjs";
+import { sum, table, tokens } from "../support/report.mjs";
+import { repository } from "../support/site.mjs";
+import { APPS, PRISTINE, SOURCES, serve, stop } from "./apps.mjs";
+
+/** About what a model is charged for a picture of 1280x720. */
+const SCREENSHOT_TOKENS = 1200;
+
+/** @typedef {{ task: string, args: string[], reply: string, ok: boolean, ms: number }} Call */
+
+/** @type {Record<string, { program: () => string, home: string, quit: string, guide: (program: string) => Promise<string> }>} */
+export const TOOLS = {
+  eref: { program: () => process.env.EREF ?? "eref", home: "EREF_HOME", quit: "shutdown", guide: async () => readFileSync(repository("plugin/skills/eref/SKILL.md"), "utf8") },
+  "agent-browser": {
+    program: () => repository(`benches/node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`),
+    home: "HOME",
+    quit: "close",
+    guide: async (program) => (await run(program, ["skills", "get", "core"])).text,
+  },
+};
+
+/** @returns {{ id: string }[]} */
+const allTasks = () => Object.keys(APPS).flatMap((app) => JSON.parse(readFileSync(join(SOURCES, app, "tasks.json"), "utf8")));
+
+/** Runs a tool in the session that it has for one application. @param {string} folder @param {string} tool @param {string} app @param {string[]} args @param {string} [program] */
+export function runTool(folder, tool, app, args, program = TOOLS[tool].program()) {
+  const home = join(folder, `${tool}-${app}`);
+  mkdirSync(home, { recursive: true });
+  return run(program, args, { ...process.env, [TOOLS[tool].home]: home, AGENT_BROWSER_EXECUTABLE_PATH: process.env.EREF_BROWSER });
+}
+
+/** @param {string} folder @returns {{ tool: string, program: string }} */
+const settingOf = (folder) => JSON.parse(readFileSync(join(folder, "trial.json"), "utf8"));
+
+/** @param {string} folder @param {string} tool */
+export async function begin(folder, tool) {
+  if (existsSync(folder)) throw new Error(`${folder} exists. Each trial needs a new folder.`);
+  mkdirSync(folder, { recursive: true });
+  const program = TOOLS[tool].program();
+  writeFileSync(join(folder, "trial.json"), JSON.stringify({ tool, program }));
+  for (const app of Object.keys(APPS)) await serve(app, join(folder, app));
+  const call = [process.execPath, join(import.meta.dirname, "run.mjs"), "call", folder].map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(" ");
+  writeFileSync(join(folder, "browse"), `#!/bin/sh\nEREF_BROWSER=\${EREF_BROWSER:-$(command -v chromium)} exec ${call} "$@"\n`, { mode: 0o755 });
+  const brief = [
+    "Do these tasks with a command-line browser tool, whose guide follows them.",
+    `Run it only as \`${join(folder, "browse")} TASK_ID ARGS...\`, where ARGS would follow the tool's name. Use the id \`learn\` to read its help.`,
+    "Do not filter its output, read other files, or reach the applications in another way. Each application has a browser session of its own.",
+    "Work as you would for a user who pays for every token and call, but get each task right and change nothing else.",
+    ...allTasks().map((task) => JSON.stringify(task)),
+    await TOOLS[tool].guide(program),
+  ];
+  writeFileSync(join(folder, "brief.md"), `${brief.join("\n\n")}\n`);
+  console.log(`Give ${join(folder, "brief.md")} to a model that can run shell commands.`);
+}
+
+/** @param {string} folder @param {string} task @param {string[]} args */
+export async function call(folder, task, args) {
+  if (task !== "learn" && !allTasks().some(({ id }) => id === task)) throw new Error(`there is no task "${task}".`);
+  const { tool, program } = settingOf(folder);
+  const { ok, text, ms } = await runTool(folder, tool, task.split("-")[0], args, program);
+  appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms })}\n`);
+  console.log(text);
+  process.exitCode = ok ? 0 : 1;
+}
+
+/** Whether a task was done and nothing else changed, by the application's own files. @param {string} folder @param {string} task @param {string} answer */
+function verdict(folder, task, answer) {
+  const script = "import pathlib, runpy, sys; runpy.run_path(sys.argv[1])[sys.argv[2]](pathlib.Path(sys.argv[3]), sys.argv[4])";
+  const args = ["-B", "-c", script, join(SOURCES, task.split("-")[0], "check.py"), task.replaceAll("-", "_"), folder, answer];
+  const { status, stderr } = spawnSync("python3", args, { encoding: "utf8", env: { ...process.env, PYTHONPATH: SOURCES, FIELD_PRISTINE: PRISTINE } });
+  return status === 0 ? "right" : `WRONG: ${stderr.trim().split("\n").at(-1)}`;
+}
+
+/** @param {string} folder @param {Record<string, string>} answers by the id of each task that asks a question */
+export async function finish(folder, answers) {
+  const { tool, program } = settingOf(folder);
+  for (const app of Object.keys(APPS)) await Promise.all([runTool(folder, tool, app, [TOOLS[tool].quit], program), stop(join(folder, app))]);
+  const log = join(folder, "calls.jsonl");
+  /** @type {Call[]} */
+  const calls = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").map((line) => JSON.parse(line)) : [];
+  const figures = (/** @type {Call[]} */ own) => {
+    const pictures = own.filter(({ args }) => /\bscreenshot/.test(args.join(" "))).length;
+    const spent = sum(own.map(({ args, reply }) => tokens(args.join(" ")) + tokens(reply)));
+    return [own.length, own.filter(({ ok }) => !ok).length, pictures, spent, spent + pictures * SCREENSHOT_TOKENS, sum(own.map(({ ms }) => ms)) / 1000];
+  };
+  const rows = allTasks().map(({ id }) => [id, verdict(folder, id, answers[id] ?? ""), ...figures(calls.filter(({ task }) => task === id))]);
+  table(["Task", "Outcome", "Calls", "Errors", "Screenshots", "Tokens", "Cost", "Seconds"], [...rows, [tool, "", ...figures(calls.filter(({ task }) => task !== "learn"))]]);
+  process.exitCode = rows.every(([, outcome]) => outcome === "right") ? 0 : 1;
+}
