@@ -10,6 +10,7 @@ use crate::{
     fold::Order,
     lines::{self, Kind, Line},
     print::{Printer, header, state},
+    rect::Rect,
     tokens,
     view::Sheet,
 };
@@ -73,7 +74,7 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     let (old_lines, new_lines) =
         (lines::cut(old, old.all(), view.detail(true)), lines::cut(new, new.all(), view.detail(true)));
     let pairs = pair(old, &old_lines, new, &new_lines, &noise);
-    let mut reordered = reordered(&pairs);
+    let mut reordered = reordered(old, &old_lines, new, &new_lines, &pairs);
     reordered.extend(survivors(old, &old_lines, new, &new_lines, &pairs));
     let mut lines = Vec::new();
     for (index, line) in new_lines.into_iter().enumerate() {
@@ -131,6 +132,15 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         }
     }
 
+    // An icon that only needs a new ref is not worth a line. If its old ref is used, the refusal gives the new one.
+    let is_renumbered_icon = |&at: &usize| {
+        new.node(at).is(Flags::GUESSED)
+            && !new.node(at).is_field()
+            && replaces_lost(at)
+            && new.row_of(at).is_none()
+    };
+    let is_busy = new.is_busy();
+    lines.retain(|line| !(is_busy && line.nodes.iter().all(is_renumbered_icon)));
     if view.budget.is_some() && !view.text {
         lines = lines::fold_runs(new, lines, None);
     }
@@ -218,18 +228,52 @@ fn wording(page: &Page, line: &Line, noise: &HashSet<Key>) -> u64 {
     hasher.finish()
 }
 
-/// The new lines that stand in another order than they did, as after a sort.
-fn reordered(pairs: &[Option<usize>]) -> HashSet<usize> {
-    let mut in_order: Vec<usize> = pairs.iter().flatten().copied().collect();
-    in_order.sort_unstable();
-    let paired = pairs.iter().enumerate().filter_map(|(index, was)| Some((index, (*was)?)));
-    let displaced: Vec<usize> =
-        paired.zip(in_order).filter(|((_, was), due)| was != due).map(|((index, _), _)| index).collect();
-    displaced
-        .first()
-        .zip(displaced.last())
-        .map(|(&first, &last)| (first..=last).collect())
-        .unwrap_or_default()
+/// The new lines that have gone to another list, or stand in another order within theirs, as after a sort.
+fn reordered(
+    old: &Page,
+    old_lines: &[Line],
+    new: &Page,
+    new_lines: &[Line],
+    pairs: &[Option<usize>],
+) -> HashSet<usize> {
+    let mut lists: HashMap<usize, Vec<(usize, usize)>> = HashMap::new();
+    let mut moved = HashSet::new();
+    for (index, was) in pairs.iter().enumerate().filter_map(|(index, was)| Some((index, (*was)?))) {
+        let [(item, list), (old_item, old_list)] =
+            [item_of(new, &new_lines[index]), item_of(old, &old_lines[was])];
+        let has_left = new.key(item) == old.key(old_item)
+            && new.key(list) != old.key(old_list)
+            && new
+                .index_of(old.key(old_list))
+                .is_some_and(|left| !new.subtree(left).contains(&list) && !new.subtree(list).contains(&left));
+        moved.extend(has_left.then_some(index));
+        lists.entry(list).or_default().push((index, was));
+    }
+    for lines in lists.into_values() {
+        let mut in_order: Vec<usize> = lines.iter().map(|(_, was)| *was).collect();
+        in_order.sort_unstable();
+        let is_displaced = |at: &usize| lines[*at].1 != in_order[*at];
+        if let Some((first, last)) =
+            (0..lines.len()).find(is_displaced).zip((0..lines.len()).rfind(is_displaced))
+        {
+            moved.extend(lines[first..=last].iter().map(|(index, _)| *index));
+        }
+    }
+    moved
+}
+
+/// The item that a line is a part of, and the list of that item.
+fn item_of(page: &Page, line: &Line) -> (usize, usize) {
+    let start = line.record.unwrap_or(line.first());
+    let is_listed = |&at: &usize| {
+        page.node(at).is_item()
+            || (page.node(at).is(Flags::REPEATED) && page.node(at).rect.height < Rect::TALL)
+    };
+    let item = line
+        .record
+        .or_else(|| [start].into_iter().chain(page.ancestors(start).take(4)).find(is_listed))
+        .unwrap_or(start);
+    (item, page.parent(item).unwrap_or(0))
 }
 
 /// The rows that stayed in a table which mostly changed, as after a filter. Without them the new rows

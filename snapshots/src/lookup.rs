@@ -19,6 +19,11 @@ impl Page {
                 return found;
             }
         }
+        if role == "clickable" {
+            // A fold lists names without their roles.
+            let is_named = |&at: &usize| !self.nodes[at].is_field() && self.has_name(at, &name, false);
+            return self.narrow(self.controls(self.all()).filter(is_named).collect(), within);
+        }
         let has_badge = |&at: &usize| matches!(&*self.nodes[at].role, "link" | "tab" | "menuitem");
         let is_named = |&at: &usize| text::loosely_equal(&name, without_badge(&self.nodes[at].name));
         self.narrow(

@@ -203,6 +203,11 @@ impl Page {
                 .any(|at| has_words(&self.nodes[at].name) || has_words(self.nodes[at].value()))
     }
 
+    /// On a page with few controls, nothing that is left out is worth the call that asks for it.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.controls(self.all()).nth(30).is_some()
+    }
+
     pub(crate) fn texts(&self) -> HashSet<&str> {
         self.nodes.iter().filter(|node| !node.is_control()).map(|node| node.name.as_str()).collect()
     }

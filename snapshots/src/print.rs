@@ -49,6 +49,9 @@ pub fn state(page: &Page, at: usize) -> String {
     let node = page.node(at);
     let mut state = match node.value() {
         "" => String::new(),
+        value if value == node.name && node.is(Flags::GUESSED) && !node.is(Flags::TAKES_TEXT) => {
+            String::new()
+        }
         _ if node.is(Flags::SECRET) => "=***".to_owned(),
         value => format!("={}", text::quote(value, VALUE_WIDTH)),
     };

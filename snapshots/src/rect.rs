@@ -10,6 +10,9 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    /// A box of this height is more likely a panel than a row.
+    pub const TALL: i32 = 200;
+
     pub fn is_known(self) -> bool {
         self.width > 0 && self.height > 0
     }

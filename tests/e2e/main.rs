@@ -1,6 +1,7 @@
 //! End to end: the real binary, real Chromium and the real gateway.
 
 mod actions;
+mod applications;
 mod approvals;
 mod batches;
 mod cli;

@@ -1,7 +1,7 @@
 // Checking, at the moment of an input, that an element and its record are still as the last reading showed them.
 
 import { ariaName } from "./controls.js";
-import { classOf, elementOf, holds, shadowOf } from "./dom.js";
+import { classOf, elementOf, focusedElement, holds, shadowOf } from "./dom.js";
 import { isCurrent } from "./hints.js";
 import { changeCount, changes, ownText, seen } from "./watch.js";
 
@@ -16,7 +16,9 @@ export function pledge({ id, reading, witnesses, force }) {
   const { url } = seen;
   const read = changes.read;
   const name = seen.names.get(element);
-  const checks = witnesses.map((witness) => checkOf(witness, element, read));
+  // The field that is being left may tidy its text, as an effect of this very input.
+  const left = focusedElement();
+  const checks = witnesses.filter((witness) => !(left?.matches("input,textarea") && elementOf(witness.element) === left)).map((witness) => checkOf(witness, element, read));
   const keepsContext = () => force || checks.every((check) => check());
   // A control that is a whole row has its clock in its name. The witnesses vouch for the figures that matter.
   const keepsName = () => name === undefined || ariaName(element) === name || (!!element.firstElementChild && wordingOf(ariaName(element)) === wordingOf(name));

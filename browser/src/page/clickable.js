@@ -107,5 +107,5 @@ function makeControl(node, element, text) {
 /** The arrow of a select or the knob of a switch does what its field does. @param {Element} element @param {string} name */
 function isPartOfField(element, name) {
   const isWidget = (/** @type {Element} */ box) => box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
-  return /^$|select|input|switch|picker|checkbox|radio|suffix|prefix|caret/.test(name) && lineage(element).slice(1, 5).some(isWidget);
+  return /^$|select|input|switch|picker|checkbox|radio|suffix|prefix|caret|^(arrow|chevron|angle) (up|down)$/.test(name) && lineage(element).slice(1, 5).some(isWidget);
 }

@@ -29,6 +29,7 @@ const TAP_DELAY_MS = 400;
  * @property {"pointer" | "text"} input
  * @property {number} clicks how many are to come in all
  * @property {number} clicked
+ * @property {number} released how often the button has come up
  * @property {boolean} anyPart the pointer may land on a control inside the element
  * @property {number} until
  * @property {Verdict} verdict
@@ -56,7 +57,7 @@ export function listenFirst() {
 
 /** @param {Pledge | undefined} pledge @param {"pointer" | "text"} input @param {number} clicks @param {boolean} [anyPart] */
 export function arm(pledge, input, clicks, anyPart = false) {
-  watch = { pledge, input, clicks, clicked: 0, anyPart, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
+  watch = { pledge, input, clicks, clicked: 0, released: 0, anyPart, until: performance.now() + LONGEST_WATCH_MS, verdict: "waiting" };
   changes.listener = noteReaction;
   if (pledge && input === "pointer") rewording.observe(pledge.element.getRootNode(), { subtree: true, childList: true, characterData: true });
 }
@@ -66,6 +67,8 @@ export function disarm() {
   const ended = watch;
   watch = changes.listener = undefined;
   rewording.disconnect();
+  // A page that counts presses itself may answer the second before its click.
+  if (ended?.verdict === "halved" && ended.released >= ended.clicks) return "done";
   // A press that the page answered, as a menu does, needs no click after it. Nor does a tap or a drag.
   return !ended || (ended.verdict === "pressed" && (ended.ownDoing || ended.touchEnd || !ended.clicks)) ? "done" : ended.verdict;
 }
@@ -122,6 +125,7 @@ function admitsPointer(current, event) {
     if (event.type === "touchstart") current.touchStart = event;
     if (event.type === "touchend") current.touchEnd = event;
     if (CLICK_EVENTS.includes(event.type)) current.clicked++;
+    if (event.type === "mouseup") current.released++;
     current.verdict = current.clicked && current.clicked >= current.clicks ? "done" : "pressed";
     return true;
   }

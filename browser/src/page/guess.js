@@ -12,12 +12,26 @@ const LONGEST_LABEL = 60;
 
 /** @param {Element} element @param {boolean} isField */
 export function guessName(element, isField) {
-  const rules = isField ? [hint, nearbyLabel, fromIdentifier] : [hint, fromPicture, fromIconClass, fromLinkTarget, fromIdentifier, fromClass];
+  const rules = isField ? [captionOfDropdown, hint, nearbyLabel, fromIdentifier] : [hint, fromPicture, fromIconClass, fromLinkTarget, fromIdentifier, fromClass];
   for (const rule of rules) {
     const name = squeeze(rule(element));
     if (/[\p{L}\p{N}]/u.test(name)) return name;
   }
   return "";
+}
+
+/** @type {WeakMap<Element, string>} */
+const captions = new WeakMap();
+
+/** What a dropdown says that is none of its options is its name, also after a choice has replaced it. @param {Element} dropdown */
+function captionOfDropdown(dropdown) {
+  const list = dropdown.matches("[role=combobox]") && dropdown.querySelector("[role=listbox],[role=menu]");
+  if (!list || captions.has(dropdown)) return captions.get(dropdown);
+  const said = squeeze([...dropdown.childNodes].filter((part) => !part.contains(list)).map((part) => (part instanceof Element ? shownText(part) : part.textContent)).join(" "));
+  const options = [...list.querySelectorAll("*")].map((part) => squeeze(part.textContent));
+  const isCaption = options.some(Boolean) && said.length <= LONGEST_LABEL && !options.some((option) => option && (option === said || said.startsWith(`${option} `)));
+  if (said && isCaption) captions.set(dropdown, said);
+  return captions.get(dropdown);
 }
 
 /** An icon that is hidden, or the search field of a shut menu, says nothing about the control. @param {Element} element */

@@ -92,8 +92,16 @@ impl Tree {
         if children.len() < 2 || !children.iter().any(|&child| is_placed(child)) {
             return;
         }
-        let are_alike = all(&|child| self.nodes[child].is(Flags::REPEATED) || self.nodes[child].is_item());
-        let are_cells = all(&|child| is_placed(child) && self.contents[child].nodes <= CELL_NODES);
+        let is_row =
+            |child: usize| self.nodes[child].is(Flags::REPEATED) && self.rect(child).height < Rect::TALL;
+        let are_alike = all(&|child| {
+            is_row(child) || self.nodes[child].is_item() || self.nodes[child].is(Flags::IN_DRAWING)
+        });
+        let are_cells = all(&|child| {
+            is_placed(child)
+                && self.contents[child].nodes <= CELL_NODES
+                && self.rect(child).height < Rect::TALL
+        });
         if (are_alike || are_cells)
             && let Some(lines) = self.screen_lines(children)
         {

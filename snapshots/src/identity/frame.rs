@@ -65,6 +65,19 @@ impl Page {
         items.map(|current| Text { link: String::new(), ..self.text_at(current.item) }).collect()
     }
 
+    /// Whether a control is one of a set of tabs, pages or steps.
+    pub(crate) fn is_among_current(&self, at: usize) -> bool {
+        let current = self.derived.current.get_or_init(|| self.find_current());
+        let is_like = |current: &Current| {
+            let chosen = self.owner(current.item).unwrap_or(current.item);
+            current.set.contains(&at)
+                && self.node(chosen).role == self.node(at).role
+                && self.node(chosen).depth == self.node(at).depth
+                && self.node(at).role != "button"
+        };
+        self.node(at).role == "tab" || current.iter().any(is_like)
+    }
+
     fn find_current(&self) -> Vec<Current> {
         let is_chosen = |&at: &usize| {
             let is_in_popup = || {

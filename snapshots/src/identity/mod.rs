@@ -215,10 +215,14 @@ impl Description {
 
     /// A few words on where the element is: its row, its pane or its section.
     pub fn context(&self) -> Option<String> {
+        let has_words = self.record.texts.iter().any(|text| text.kind == Kind::Plain);
         let has_content = self.record.content().next().is_some();
         let key = || {
             self.record.texts.iter().filter(move |text| {
-                text.is_key && text.at != self.at && (text.kind != Kind::Caption || !has_content)
+                text.is_key
+                    && text.at != self.at
+                    && (text.kind != Kind::Caption || !has_content)
+                    && (self.is_in_row || text.kind == Kind::Plain || !has_words)
             })
         };
         // A pane is best named by what stands right before the control.

@@ -156,7 +156,12 @@ impl Cutter<'_> {
             true => node.name.len().min(WHOLE_NAME_BYTES) + node.value().len().min(100),
             false => node.name.len(),
         };
-        let tied = tie == self.tie && tie != Tie::None && !(tie == Tie::Prose && node.is(Flags::BREAK));
+        // An element that is a control only by its listener leaves the mark of a new block to its text.
+        let first_text = self.page.subtree(at).find(|&inner| self.page.node(inner).is_text());
+        let starts_block = node.is(Flags::BREAK)
+            || first_text
+                .is_some_and(|text| self.page.node(text).is(Flags::BREAK) && node.is(Flags::REPEATED));
+        let tied = tie == self.tie && tie != Tie::None && !(tie == Tie::Prose && starts_block);
         let has_room = |line: &&mut Line| {
             self.bytes + bytes <= LINE_BYTES && line.controls(self.page).count() < LINE_CONTROLS
         };

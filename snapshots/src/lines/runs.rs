@@ -3,8 +3,6 @@
 use super::{Kind, Line};
 use crate::{Flags, Page, fold, text};
 
-/// On a page with fewer controls, no run is worth the call that opens its fold.
-const BUSY_PAGE: usize = 30;
 /// Icons whose names are only guessed are folded from this many on.
 const ICON_RUN: usize = 4;
 /// A run has this many like controls, and shows the first few.
@@ -15,9 +13,11 @@ const FAMILIAR_RUN: usize = 7;
 /// The names that the fold of a run lists, together; and those of familiar controls.
 const NAMES_WIDTH: usize = 120;
 const FAMILIAR_WIDTH: usize = 50;
-/// A list shows this many rows, and more while they stay within `LIST_WIDTH`.
-const SHOWN_ROWS: usize = 8;
-const LIST_WIDTH: usize = 560;
+/// A list of this many rows is shown whole. A longer one is mostly filtered or searched before it is read.
+const SHORT_LIST: usize = 12;
+/// Such a list shows this many rows, and more while they stay within `LIST_WIDTH`.
+const SHOWN_ROWS: usize = 5;
+const LIST_WIDTH: usize = 360;
 /// A fold of fewer rows saves less than the call that opens it.
 const FEWEST_FOLDED_ROWS: usize = 5;
 
@@ -33,15 +33,12 @@ pub(crate) fn fold_runs(page: &Page, lines: Vec<Line>, before: Option<&Page>) ->
         Some(before) => fold_familiar(page, &lines, before),
         None => lines,
     };
-    if page.controls(page.all()).nth(BUSY_PAGE).is_none() {
+    if !page.is_busy() {
         return lines;
     }
     let lines = replace_runs(&lines, small, |run| fold_like_controls(page, run));
-    let is_icon = |line: &Line| {
-        small_control(page, line)
-            .filter(|&at| page.node(at).is(Flags::GUESSED) && line.sign.is_empty())
-            .map(drop)
-    };
+    let is_icon =
+        |line: &Line| small_control(page, line).filter(|&at| page.node(at).is(Flags::GUESSED)).map(drop);
     replace_runs(&lines, is_icon, |run| {
         if run.len() < ICON_RUN { run.to_vec() } else { vec![named_fold(page, run, NAMES_WIDTH)] }
     })
@@ -94,7 +91,11 @@ fn small_control(page: &Page, line: &Line) -> Option<usize> {
     let [at] = line.nodes[..] else { return None };
     let node = page.node(at);
     let is_shape = node.is(Flags::IN_DRAWING) && !node.name.is_empty() && !node.is(Flags::GUESSED);
-    let is_small = node.is_control() && !node.is_field() && page.address(at).is_none() && !is_shape;
+    let is_small = node.is_control()
+        && !node.is_field()
+        && node.role != "scrollable"
+        && node.details().url.is_empty()
+        && !is_shape;
     (line.kind == Kind::Content
         && is_small
         && text::width(&node.name) <= if page.is_whole_row(at) { 16 } else { 40 })
@@ -137,7 +138,7 @@ fn fold_tail(page: &Page, rows: &[Line]) -> Vec<Line> {
         width <= LIST_WIDTH
     });
     let end = rows.len().min(start + fit.count().max(SHOWN_ROWS));
-    if rows.len() - (end - start) < FEWEST_FOLDED_ROWS {
+    if rows.len() <= SHORT_LIST || !page.is_busy() || rows.len() - (end - start) < FEWEST_FOLDED_ROWS {
         return rows.to_vec();
     }
     let fold = |part: &[Line]| match part.len() < FEWEST_FOLDED_ROWS {

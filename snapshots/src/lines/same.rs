@@ -32,6 +32,12 @@ pub(crate) fn mark_same(page: &Page, lines: &[Line], before: &Page, refs: &mut R
         for line in run {
             let kept = |at: usize| page.is_site_wide(at).then(|| refs.known_number(page, at)).flatten();
             let numbers: Option<Vec<u32>> = line.controls(page).map(kept).collect();
+            // One that an earlier page numbered first is printed, so that the range can go on.
+            let numbers = numbers.filter(|own| {
+                own.first()
+                    .zip(range.numbers.first())
+                    .is_none_or(|(own, first)| own > first || range.numbers.len() == 1)
+            });
             let skipped = |own: &Vec<u32>| Some(own.first()?.wrapping_sub(*range.numbers.last()?));
             if numbers.as_ref().and_then(skipped).is_some_and(|gap| gap > WIDEST_GAP + 1) {
                 out.extend(std::mem::take(&mut range).into_lines(page));

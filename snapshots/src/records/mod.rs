@@ -19,12 +19,10 @@ pub(crate) use self::{
     keys::Row,
     texts::{Kind, Text},
 };
-use crate::{Flags, Page};
+use crate::{Flags, Page, rect::Rect};
 
 /// A part of the page larger than this is a region, not a row.
 const ROW_NODES: usize = 400;
-/// In pixels.
-const TALL: i32 = 200;
 
 /// Worked out on first use, since most of a long page is never shown.
 #[derive(Debug, Default)]
@@ -95,8 +93,8 @@ impl Page {
             };
             // Panels of an application may be built alike, but they are tall and of different widths.
             let (own_box, other_box) = (self.node(row).rect, self.node(peer).rect);
-            let is_drawn_alike =
-                own_box.height.max(other_box.height) < TALL || own_box.width.abs_diff(other_box.width) <= 8;
+            let is_drawn_alike = own_box.height.max(other_box.height) < Rect::TALL
+                || own_box.width.abs_diff(other_box.width) <= 8;
             peer != row
                 && (self.node(row).is_item()
                     || (is_drawn_alike && (self.node(row).is(Flags::REPEATED) || is_built_alike())))

@@ -41,9 +41,11 @@ impl Page {
         let mut pane = Pane { extent: self.subtree(at), ..Pane::default() };
         // A form with nothing to say for itself belongs to what leads up to it.
         let mut has_left_pane = false;
+        // What follows a tab is the panel that it chooses.
+        let is_tab = self.is_among_current(at);
         for up in self.ancestors(at) {
             let (node, outer) = (self.node(up), self.subtree(up));
-            let after = if has_left_pane { 0..0 } else { pane.extent.end..outer.end };
+            let after = if has_left_pane || is_tab { 0..0 } else { pane.extent.end..outer.end };
             let found = [self.ends_of(outer.start..pane.extent.start, at), self.ends_of(after, at)].concat();
             pane.extent = outer;
             let is_named = pane.near.iter().any(Text::is_content);

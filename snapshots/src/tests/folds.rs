@@ -33,3 +33,14 @@ fn a_modal_comes_before_all_else() {
         links(" ", "Plan", 20, "")
     )));
 }
+
+#[test]
+fn a_run_of_like_controls_lists_its_names_and_a_long_list_folds_its_tail() {
+    let days: String =
+        (1..=31).map(|day| format!(" button:{day}{}\n", if day == 17 { " ;selected" } else { "" })).collect();
+    let tools = ["bold", "italic", "quote", "code"].map(|icon| format!(" link:{icon} ;guessed\n")).concat();
+    let row =
+        |n: u32| format!(" row\n  cell\n   \"Order {n} of the northern region\"\n  cell\n   button:Ship\n");
+    let outline = format!("generic\n{days}generic\n{tools}table\n{}", (1..=40).map(row).collect::<String>());
+    insta::assert_snapshot!(snapshot(&page(&outline), &mut Refs::default(), &View::default()).text);
+}

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::support::{Eref, Site, repository};
 
-const LAYOUTS: [&str; 8] = ["table", "items", "cards", "flat", "leading", "links", "icons", "shadow"];
+const LAYOUTS: [&str; 10] =
+    ["table", "items", "cards", "flat", "leading", "links", "icons", "shadow", "pinned", "placed"];
 
 #[derive(Default)]
 struct Tally {
@@ -27,7 +28,7 @@ fn play(site: &Site, layout: &str, seed: u64, steps: usize) -> Tally {
     let mut records = strings(&eref.eval("report()")["records"]);
     let buttons = regex::Regex::new(r"(e\d+)=(?:button|link)").unwrap();
     for step in 0..steps {
-        let snapshot = eref.ok(&["run", "snapshot; evaluate mutate()"]);
+        let snapshot = eref.ok(&["run", "snapshot --all; evaluate mutate()"]);
         let refs: Vec<String> =
             buttons.captures_iter(&snapshot).map(|found| format!("@{}", &found[1])).collect();
         assert_eq!(refs.len(), records.len(), "{snapshot}");
@@ -78,5 +79,5 @@ fn a_changing_list_is_never_hit_in_the_wrong_row() {
         faults.len()
     );
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(possible > steps / 2 && completed * 100 >= possible * 95);
+    assert!(possible > steps / 2 && completed * 100 >= possible * 98);
 }
