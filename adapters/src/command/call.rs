@@ -126,7 +126,9 @@ pub fn find_command(name: &str) -> Option<&'static Command> {
 }
 
 pub fn takes_target(arg: &Arg) -> bool {
-    arg.get_value_parser().type_id() == ValueParser::from(clap::value_parser!(Target)).type_id()
+    // `type` reads its first word as text, since that may be all that it has.
+    arg.get_id() == "target"
+        || arg.get_value_parser().type_id() == ValueParser::from(clap::value_parser!(Target)).type_id()
 }
 
 fn flag_name(word: &str) -> &str {

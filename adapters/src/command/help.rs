@@ -26,7 +26,7 @@ pub fn summary() -> String {
 
 /// The optional values that a command is seldom used without.
 fn is_telling(command: &Command, arg: &Arg) -> bool {
-    takes_target(arg) || arg.get_id() == "url" || command.has_subcommands()
+    takes_target(arg) || arg.get_id() == "url" || command.get_name() == "type" || command.has_subcommands()
 }
 
 pub(super) fn overview() -> String {

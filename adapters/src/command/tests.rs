@@ -24,6 +24,7 @@ fn every_command_prints_as_it_is_written() {
         text --page 2; get text; get value input[Name] --force; get url --quiet; get title
         get text @e1 --all; get attr @e1 href; get count css=li; is visible @e1
         click @e1 --button right --format legacy --timeout 1.5s; dblclick e2; fill @e1 ""; type @e1 "-5"
+        type word; highlight @e1 "a b"; replace @e1 old ""
         select @e1 a "b c"; check checkbox-记住我; uncheck ref=e3; hover text=Hi; drag @e1 list[Done]
         key k meta; key k control; scroll down 600; scroll up --on @e4; upload @e1 a.txt b.txt; download @e1 a.csv; dialog accept yes
         emulate --device "Pixel 7" --offline on; permit clipboard geolocation --revoke; state load a.json

@@ -57,7 +57,7 @@ pub fn tools() -> Vec<Tool> {
     let tool = |(name, command, parameters): (&'static str, &str, &[Parameter])| {
         let action = declaration(command);
         let properties = parameters.iter().map(|parameter| (parameter.0, parameter.schema(action))).collect();
-        let required = parameters.iter().filter(|parameter| parameter.argument(action).is_required_set());
+        let required = parameters.iter().filter(|parameter| parameter.is_required(action));
         let required: Vec<_> = required.map(|parameter| parameter.0).collect();
         let mut about = action.get_about().map(ToString::to_string).unwrap_or_default();
         if action.has_subcommands() {
@@ -87,12 +87,14 @@ fn words(tool: &str, action: &Command, parameters: &[Parameter], given: &JsonObj
     for parameter @ Parameter(name, _, kind) in parameters {
         let argument = parameter.argument(action);
         let word = match (given.get(*name).unwrap_or(&Value::Null), kind) {
-            (Value::Null, _) if argument.is_required_set() => {
+            (Value::Null, _) if parameter.is_required(action) => {
                 return Err(wrong(format!("{name} is missing")));
             }
             (Value::Null, _) | (Value::Bool(false), Kind::Flag) => continue,
             // Models that must send every parameter leave the optional ones empty.
-            (Value::String(text), _) if text.is_empty() && *name == "ref" && !argument.is_required_set() => {
+            (Value::String(text), _)
+                if text.is_empty() && *name == "ref" && !parameter.is_required(action) =>
+            {
                 continue;
             }
             (Value::Bool(true), Kind::Flag) => String::new(),
@@ -122,6 +124,11 @@ fn choices(argument: &Arg) -> Vec<String> {
 }
 
 impl Parameter {
+    /// `type` given one word alone would type it, even if that was meant as the ref.
+    fn is_required(&self, action: &Command) -> bool {
+        self.argument(action).is_required_set() || action.get_name() == "type"
+    }
+
     fn argument<'a>(&self, action: &'a Command) -> &'a Arg {
         let declared = action.get_arguments().find(|argument| argument.get_id() == self.1);
         declared.expect("each parameter names an argument")
