@@ -4,10 +4,12 @@ import { takesText, valueOf } from "./controls.js";
 import { idOf } from "./dom.js";
 import { pinned } from "./hints.js";
 import { MASK, isSecret, withoutSecrets } from "./secrets.js";
+import { codeBoxesAround, findSkins, spellsSecret } from "./skins.js";
 import { touch } from "./watch.js";
 
 /** Each ref reads `[ref=CHANNEL:ID]`. @param {Element} root */
 export function ariaTree(root) {
+  findSkins(document);
   const snapshot = playwright.generateAriaTree(root, { mode: "ai" });
   const nodes = [snapshot.root];
   /** @type {string[]} */
@@ -16,9 +18,11 @@ export function ariaTree(root) {
     const element = playwright.ariaNodeElement(node);
     const value = element && takesText(element) ? valueOf(element, "input") : "";
     if (value && isSecret(element, node.name, value)) {
-      if (value.length > 3) secrets.push(value);
+      const whole = codeBoxesAround(element).map((box) => box.value).join("") || value;
+      if (whole.length > 3) secrets.push(whole);
       node.children = [MASK];
     }
+    if (element && spellsSecret(element)) [node.name, node.children] = ["", []];
     // Newer drivers shorten an address to what differs from the page's. The format has it as the page wrote it.
     if ("url" in node.props && !node.props.url.startsWith("data:")) node.props.url = element.getAttribute("href") ?? "";
     if (node.ref) {
@@ -28,10 +32,12 @@ export function ariaTree(root) {
     }
     for (const child of node.children) if (typeof child !== "string") nodes.push(child);
   }
+  // Slots that are inline have no nodes of their own.
+  const hasSlots = secrets.length > 0 && [...root.querySelectorAll("*")].some(spellsSecret);
   const defuse = (/** @type {string} */ text) => text.replaceAll("[ref=", "[ref\\=").replace(/(e\d+)=/g, "$1\\=");
   for (const node of nodes) {
     node.name = defuse(withoutSecrets(node.name, secrets));
-    node.children = node.children.map((child) => (typeof child === "string" ? defuse(child) : child));
+    node.children = node.children.map((child) => (typeof child === "string" ? defuse(hasSlots ? withoutSecrets(child, secrets) : child) : child));
     for (const [key, text] of Object.entries(node.props)) node.props[key] = text.replaceAll("[ref=", "[ref\\=");
   }
   return playwright.renderAriaSnapshotAsYaml(playwright.renderAriaTreeAsJSON(snapshot, { mode: "ai" }).json, {}).toWellFormed();

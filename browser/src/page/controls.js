@@ -127,6 +127,8 @@ export function describeControl(element, role, aria, given) {
   /** @type {Details} */
   const details = {};
   const better = isField ? betterName(element, role, name) : "";
+  // A menu's caption cannot be told from a select's choice, but may serve to name it.
+  if (role === "combobox" && !name && !isTextField(element)) details.alias = choicesOn(element)[0]?.toWellFormed();
   if (better && name) details.alias = name.toWellFormed();
   if (better) [name, flags] = [better, flags | GUESSED];
   if (TICK_ROLES.has(role) && STATE_IN_NAME.test(name)) [details.alias, name] = [name.toWellFormed(), name.replace(STATE_IN_NAME, "")];

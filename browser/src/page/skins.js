@@ -61,6 +61,11 @@ export function isEcho(element) {
   return skins.echoes.has(element) && (skins.echoes.get(element) || !pinned.has(element));
 }
 
+/** Whether an element is a slot that shows a character of a code. @param {Element} element */
+export function spellsSecret(element) {
+  return skins.echoes.get(element) === true && !skins.faces.has(element);
+}
+
 /** A code editor draws its own text, and takes the keys in an element that cannot be seen. @param {Element} keys */
 function editorAround(keys) {
   const takesKeys = keys instanceof HTMLTextAreaElement ? keys.tabIndex >= 0 : !!Reflect.get(keys, "editContext");
@@ -162,6 +167,8 @@ function isCodeBox(field) {
   if (!(field instanceof HTMLInputElement) || !/^(text|tel|number|password)$/.test(field.type) || field.offsetWidth > 96) return false;
   const clues = `${field.autocomplete} ${classOf(field)} ${classOf(field.parentElement ?? field)} ${field.name} ${field.ariaLabel}`;
   const isMarked = /one-time-code|otp|digit|(^|[^a-z])(pin|code)|验证码/i.test(clues);
-  const isSquare = field.maxLength < 0 && field.offsetWidth < field.offsetHeight * 1.25;
-  return isMarked ? field.value.length <= 1 || field.maxLength < 2 : !field.closest("td") && (field.maxLength === 1 || field.size === 1 || isSquare);
+  const isSquare = field.offsetWidth < field.offsetHeight * 1.6;
+  const takesDigits = field.inputMode === "numeric" || field.type === "tel" || field.type === "password";
+  if (field.maxLength === 1 || field.size === 1) return isMarked || (!field.closest("td") && field.maxLength <= 1);
+  return field.value.length <= 1 && (field.autocomplete === "one-time-code" || (isSquare && (isMarked || (takesDigits && field.maxLength < 0))));
 }

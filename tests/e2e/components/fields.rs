@@ -46,6 +46,32 @@ fn a_code_goes_in_whole_and_is_never_shown() {
 }
 
 #[test]
+fn no_format_spells_out_a_code() {
+    let page = visit(
+        "<div style='position: relative; display: flex'><div>Q</div><div>Z</div><div>Q</div><div>J</div>
+        <input aria-label=Code value=QZQJ style='position: absolute; color: transparent'></div>
+        <table><tr><td><input maxlength=1 size=1 name=otp value=X><input maxlength=1 size=1 name=otp value=W
+        ><input maxlength=1 size=1 name=otp value=X><input maxlength=1 size=1 name=otp value=W><td>Sent</table>",
+    );
+    for command in
+        ["snapshot --text", "snapshot --format aria", "snapshot --format legacy", "text", "get text"]
+    {
+        let reply = page.eref.ok(&["run", command]);
+        assert!(reply.contains("Sent") || command.contains("legacy"), "{reply}");
+        assert!(!reply.contains(['Q', 'Z', 'J', 'X', 'W']), "{reply}");
+    }
+}
+
+#[test]
+fn a_cell_that_invites_a_click_is_not_opened() {
+    let page = visit(
+        "<table><tr><td>Ann<td><span style='cursor: pointer' onclick='window.deleted = true'>Delete</span></table>",
+    );
+    page.eref.fails(&["fill", "text=Delete", "x"], "ELEMENT_UNSUITABLE");
+    assert_eq!(page.eref.eval("!window.deleted"), true);
+}
+
+#[test]
 fn a_dropdown_shows_its_choice_and_not_its_options() {
     let page = visit(
         "<style>[role=combobox] { position: relative; width: 200px; border: 1px solid; cursor: pointer }

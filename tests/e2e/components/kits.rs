@@ -88,6 +88,16 @@ impl Kit {
         self.works_a_table();
     }
 
+    /// Shutting a list or a calendar must leave the dialog around it open.
+    #[track_caller]
+    fn works_a_dialog(&self) {
+        self.sets(
+            "click button[编辑]; select combobox[仓库] 红 蓝; fill input[到货] 2031-03-28",
+            json!({"stores": ["红", "蓝"], "due": "2031-03-28", "editing": true}),
+        );
+        self.sets("click button[完成]", json!({"editing": false}));
+    }
+
     #[track_caller]
     fn works_a_table(&self) {
         self.sets(
@@ -113,6 +123,7 @@ fn element_plus() {
     kit.works_a_desktop_form("el", "期间");
     kit.works_the_newer_controls("input[请输入第 1 位 OTP 字符]");
     kit.sets("fill input[关键词] 茶; key Enter", json!({"words": ["茶"]}));
+    kit.works_a_dialog();
 }
 
 #[test]
@@ -123,6 +134,7 @@ fn element_ui() {
         "select css=.el-pagination__sizes 20条/页; click text=金额",
         json!({"size": 20, "sort": "ascending"}),
     );
+    kit.works_a_dialog();
 }
 
 #[test]

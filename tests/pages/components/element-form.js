@@ -47,6 +47,12 @@ function elementForm(plus) {
       <el-form label-width="90px" style="width: 760px">${Object.entries(items).map(([label, control]) => `<el-form-item label="${label}">${control}</el-form-item>`).join('')}</el-form>
       <el-dropdown @command="form.command = $event"><span>更多</span>
         ${plus ? `<template #dropdown><el-dropdown-menu>${menu}</el-dropdown-menu></template>` : `<el-dropdown-menu slot="dropdown">${menu}</el-dropdown-menu>`}</el-dropdown>
+      <el-button @click="form.editing = true">编辑</el-button>
+      <el-dialog ${plus ? 'v-model' : ':visible.sync'}="form.editing" title="到货单">
+        <el-form><el-form-item label="仓库"><el-select v-model="form.stores" multiple>${options('colours')}</el-select></el-form-item>
+          <el-form-item label="到货"><el-date-picker v-model="form.due" value-format="${day}"></el-date-picker></el-form-item></el-form>
+        <el-button @click="form.editing = false">完成</el-button>
+      </el-dialog>
       <el-table :data="rows" style="width: 500px" @selection-change="form.rows = $event.map((row) => row.name)" @sort-change="form.sort = $event.order">
         <el-table-column type="selection" width="50"></el-table-column>
         <el-table-column prop="name" label="客户" width="300"></el-table-column>
@@ -58,7 +64,7 @@ function elementForm(plus) {
     data: () => (window.model = () => JSON.parse(JSON.stringify(window.app.form)), {
       ...choices,
       found: [],
-      form: { tags: [], towns: [], prices: [100, 900], channels: ['邮件'], members: [], volume: 20, stars: 0, rush: false },
+      form: { tags: [], towns: [], prices: [100, 900], channels: ['邮件'], members: [], volume: 20, stars: 0, rush: false, stores: [], editing: false },
     }),
     methods: {
       search(text) { setTimeout(() => { this.found = text ? choices.cities.filter((it) => it.label.includes(text)) : []; }, 200); },

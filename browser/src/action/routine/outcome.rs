@@ -33,7 +33,7 @@ pub(super) enum Failure {
     CodeLength { boxes: usize, given: usize },
     CodeRefused { at: usize },
     NoOptions,
-    NoOption { value: String, options: Vec<String> },
+    NoOption { value: String, options: Vec<String>, chosen: Option<Vec<String>> },
     Twins { value: String, values: Option<Vec<String>> },
     OptionDisabled { value: String },
     NoDay { value: String },
@@ -104,8 +104,15 @@ impl Failure {
             Failure::NoOptions => {
                 error(ElementUnsuitable, "has no options", "Use `click`, or name a select or combobox")
             }
-            Failure::NoOption { value, options } => {
-                error(OptionNotFound, &format!("has no option {}", quote(value, 60)), &offer(value, options))
+            Failure::NoOption { value, options, chosen } => {
+                let chosen = chosen.as_deref().filter(|chosen| !chosen.is_empty());
+                let done =
+                    chosen.map(|chosen| format!(", but took {}", quoted(chosen, 40))).unwrap_or_default();
+                error(
+                    OptionNotFound,
+                    &format!("has no option {}{done}", quote(value, 60)),
+                    &offer(value, options),
+                )
             }
             Failure::Twins { value, values: Some(values) } => error(
                 TargetAmbiguous,
@@ -171,7 +178,11 @@ pub(in crate::action) fn no_focus() -> Error {
 pub(super) fn broken_off(control: &Found, refusal: &Refusal) -> Error {
     let (code, why) = match refusal {
         Refusal::Changed => (Code::RefStale, "changed under the pointer or the keys"),
-        Refusal::Disabled | Refusal::Readonly => (Code::ElementDisabled, "does not take the value"),
+        Refusal::Readonly => {
+            let what = format!("{} is read-only, and a click on it opened no picker", control.label());
+            return Error::new(Code::ElementDisabled, what, "Look for a button beside it");
+        }
+        Refusal::Disabled => (Code::ElementDisabled, "has been disabled"),
         Refusal::Unsuitable => (Code::ElementUnsuitable, "opened nothing that takes the value"),
         _ => (Code::ElementCovered, "has a part that cannot be reached"),
     };

@@ -2,6 +2,7 @@
 
 import { isDisabled, takesText } from "../controls.js";
 import { elementAt, focusedElement, holds, shownText } from "../dom.js";
+import { hasClassWord } from "../shells.js";
 import { intersect, plainBox } from "../sight.js";
 import { POPUP_MS, Stop, byScript, clickOn, hasFocus, sendTo, until } from "./moves.js";
 import { loosely } from "./options.js";
@@ -12,9 +13,13 @@ import { isOnShow } from "./popups.js";
 const CELLS = "td,[role=gridcell],[role=cell]";
 const CELL_EDITORS = "input:not([type=hidden],[type=checkbox],[type=radio]),textarea,select,[role=combobox],[contenteditable=true]";
 
-/** The cell that an element is, or is the plain text of. @param {Element} element */
+/** The cell that an element is, or is the plain text of, if clicking that is safe. @param {Element} element */
 export function cellAround(element) {
-  return element.closest("a[href],button,[role=button],input,select,textarea,[role=combobox]") ? undefined : (element.closest(CELLS) ?? undefined);
+  const cell = element.closest("a[href],button,[role=button],input,select,textarea,[role=combobox]") ? null : element.closest(CELLS);
+  const parts = cell ? [cell, ...cell.querySelectorAll("*")] : [];
+  // What invites a click and says nothing of editing may do something else, such as delete its row.
+  const mayAct = parts.some((part) => getComputedStyle(part).cursor === "pointer") && !parts.some((part) => hasClassWord(part, /^(edit|editable|editing)$/) || part.hasAttribute("data-edit"));
+  return cell && !mayAct ? cell : undefined;
 }
 
 /** Opens a cell, has `enter` give its editor the value, and commits that. @param {Element} cell @param {string} value @param {(editor: HTMLElement) => Moves<Note | void>} enter @returns {Moves<Note | void>} */

@@ -3,7 +3,7 @@
 import { controlRole, isDisabled, isReadOnly, isTextField, valueOf } from "../controls.js";
 import { focusedElement, holds, lineage } from "../dom.js";
 import { nextFrame } from "../settle.js";
-import { choicesOn } from "../shells.js";
+import { choicesOn, hasClassWord } from "../shells.js";
 import { plainBox } from "../sight.js";
 import { POPUP_MS, Stop, clickOn, giveFocus, sendTo, until } from "./moves.js";
 import { columnAfter, expanderOf, isChosen, isOffLimits, loosely, opensColumn, rowsIn, rowsNamed, rowsUnder, tickOn } from "./options.js";
@@ -34,10 +34,16 @@ function showsChoice(control, value) {
 /** @param {HTMLElement} control @param {string[]} values @returns {Moves<Note | void>} */
 export async function* choose(control, values) {
   const role = playwright.getAriaRole(control) ?? "";
-  const isAlwaysOpen = /^(listbox|radiogroup|tree|menu)$/.test(role) || (!role.endsWith("box") && !!control.querySelector("[role=radio],[type=radio]"));
+  const isList = /^(listbox|radiogroup|tree|menu)$/.test(role) && control.ariaExpanded === null;
+  const isAlwaysOpen = isList || (!role.endsWith("box") && [...control.querySelectorAll("[role=radio],[type=radio]")].some((radio) => radio.checkVisibility()));
   if (!isAlwaysOpen && !/^(combobox|input|button|)$/.test(controlRole(control, role))) throw new Stop({ kind: "noOptions" });
   const popup = new Popup(control);
-  if (isAlwaysOpen) return yield* new Chooser(popup, () => [control]).chooseAll(values);
+  if (isAlwaysOpen) {
+    const inPlace = new Chooser(popup, () => [control]);
+    yield* inPlace.chooseAll(values);
+    if (!inPlace.allMarked && control.isConnected && control.querySelector("[aria-selected],[aria-checked],[type=radio]")) throw new Stop({ kind: "notKept", holds: inPlace.rows().filter(isChosen).map(({ label }) => label).join(", ") });
+    return undefined;
+  }
   const before = shownValue(control);
   yield* popup.open();
   const chooser = new Chooser(popup, () => popup.layers());
@@ -62,7 +68,10 @@ class Chooser {
   labels = [];
   /** Whether the list marked each of them as chosen. */
   allMarked = true;
+  /** Whether the choice was put together from several columns, and so waits for an OK. */
   usedColumns = false;
+  /** The last text that was searched for. */
+  typed = "";
   /** Every label that was on show, for the error. @type {Set<string>} */
   seen = new Set();
 
@@ -129,26 +138,40 @@ class Chooser {
 
   /** Chooses a row. If that turns out to show another level, tells where to look in it. @param {Row} row @param {boolean} isNested @param {string | undefined} next @returns {Moves<((rows: Row[]) => Row[]) | undefined>} */
   async *pick(row, isNested, next) {
-    const { control } = this.popup;
-    const isTagged = !isNested && shownValue(control).split(", ").some((tag) => loosely(tag) === loosely(row.label));
-    const takesMany = !!tickOn(row) || !!row.element.closest("[aria-multiselectable=true]") || HIDDEN_TAGS.test(shownValue(control)) || this.layers().includes(control);
-    const isLevel = !!row.element.closest("[role=tabpanel]");
-    const wasOpenList = this.rows().map(({ element }) => element);
+    const before = this.rows().map(({ element }) => element);
     // In a multiple select, a second click would take the choice back.
-    if (isLevel || !((isTagged && !this.isSearching()) || (isChosen(row) && (takesMany || showsChoice(control, row.label))))) {
+    if (!this.isHeld(row, isNested)) {
       const tick = tickOn(row);
       yield* tick ? clickOn(tick, { isLast: !next }) : clickOn(row.element, { part: row.caption, isLast: !next });
     }
-    const rows = this.rows();
-    const isGone = !rows.some(({ element }) => element === row.element);
-    if (next !== undefined && rows.length && !this.isSearching() && !showsChoice(control, row.label) && (isLevel || (isGone && !rows.some(({ element }) => wasOpenList.includes(element))))) return (all) => all;
-    const { right } = plainBox(row.element);
-    if (next !== undefined && !isGone && !isChosen(row) && !showsChoice(control, row.label) && rowsNamed(columnAfter(rows, right), next).length) return ((this.usedColumns = true), (all) => columnAfter(all, right));
+    const isShown = showsChoice(this.popup.control, row.label);
+    const level = next === undefined || isShown ? undefined : this.levelAfter(row, before, next);
+    if (level) return level;
     this.allMarked &&= row.element.isConnected && isChosen(row);
-    this.labels.push(row.label);
-    const [first] = row.texts;
-    if (row.texts.length > 1 && !showsChoice(control, row.label)) this.labels.splice(-1, 1, first.trim());
+    // A control shows an option's first line alone.
+    this.labels.push(isShown ? row.label : row.texts[0].trim());
     return undefined;
+  }
+
+  /** Whether a row is among the control's choices already. A leaf's label may repeat in other branches. @param {Row} row @param {boolean} isNested */
+  isHeld(row, isNested) {
+    const { control } = this.popup;
+    if (row.element.closest("[role=tabpanel]") && !this.layers().includes(control) && this.layers().some((layer) => layer.querySelector("[role=tab]"))) return false;
+    const isTagged = !isNested && !this.isSearching() && shownValue(control).split(", ").some((tag) => loosely(tag) === loosely(row.label));
+    // Some lists mark the row under the pointer as selected.
+    const marksChoices = !!tickOn(row) || hasClassWord(row.element, /^checked$/) || !!row.element.closest("[aria-multiselectable=true]") || HIDDEN_TAGS.test(shownValue(control)) || this.layers().includes(control);
+    return isTagged || (isChosen(row) && (marksChoices || showsChoice(control, row.label)));
+  }
+
+  /** Where `next` is, if a click on a row with no arrow has led on: to a list in its place, or a column beside it. @param {Row} row @param {Element[]} before @param {string} next @returns {((rows: Row[]) => Row[]) | undefined} */
+  levelAfter(row, before, next) {
+    const rows = this.rows();
+    const isReplaced = rows.length && !this.isSearching() && !rows.some(({ element }) => before.includes(element));
+    if (isReplaced) return (all) => all;
+    const { right } = plainBox(row.element);
+    if (!row.element.isConnected || isChosen(row) || !rowsNamed(columnAfter(rows, right), next).length) return undefined;
+    this.usedColumns = true;
+    return (all) => columnAfter(all, right);
   }
 
   /** The field in which typing narrows the list. */
@@ -159,8 +182,6 @@ class Chooser {
     const fields = [...(focused && inside.includes(/** @type {HTMLInputElement} */ (focused)) ? [focused] : []), control, ...inside];
     return fields.filter(isTextField).find((field) => !isReadOnly(field) && !isDisabled(field) && field.checkVisibility());
   }
-
-  typed = "";
 
   isSearching() {
     return !!this.typed && this.searchField()?.value === this.typed;
@@ -181,7 +202,8 @@ class Chooser {
   async *find(value, below) {
     const look = () => {
       const rows = (below ?? ((all) => all))(this.rows());
-      for (const { label } of rows) this.seen.add(label);
+      // What a search shows may be only a notice that it found nothing.
+      for (const { label } of rows) if (!this.isSearching() || loosely(label).includes(loosely(value))) this.seen.add(label);
       const named = rowsNamed(rows, value);
       const [row, twin] = below || named.length < 2 ? named : columnAfter(named, -Infinity);
       if (twin) throw new Stop({ kind: "twins", value });
@@ -191,13 +213,13 @@ class Chooser {
     const field = below ? undefined : this.searchField();
     if (!field) await until(() => (below ? look() : this.rows().length), below ? POPUP_MS * 2 : OPTIONS_MS);
     let row = look();
+    const held = this.isSearching() ? "" : field?.value;
     if (!row && field) {
-      const [held, hadRows] = [field.value, this.rows().some(({ element }) => getComputedStyle(element).cursor === "pointer")];
+      const hadRows = this.rows().some(({ element }) => getComputedStyle(element).cursor === "pointer");
       yield* this.search(field, value);
       row = await until(look, hadRows ? POPUP_MS * 2 : OPTIONS_MS);
       // A search may go by what a person does not see, such as the option's key.
-      if (!row) yield* this.search(field, this.popup.control.ariaAutoComplete === "both" || !hadRows ? held : "");
-      if (!row && held && !hadRows) throw new Stop({ kind: "noOption", value, options: [...this.seen] });
+      if (!row) yield* this.search(field, "");
     }
     row ??= look() ?? (await this.scrollFor(look, below));
     for (let looks = 0; !row && looks < MOST_LOOKS; looks++) {
@@ -206,7 +228,8 @@ class Chooser {
       yield* clickOn(expander);
       row = look();
     }
-    if (!row) throw new Stop({ kind: "noOption", value, options: [...this.seen] });
+    if (!row && field && held) yield* this.search(field, held);
+    if (!row) throw new Stop({ kind: "noOption", value, options: [...this.seen], chosen: this.labels });
     // A list that is being filtered may still give its elements to other rows.
     await nextFrame();
     return look() ?? row;
@@ -236,6 +259,6 @@ class Chooser {
     const now = shownValue(control);
     if (HIDDEN_TAGS.test(now) && (this.allMarked || now !== before)) return undefined;
     if (now === before && !this.allMarked) throw new Stop({ kind: "notKept", holds: now });
-    return { kind: "shows", holds: now };
+    return now === before ? undefined : { kind: "shows", holds: now };
   }
 }

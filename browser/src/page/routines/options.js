@@ -56,19 +56,20 @@ export function loosely(text) {
   return text.normalize("NFKC").toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** The rows that `value` names: exactly, else loosely, else by their first line or ARIA's name. Never by a part of a word. @param {Row[]} rows @param {string} value */
+/** The rows that `value` names: exactly, else loosely, else by their first line, ARIA's name or their picture's. Never by a part of a word. @param {Row[]} rows @param {string} value */
 export function rowsNamed(rows, value) {
   const figure = (/** @type {string} */ text) => Number(/^(\d+)\s*[年月日号时時分秒点]?$/.exec(text.trim())?.[1]);
-  const isWhole = (/** @type {Row} */ row) => getComputedStyle(row.caption).display !== "inline" && squeeze(row.caption.textContent) === squeeze(row.texts[0]);
+  // A search may mark the first letters of a label, which makes them a text of their own.
+  const hasFirstLine = (/** @type {Row} */ { texts, caption }) => texts.length > 1 && !caption.matches("b,em,mark,[class*=highlight]") && (getComputedStyle(caption).display !== "inline" || caption.nextSibling instanceof Element);
+  const pictures = (/** @type {Row} */ { element }) => [...element.querySelectorAll("img")].flatMap((picture) => [picture.alt, picture.title]);
   /** @type {((row: Row) => boolean)[]} */
   const tests = [
     (row) => row.label === value || squeeze(row.texts.join("")) === value,
     (row) => loosely(row.label) === loosely(value),
     (row) => value.endsWith("…") && row.label.startsWith(value.slice(0, -1)),
     (row) => figure(row.label) === figure(value),
-    (row) => row.texts.length > 1 && isWhole(row) && loosely(row.texts[0]) === loosely(value),
-    (row) => row.texts.length > 1 && row.caption !== row.element && !row.caption.matches("b,em,mark,strong,[class*=highlight]") && row.caption.textContent === row.texts[0] && loosely(row.texts[0]) === loosely(value) && row.caption.nextSibling instanceof Element,
-    (row) => loosely(ariaName(row.element)) === loosely(value),
+    (row) => hasFirstLine(row) && row.caption.textContent === row.texts[0] && loosely(row.texts[0]) === loosely(value),
+    (row) => [ariaName(row.element), ...pictures(row)].some((name) => name && loosely(name) === loosely(value)),
   ];
   for (const test of tests) {
     const named = rows.filter(test);

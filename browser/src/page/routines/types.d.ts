@@ -22,7 +22,7 @@ type Failure =
   | { kind: "lostFocus"; sent: number; of: number }
   | { kind: "codeLength"; boxes: number; given: number }
   | { kind: "codeRefused"; at: number }
-  | { kind: "noOption"; value: string; options: string[] }
+  | { kind: "noOption"; value: string; options: string[]; chosen?: string[] }
   | { kind: "twins"; value: string; values?: string[] }
   | { kind: "optionDisabled" | "noDay"; value: string }
   | { kind: "stuck"; what: "wheel" | "caret" }
