@@ -34,6 +34,8 @@ export function invitation(element, style, outer, repeats) {
  */
 export function promote(nodes, at, element, box, invites) {
   if (nodes.length - at > 200) return;
+  // A listener on a whole table serves its rows.
+  if (element.querySelector("tr + tr")) return;
   const hasPointer = invites === "plainly";
   const { text, controls } = contentOf(nodes, at, nodes.length);
   // The thumb of a drawn scrollbar.

@@ -29,6 +29,7 @@ export function findSkins(root) {
     if (input.type === "checkbox" || input.type === "radio") noteTickBox(input);
     else if (input.type !== "hidden" && input.checkVisibility()) noteEchoesOf(input);
   }
+  for (const table of root.querySelectorAll("table")) noteCellsUnder(table);
   for (const box of root.querySelectorAll("[class*=slider],[class*=rate],[class*=rating]")) {
     if (isDrawnSlider(box) || (starsIn(box).length && !box.matches("[role]") && !box.querySelector("[role=radio],input"))) noteSkin(box, box);
   }
@@ -120,6 +121,22 @@ function slotsUnder(input) {
     if (slots.map((slot) => slot.textContent?.trim()).join("").toLowerCase() === input.value.toLowerCase()) return slots;
   }
   return [];
+}
+
+/** Some tables pin a column by laying a copy of it over themselves. The copy is the one that a person works. @param {HTMLTableElement} copy */
+function noteCellsUnder(copy) {
+  const layer = lineage(copy).slice(1, 3).find((box) => getComputedStyle(box).position === "absolute");
+  const [first] = copy.rows;
+  if (!layer || !first || !copy.checkVisibility()) return;
+  const isOriginal = (/** @type {HTMLTableElement} */ table) =>
+    !layer.contains(table) && table.rows.length === copy.rows.length && table.rows[0].cells.length > first.cells.length && Math.abs(plainBox(table).top - plainBox(copy).top) < 3;
+  const original = [...(layer.parentElement?.querySelectorAll("table") ?? [])].findLast((table) => isOriginal(table) && getComputedStyle(table.parentElement?.parentElement ?? table).position !== "absolute");
+  const likeness = (/** @type {Element} */ cell) => `${classOf(cell.firstElementChild ?? cell)}\n${cell.textContent}`;
+  for (const [at, row] of [...(original?.rows ?? [])].entries()) {
+    const [cells, copies] = [[...row.cells], [...copy.rows[at].cells]];
+    const under = [cells.slice(0, copies.length), cells.slice(-copies.length)].find((end) => end.length === copies.length && end.every((cell, place) => likeness(cell) === likeness(copies[place])));
+    for (const cell of under ?? []) skins.echoes.set(cell, false);
+  }
 }
 
 /** A thin track with a handle on it, and no role to say so. @param {Element} box */

@@ -170,7 +170,10 @@ fn layui() {
     );
     kit.shows(&["[地区]=\"华南\"", "[停用] disabled", "[邮件] checked", "[传真] disabled", "[评分]=\"4\""]);
     kit.refuses("select combobox[地区] 华北", "ELEMENT_DISABLED");
-    kit.works_a_table();
+    kit.sets(
+        "hover text=更多; click text=归档; check checkbox[] --in 李四; click text=删除 --in 王五",
+        json!({"command": "归档", "rows": ["李四"], "removed": "王五"}),
+    );
 }
 
 #[test]
