@@ -26,7 +26,9 @@ fn a_habit_with_one_meaning_works_in_the_shell() {
     eref.ok(&["wait", "--load", "networkidle"]);
     assert_eq!(eref.eval("outcome"), json!(["pay", "pay", "pay", "green tea"]));
 
-    assert!(eref.ok(&["find", "text", "Pay"]).contains("text"), "without an action it is still a search");
+    // Without an action it is still a search.
+    eref.ok(&["find", "text", "Pay"]);
+    assert_eq!(eref.eval("outcome.length"), 4);
     eref.ok(&["screenshot", "e1"]);
     assert!(!eref.cwd().join("e1").exists());
     assert!(eref.fails(&["tab-select", "0"], "USAGE").contains("`tab 1`"));

@@ -27,7 +27,7 @@ fn a_recording_replays_among_other_records_and_says_how_to_go_on_when_it_cannot(
     eref.ok(&["click", "@e2"]);
     eref.ok(&["get", "text"]);
     eref.ok(&["select", "@e3", "ada"]);
-    eref.ok(&["click", &ref_of(&page, "button[Close]")]);
+    eref.ok(&["click", "button[Close]"]);
     let workflow = eref.ok(&["log", "--as-workflow"]).replace("?Birch", "?${ROWS}");
     insta::assert_snapshot!(without_ports(&workflow));
     write(&eref, "close.eref", workflow + "\nkey x");

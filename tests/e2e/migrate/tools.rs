@@ -6,7 +6,7 @@ use super::{read, shell, write};
 use crate::support::{Eref, Output, Site};
 
 const DESK: &str = r#"<title>Desk</title>
-    <form onsubmit="document.cookie = 'clerk=' + this.clerk.value; log('in'); return false">
+    <form onsubmit="document.cookie = location.port + '=' + this.clerk.value; log('in'); return false">
       <label>Clerk <input name=clerk value=nobody></label></form>
     <label><input type=radio name=post onchange="log('express')"> Express</label>
     <ul><li class=parcel onclick="log('oak')">Oak<li class=parcel onclick="log('elm')">Elm</ul>
@@ -14,7 +14,7 @@ const DESK: &str = r#"<title>Desk</title>
     <button data-testid=note onclick="log(prompt('Note?'))">Note</button>
     <script>
       var outcome = [];
-      const log = (event) => outcome.push(`${document.cookie.match(/clerk=(\w+)/)?.[1]}:${event}`);
+      const log = (event) => outcome.push(`${document.cookie.match(location.port + '=([a-z]+)')?.[1]}:${event}`);
       setTimeout(() => { busy.remove(); window.ready = true }, 300);
     </script>"#;
 
