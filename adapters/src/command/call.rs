@@ -103,7 +103,9 @@ impl<'a> Call<'a> {
     /// The words that name elements, each with the length of its `--flag=` if it has one.
     pub fn targets(&self) -> Vec<(&'a Word, usize)> {
         let values = self.command().get_positionals().zip(&self.values);
-        let values = values.filter(|(arg, _)| takes_target(arg)).map(|(_, &word)| (word, 0));
+        // The one value of `type TEXT` is its text.
+        let is_text = self.values.len() == 1 && self.command().get_name() == "type";
+        let values = values.filter(|(arg, _)| takes_target(arg) && !is_text).map(|(_, &word)| (word, 0));
         let flags = self.flags.iter().filter(|flag| flag.declared.is_some_and(takes_target));
         let flags = flags.filter_map(|flag| match flag.value {
             Some(value) => Some((value, 0)),

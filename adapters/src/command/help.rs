@@ -1,14 +1,18 @@
 //! Help for agents, derived from the declarations and kept short since it is paid for in tokens.
 
 use clap::{Arg, Command};
-use eref_browser::action::GROUPS;
+use eref_browser::action::{Effect, GROUPS, facts_of};
 
 use super::{call::takes_target, grammar::GRAMMAR};
 
 /// Every command with its values but without its flags, for a tool's description. `T` is a target.
 pub fn summary() -> String {
     let mut forms: Vec<(String, String)> = Vec::new();
-    for command in GRAMMAR.get_subcommands() {
+    // Those that reach logins are closed to an agent, unless the policy says otherwise.
+    let is_open = |command: &&Command| {
+        facts_of(command.get_name()).is_none_or(|facts| facts.effect != Effect::TouchesLogins)
+    };
+    for command in GRAMMAR.get_subcommands().filter(is_open) {
         let choices = command.get_subcommands().map(|choice| choice.get_name().to_owned());
         let values =
             command.get_positionals().filter(|arg| arg.is_required_set() || is_telling(command, arg));

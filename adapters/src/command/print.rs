@@ -60,9 +60,7 @@ fn print_arguments<'a>(args: impl Iterator<Item = &'a Arg>, fields: &Value, word
 }
 
 fn print_value(arg: &Arg, value: &Value) -> String {
-    // The target of `type` is optional, and so is parsed as a plain word.
-    let is_target = takes_target(arg) || arg.get_id() == "target";
-    if let Some(target) = is_target.then(|| Target::deserialize(value).ok()).flatten() {
+    if let Some(target) = takes_target(arg).then(|| Target::deserialize(value).ok()).flatten() {
         return quote(&target.to_string());
     }
     match value {

@@ -81,8 +81,8 @@ export const api = {
   ariaTree: (/** @type {number} */ id) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
   query,
   countMatches,
-  /** @param {number} id @param {boolean} holdsOwnText */
-  selectorOf: (id, holdsOwnText) => withElement(id, (element) => selectorOf(element, holdsOwnText)),
+  /** @param {number} id @param {Parameters<typeof selectorOf>[1]} asked */
+  selectorOf: (id, asked) => withElement(id, (element) => selectorOf(element, asked)),
   /** @param {number} id @param {string} name */
   attributeOf: (id, name) => withElement(id, (element) => element.getAttribute(name)),
   hasFocusInInput: () => focusedElement() instanceof HTMLInputElement,

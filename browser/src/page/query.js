@@ -34,7 +34,7 @@ function byCss(selector) {
 }
 
 /** @param {string} path */
-function byXpath(path) {
+export function byXpath(path) {
   const result = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
   const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
   return nodes.map((node) => (node instanceof Element ? node : node?.parentElement)).filter((element) => !!element);

@@ -1,10 +1,10 @@
 // Selectors that find an element again on a later visit, for recorded workflows.
 
 import { allRoots, lineage, squeeze } from "./dom.js";
-import { byText } from "./query.js";
+import { byText, byXpath } from "./query.js";
 
 /** The attributes by which authors name an element, the most deliberate first. */
-const NAMING = ["data-testid", "data-test-id", "data-test", "data-cy", "id", "name", "href", "for", "title"];
+const NAMING = ["data-testid", "data-test-id", "data-test", "data-cy", "id", "name", "href", "for", "title", "placeholder"];
 /** Counters, hashes and the like, which frameworks make anew for each visit or build. */
 const GENERATED = /\d{3}|[-_:]\d+$|[-_]\d+[-_]|^[:«_]|(?=[a-f]*\d)[\da-f]{6}|^(?:css|sc|jsx|svelte|ng)-|__\w{5}$/i;
 /** Classes that come and go as the element is used. */
@@ -12,9 +12,12 @@ const PASSING = /active|focus|hover|select(?:ed|ing)|open|visible|show|expand|ch
 const LONGEST_MARK = 80;
 const MOST_CLASSES = 6;
 const MOST_ANCESTORS = 12;
+const MOST_NEIGHBOURS = 12;
 
-/** The most lasting selector that matches the element and nothing else that is shown. @param {HTMLElement} element @param {boolean} holdsOwnText */
-export function selectorOf(element, holdsOwnText) {
+/** The most lasting selector that matches the element and nothing else that is shown. @param {HTMLElement} element @param {{ holdsOwnText: boolean, onlyOwn: boolean, row: string | null }} asked */
+export function selectorOf(element, { holdsOwnText, onlyOwn, row }) {
+  const xpath = row && pathFromRow(element, row);
+  if (xpath) return { xpath };
   const roots = allRoots();
   const isUnique = (/** @type {string} */ selector) => {
     const shown = roots.flatMap((root) => [...root.querySelectorAll(selector)]).filter((match) => match === element || match.checkVisibility());
@@ -22,6 +25,7 @@ export function selectorOf(element, holdsOwnText) {
   };
   const own = namesOf(element).find(isUnique);
   if (own) return { css: own };
+  if (onlyOwn) return null;
   const text = holdsOwnText ? squeeze(element.textContent ?? "") : "";
   const withText = /\p{L}/u.test(text) && text.length <= LONGEST_MARK ? byText(text) : [];
   if (withText.length === 1 && withText[0] === element) return { text };
@@ -29,15 +33,29 @@ export function selectorOf(element, holdsOwnText) {
   const outer = lineage(element).slice(1, MOST_ANCESTORS + 1);
   const places = [...outer.flatMap(namesOf), ...outer.flatMap((up) => shapesOf(up).filter((shape) => shape.includes(".")))];
   const placed = [...shapes.filter((shape) => shape.includes(".")), ...places.flatMap((place) => shapes.slice(0, 3).map((shape) => `${place} ${shape}`))];
-  const css = placed.find(isUnique);
+  const marksOf = (/** @type {Iterable<Element>} */ near) => [...near].slice(0, MOST_NEIGHBOURS).flatMap(namesOf);
+  const beside = marksOf(element.parentElement?.children ?? []).map((mark) => `${mark} ~ ${shapes[0]}`);
+  const around = marksOf(element.querySelectorAll(NAMING.map((name) => `[${name}]`).join())).map((mark) => `${shapes[0]}:has(${mark})`);
+  const css = [...placed, ...beside, ...around].find(isUnique);
   return css ? { css } : null;
+}
+
+/** For a target that can have no `--in`: up from the text that names its row, and down to its class. @param {Element} element @param {string} row */
+function pathFromRow(element, row) {
+  if (row.includes('"')) return undefined;
+  const classes = shapesOf(element).flatMap((shape) => /\.([\w-]+)$/.exec(shape)?.[1] ?? []);
+  const paths = [2, 3, 4, 5].flatMap((up) => classes.map((name) => `//text()[normalize-space()="${row}"]/ancestor::*[${up}]//*[contains(concat(" ",@class," ")," ${name} ")]`));
+  return paths.find((path) => {
+    const matches = byXpath(path);
+    return matches.length === 1 && matches[0] === element;
+  });
 }
 
 /** @param {Element} element */
 function namesOf(element) {
   return NAMING.flatMap((attribute) => {
     const value = element.getAttribute(attribute);
-    if (!value || value === "#" || value.length > LONGEST_MARK || GENERATED.test(value) || /[\n?]/.test(value)) return [];
+    if (!value || value === "#" || value.length > LONGEST_MARK || GENERATED.test(value) || value.includes("\n")) return [];
     return attribute === "id" ? `#${CSS.escape(value)}` : `${CSS.escape(element.localName)}[${attribute}=${JSON.stringify(value)}]`;
   });
 }

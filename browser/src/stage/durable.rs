@@ -1,6 +1,7 @@
 //! The target that is likeliest to find an element again, on another day and among other records.
 
-use eref_snapshots::{Flags, Page};
+use eref_snapshots::{Flags, Page, address};
+use serde_json::json;
 
 use super::Found;
 use crate::{Selector, Target, log::Durable};
@@ -13,22 +14,29 @@ impl Found {
     pub(super) async fn durable(&self, takes_row: bool) -> Option<Durable> {
         let (page, at) = (&*self.page, self.at);
         let node = page.node(at);
-        let rows = if takes_row { page.row_labels(at) } else { Vec::new() };
+        let mut rows = page.row_labels(at);
+        // Where there can be no `--in`, the selector itself must name the row.
+        let unsaid_row = if takes_row { None } else { std::mem::take(&mut rows).into_iter().next() };
         let is_nameable = node.is(Flags::CONTROL) && node.name.len() <= LONGEST_NAME;
         let by_name = is_nameable.then(|| by_name(page, at, &rows, takes_row)).flatten();
-        if by_name.is_some() && !node.is(Flags::GUESSED) && !node.name.is_empty() {
+        let is_named = by_name.is_some() && !node.is(Flags::GUESSED) && !node.name.is_empty();
+        // A figure in a link's name is often a count, where its address stays.
+        let has_figure = matches!(&*node.role, "link" | "tab")
+            && by_name.as_ref().is_some_and(|it| {
+                it.target.split(['[', ']', ' ', '(', ')']).any(|word| word.parse::<u16>().is_ok())
+            });
+        let is_by_row = !rows.is_empty() && by_name.as_ref().is_some_and(|it| it.within.is_some());
+        if (is_named && !has_figure) || is_by_row {
             return by_name;
         }
         // What a field holds is the user's, and changes.
         let holds_own_text =
             !node.is(Flags::TAKES_TEXT) && !node.is(Flags::SECRET) && node.value().is_empty();
-        let selector: Option<Selector> = match &by_name {
-            Some(Durable { within: Some(_), .. }) if !rows.is_empty() => None,
-            _ => {
-                self.frame.call("selectorOf", (self.key().element, holds_own_text)).await.unwrap_or_default()
-            }
-        };
-        let by_selector = selector.map(|selector| {
+        let asked = json!({"holdsOwnText": holds_own_text, "onlyOwn": is_named, "row": unsaid_row});
+        let selector: Option<Selector> =
+            self.frame.call("selectorOf", (self.key().element, asked)).await.unwrap_or_default();
+        let has_no_secret = |selector: &Selector| address::masked(selector.parts().1) == selector.parts().1;
+        let by_selector = selector.filter(has_no_secret).map(|selector| {
             // In a row, an id may go by the position, and so come to mean another record.
             let row = rows.into_iter().find(|row| page.narrow(vec![at], Some(row)) == [at]);
             let within = row.filter(|_| matches!(selector, Selector::Css(_)));

@@ -104,9 +104,8 @@ fn split_by_lines(code: &str, start: usize) -> Vec<Command> {
         if from < done {
             continue;
         }
-        let lines = code[from..].split_inclusive('\n').take(
-            if PROGRAM.is_match(line) || line.trim_end().ends_with('\\') { LONGEST_COMMAND } else { 1 },
-        );
+        let may_go_on = PROGRAM.is_match(line) || line.contains("eref") || line.trim_end().ends_with('\\');
+        let lines = code[from..].split_inclusive('\n').take(if may_go_on { LONGEST_COMMAND } else { 1 });
         let mut ends = lines
             .filter(|line| !line.trim_end().ends_with('\\'))
             .map(|line| offset_in(code, line) + line.len());
