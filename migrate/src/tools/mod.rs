@@ -84,6 +84,8 @@ struct File<'a> {
     lasting: HashSet<String>,
     /// The session of each variable or function that stands for a tool, by where it is defined.
     alias_sessions: HashMap<usize, String>,
+    /// Those among them that could not be translated, and so still run the other tool.
+    left_aliases: HashSet<usize>,
     notes: Vec<Note>,
 }
 
@@ -101,6 +103,7 @@ impl<'a> File<'a> {
             has_session_variable,
             lasting: HashSet::new(),
             alias_sessions: HashMap::new(),
+            left_aliases: HashSet::new(),
             notes: Vec::new(),
         };
         let mut profiles = HashSet::new();
@@ -147,6 +150,9 @@ impl<'a> File<'a> {
     }
 
     fn translate(&mut self, call: &Call) {
+        if call.stands_for.as_ref().is_some_and(|alias| self.left_aliases.contains(&alias.start)) {
+            return self.note(call.span(), Outcome::Left("the line that defines its program is left".into()));
+        }
         let outcome = match self.meaning(call) {
             Ok(translation) if call.is_naming && translation.steps.len() > 1 => {
                 Outcome::Left("eref needs a step of its own for one of these flags".into())
@@ -160,6 +166,9 @@ impl<'a> File<'a> {
             Err(Gap::Unknown(reason) | Gap::Lacking(reason)) => Outcome::Left(reason),
             Err(Gap::Outside(field)) => Outcome::Outside(field),
         };
+        if call.is_naming && outcome != Outcome::Translated {
+            self.left_aliases.insert(call.program.start);
+        }
         if let Some(tool) = call.stands_for.clone().filter(|_| outcome != Outcome::Translated) {
             // The variable now runs eref, which must not get this line.
             self.draft.replace(call.program.clone(), self.draft.text[tool].into());
