@@ -61,8 +61,12 @@ impl GatewayBrowser {
 
     /// Like [`Self::resolve_tab`], and makes sure that the tab is there and may be used.
     pub async fn find_tab(&self, alias: Option<&str>) -> Result<String> {
-        let done = self.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": alias})).await?;
-        tab_of(&done).ok_or_else(|| failure("it named no tab"))
+        tab_of(&self.look_at(alias).await?).ok_or_else(|| failure("it named no tab"))
+    }
+
+    /// A tab's id, address and dialogs. Even the idlest `/act` would make the gateway forget an open dialog.
+    pub async fn look_at(&self, alias: Option<&str>) -> Result<Value> {
+        self.request("GET", "/dialogs", json!({"targetId": alias})).await
     }
 
     pub async fn close_tab(&self, tab: &str) -> Result<Value> {
@@ -73,11 +77,15 @@ impl GatewayBrowser {
         self.request("POST", path, body).await
     }
 
+    /// The fields of a `GET` go in its query.
     async fn request(&self, method: &str, path: &str, mut body: Value) -> Result<Value> {
         if let Some(fields) = body.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
         }
-        let query = self.profile.as_ref().map_or(json!({}), |profile| json!({"profile": profile}));
+        let mut query = if method == "GET" && body.is_object() { body.take() } else { json!({}) };
+        if let Some(profile) = &self.profile {
+            query["profile"] = json!(profile);
+        }
         let timeout = REQUEST_TIMEOUT.as_millis() as u64 + body["timeoutMs"].as_u64().unwrap_or(0);
         let request =
             json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout});

@@ -91,7 +91,7 @@ impl Host for GatewayHost {
 
     /// The gateway would take a dialog that it has not answered itself to be open still, and refuse to work the tab.
     async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool> {
-        let probe = self.browser.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": tab})).await?;
+        let probe = self.browser.look_at(Some(tab)).await?;
         let Some(dialog) = params::list(&probe["browserState"]["dialogs"], "pending").last() else {
             return Ok(false);
         };
@@ -163,7 +163,9 @@ fn keep_to_tab(bound: &str, action: &Action, tab: Option<&str>) -> Result<()> {
     let leaves = match action {
         Action::Tab(Tab { choice: TabChoice::Close, argument }) => argument.is_some(),
         Action::Tab(_) | Action::Tabs | Action::Windows | Action::Close => true,
-        _ => false,
+        // These reach the whole profile.
+        Action::Permit(_) => true,
+        _ => action.facts().effect == Effect::TouchesLogins,
     };
     if leaves || tab != Some(bound) { Err(pinned()) } else { Ok(()) }
 }

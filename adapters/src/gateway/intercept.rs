@@ -146,11 +146,11 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Decision> {
         Some(_) => {
             let plan =
                 Plan::of(params, if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref })?;
-            // A different `kind` keeps the gateway from merging the call's other fields into the request.
+            // It lists no request, and unlike an `act` leaves the gateway's note of an open dialog alone.
             let mut stand_in =
-                json!({"action": "act", "kind": "click", "request": {"kind": "wait", "timeMs": 1}});
+                json!({"action": "requests", "filter": "(stand-in)", "limit": 1, "clear": false});
             if let Some(tab) = params::tab_alias(params).or(tab.as_deref()) {
-                stand_in["request"]["targetId"] = json!(tab);
+                stand_in["targetId"] = json!(tab);
             }
             Ok(Decision::TakeOver {
                 takeover: take_over(call, attached, attempt, plan, tab).await?,

@@ -103,11 +103,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_definition_is_small() {
+    fn the_definition_names_every_command_in_under_500_tokens() {
         let mut function = definition();
+        let words: Vec<_> = function["description"].as_str().unwrap().split([' ', ',', '|', '\n']).collect();
+        for name in eref_browser::action::GROUPS.iter().flat_map(|(_, names)| *names) {
+            assert!(words.contains(name), "{name} is missing");
+        }
         function["name"] = json!("eref");
         let tokens =
             eref_snapshots::tokens::count(&json!({"type": "function", "function": function}).to_string());
-        assert!(tokens <= 400, "{tokens} tokens");
+        println!("{tokens} tokens");
+        assert!(tokens < 500, "{tokens} tokens");
     }
 }

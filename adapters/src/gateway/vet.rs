@@ -6,7 +6,7 @@ use eref_browser::{
     outside::{Deed, Outside},
 };
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     adapt::{self, Numbering},
@@ -60,7 +60,7 @@ pub async fn vet(call: &Call, params: &Value) -> Result<Option<String>> {
         // The tool's default tab is the last that any session used, so only the gateway knows it.
         let (browser, pinned) = call.browser()?;
         let alias = pinned.as_deref().or(params::tab_alias(params));
-        match browser.post("/act", json!({"kind": "wait", "timeMs": 1, "targetId": alias})).await {
+        match browser.look_at(alias).await {
             Ok(found) => (outside.page, tab) = (text(&found, "url").map(str::to_owned), tab_of(&found)),
             Err(error) if needs_page && guarded == Guarded::Everything => return Err(error),
             // A rule for some sites then applies, as the site is unknown.
