@@ -5,8 +5,11 @@ import assert from "node:assert/strict";
 import { EREF } from "./rig/gateway.mjs";
 import { stage } from "./setting.mjs";
 import { testGuards } from "./suites/guards.mjs";
+import { testJobs } from "./suites/jobs.mjs";
 import { testModes } from "./suites/modes.mjs";
 import { testOperation } from "./suites/operation.mjs";
+import { testParity } from "./suites/parity.mjs";
+import { testPolicy } from "./suites/policy.mjs";
 import { testRemote } from "./suites/remote.mjs";
 import { testTool } from "./suites/tool.mjs";
 
@@ -14,10 +17,14 @@ const setting = await stage(async (gateway) => {
   assert.match(await gateway.run(EREF, "openclaw", "install"), /^Installed the eref plugin/);
   // The plugin must find the home that it was installed from, whatever the gateway's environment.
   gateway.serviceEnv = { EREF_HOME: undefined };
+  gateway.configure({ plugins: { entries: { eref: { enabled: false } } } });
 });
 
+testParity(setting);
 testTool(setting);
 testRemote(setting);
 testModes(setting, { toolSearch: true });
 testGuards(setting);
+testPolicy(setting);
+testJobs(setting);
 testOperation(setting);

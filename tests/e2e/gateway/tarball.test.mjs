@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { EREF, repository } from "./rig/gateway.mjs";
 import { stage } from "./setting.mjs";
 import { testModes } from "./suites/modes.mjs";
+import { testProfiles } from "./suites/profiles.mjs";
 
 const setting = await stage(async (gateway) => {
   Object.assign(gateway.env, { npm_config_offline: "true", npm_config_update_notifier: "false" });
@@ -33,3 +34,5 @@ test("with scripts turned off, neither tool runs one", async () => {
   assert.notEqual((await gateway.browser("main", { action: "act", kind: "evaluate", fn: script })).status, 200);
   assert.match(await gateway.eref("main", "get title"), /登录 - 示例商城/);
 });
+
+testProfiles(setting);

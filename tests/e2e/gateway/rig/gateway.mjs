@@ -9,11 +9,13 @@ import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 
 import { freePorts, until } from "./http.mjs";
-import { serveModel, Turn } from "./model.mjs";
+import { serveModel } from "./model.mjs";
 
 export const repository = (path) => join(import.meta.dirname, "../../../..", path);
 export const EREF = process.env.EREF ?? repository("target/debug/eref");
-const OPENCLAW = repository("node_modules/.bin/openclaw");
+/** The pinned release, unless another is to be tried. */
+export const OPENCLAW_PACKAGE = process.env.EREF_TEST_OPENCLAW ?? repository("node_modules/openclaw");
+const OPENCLAW = join(OPENCLAW_PACKAGE, "../.bin/openclaw");
 /** The browser listens 11 ports above the gateway. */
 const PORTS = 12;
 
@@ -72,6 +74,8 @@ export class Gateway {
     EREF_HOME: this.home,
     // No test starts a sandbox, and none must find a container engine to start one in.
     DOCKER_HOST: `unix://${this.folder}/none`,
+    // In another locale Chromium calls every file with a Chinese name "download".
+    LANG: "C.UTF-8",
     NO_COLOR: "1",
   };
 
@@ -90,6 +94,22 @@ export class Gateway {
 
   configure(patch) {
     writeFileSync(this.#configFile, JSON.stringify(merge(JSON.parse(readFileSync(this.#configFile, "utf8")), patch)));
+  }
+
+  /** Changes the configuration of the running gateway. */
+  async reconfigure(patch) {
+    const reloads = () => this.output.split("hot reload applied").length;
+    const before = reloads();
+    this.configure(patch);
+    await until("the gateway has read the setting", () => reloads() > before, 180_000);
+  }
+
+  /** Sets eref's policy, and gives a function that restores the one before. */
+  setPolicy(rules) {
+    const file = join(this.home, "config.toml");
+    const before = readFileSync(file);
+    writeFileSync(file, `[policy]\n${rules}\n`);
+    return () => writeFileSync(file, before);
   }
 
   /** Runs a program as the gateway's operator would, and returns what it printed. */
@@ -155,15 +175,17 @@ export class Gateway {
 
   /** Runs an agent's turn in a new session, with `script` as the model. */
   turn(agent, script) {
-    const body = { model: `openclaw/${agent}`, messages: [{ role: "user", content: "Go on." }] };
     const headers = { "x-openclaw-session-key": `agent:${agent}:${randomUUID()}` };
-    return this.play(script, async () => (await this.post("/v1/chat/completions", body, headers)).text());
+    return this.play(script, async (content) => {
+      const body = { model: `openclaw/${agent}`, messages: [{ role: "user", content }] };
+      return (await this.post("/v1/chat/completions", body, headers)).text();
+    });
   }
 
-  /** Has `script` play the model in the turn that `start` causes. */
+  /** Has `script` play the model in the turn that `start` runs, with the prompt that it is given. */
   async play(script, start) {
-    const turn = (this.model.turn = new Turn());
-    const ended = start().then(
+    const turn = this.model.newTurn();
+    const ended = start(turn.prompt).then(
       (outcome) => turn.fail(new Error(`the turn ended early: ${JSON.stringify(outcome)}`)),
       (error) => turn.fail(error),
     );
@@ -175,6 +197,18 @@ export class Gateway {
       await ended;
     }
     return turn;
+  }
+
+  /** Like `play`, for a turn that `start` only sets off, such as a subagent's. */
+  async playAside(script, start) {
+    const turn = this.model.newTurn();
+    try {
+      await start(turn.prompt);
+      await turn.nextRequest();
+      await script(turn);
+    } finally {
+      turn.finish();
+    }
   }
 
   /** Connects as the operator, and gives each request for approval to `decide`. */

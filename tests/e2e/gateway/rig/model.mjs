@@ -5,17 +5,21 @@ import { json } from "node:stream/consumers";
 import { listen } from "./http.mjs";
 
 let lastCallId = 0;
+let lastTurn = 0;
 
 export const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
 
 /** One agent turn, from the model's side. */
-export class Turn {
+class Turn {
+  /** What the user says, by which the turn's requests are told from those of others. */
+  prompt = `Go on (${++lastTurn}).`;
   /** Each request that the model received, with the tool call that it answered with. */
   exchanges = [];
   #arrival = Promise.withResolvers();
   #response;
-  #describedBrowser = false;
+  #described = new Set();
+  #isFinished = false;
 
   get request() {
     return this.exchanges.at(-1).request;
@@ -28,7 +32,8 @@ export class Turn {
   receive(request, response) {
     this.exchanges.push({ request });
     this.#response = response;
-    this.#arrival.resolve();
+    if (this.#isFinished) this.finish();
+    else this.#arrival.resolve();
   }
 
   fail(error) {
@@ -54,15 +59,21 @@ export class Turn {
     return this.call("eref", { command });
   }
 
-  /** Calls the built-in tool, by way of Tool Search if that hides it. */
-  async browser(args) {
-    if (this.tools.includes("browser")) return this.call("browser", args);
-    if (!this.#describedBrowser) await this.call("tool_describe", { id: "browser" });
-    this.#describedBrowser = true;
-    return this.call("tool_call", { id: "browser", args });
+  browser(args) {
+    return this.tool("browser", args);
   }
 
+  /** Calls one of the gateway's tools, by way of Tool Search if that hides it. */
+  async tool(id, args) {
+    if (this.tools.includes(id)) return this.call(id, args);
+    if (!this.#described.has(id)) await this.call("tool_describe", { id });
+    this.#described.add(id);
+    return this.call("tool_call", { id, args });
+  }
+
+  /** Ends the turn, and any that follows in its session, such as the one that hears of a subagent's end. */
   finish() {
+    this.#isFinished = true;
     if (this.#response) this.#send({ content: "Done." }, "stop");
   }
 
@@ -74,14 +85,19 @@ export class Turn {
   }
 }
 
-/** Gives each request to `model.turn`. Turns run one at a time. */
+/** Gives each request to the earliest turn whose prompt it holds. */
 export async function serveModel() {
-  const model = await listen(async (request, response) => {
+  const turns = [];
+  const server = await listen(async (request, response) => {
+    // A cron run first asks whether the provider is there.
+    if (request.method === "GET") return void response.end(`{"data": []}`);
     const body = await json(request);
-    if (model.turn && body.tools) model.turn.receive(body, response);
+    const said = body.messages.filter((message) => message.role === "user").map(textOf).join("\n");
+    const turn = body.tools && turns.find(({ prompt }) => said.includes(prompt));
+    if (turn) turn.receive(body, response);
     else response.writeHead(400).end();
   });
-  return model;
+  return { ...server, newTurn: () => turns[turns.push(new Turn()) - 1] };
 }
 
 /** The ref that a reply gives to a control, in eref's format or the built-in tool's. */

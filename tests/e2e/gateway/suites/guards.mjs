@@ -1,7 +1,7 @@
 // Whatever the gateway forbids its own tool, it forbids eref.
 
 import assert from "node:assert/strict";
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -31,6 +31,7 @@ export function testGuards({ gateway, site, pages }) {
     assert.match(await gateway.eref(session, "click link[Leave]"), BLOCKED);
     assert.match(await gateway.eref(session, `open ${site.url("/exit")}; click link[Hop]`), BLOCKED);
     await gateway.eref(session, `open ${site.url("/exit")}`);
+    assert.match(await gateway.eref(session, ["evaluate", "document.links[0].click()"]), BLOCKED);
     await builtinRefuses(session, { action: "act", kind: "click", selector: "a:first-of-type" });
     assert.ok(!wasRequested("link") && !wasRequested("hop"));
   });
@@ -58,10 +59,11 @@ export function testGuards({ gateway, site, pages }) {
     t.after(() => rmSync(inbound, { recursive: true }));
     writeFileSync(outside, "private");
     writeFileSync(join(inbound, "sent.txt"), "public");
+    linkSync(outside, join(inbound, "hard.txt"));
     symlinkSync(outside, join(inbound, "link.txt"));
 
     await gateway.eref(session, `open ${site.url("/upload")}`);
-    for (const path of [outside, join(inbound, "link.txt"), `${inbound}/../../notes.txt`]) {
+    for (const path of [outside, join(inbound, "link.txt"), join(inbound, "hard.txt"), `${inbound}/../../notes.txt`]) {
       await builtinRefuses(session, { action: "upload", element: "input", paths: [path] });
       assert.match(await gateway.eref(session, ["upload", "css=input", path]), BLOCKED);
     }
@@ -75,6 +77,15 @@ export function testGuards({ gateway, site, pages }) {
     });
   }
 
+  test("a tool profile without the browser gains none through eref", async () => {
+    await gateway.turn("chatter", async (model) => {
+      assert.ok(!model.tools.includes("eref"));
+      assert.match(await model.browser({ action: "tabs" }), /Unknown tool/i);
+    });
+    const status = async (tool, args) => (await gateway.invoke("chatter", tool, args)).status;
+    assert.equal(await status("eref", { command: "tabs" }), await status("browser", { action: "tabs" }));
+  });
+
   test("a run that is pinned to a tab cannot leave it with either tool", async () => {
     const open = async (path) => (await gateway.browser("main:pin", { action: "open", targetUrl: site.url(path) })).details.targetId;
     // At its limit of tabs the gateway closes some, and spares only the newest.
@@ -84,7 +95,7 @@ export function testGuards({ gateway, site, pages }) {
       assert.match(await model.eref(`tab new ${site.url("/confirm")}`), /POLICY_BLOCKED: .*pinned/);
       assert.match(await model.browser({ action: "snapshot", targetId: other }), /run-bound/);
     };
-    await gateway.play(script, () => gateway.invoke("main", "pinned_turn", { targetId }));
+    await gateway.play(script, (prompt) => gateway.invoke("main", "pinned_turn", { targetId, prompt }));
   });
 
   test("an action that needs approval asks through the gateway", async (t) => {

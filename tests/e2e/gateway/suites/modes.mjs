@@ -65,6 +65,13 @@ export function testModes({ gateway, site }, { toolSearch }) {
       // A call without a ref is the built-in tool's to carry out, but eref's policy holds for it.
       const unapproved = await model.browser({ action: "act", kind: "click", selector: "button", doubleClick: true });
       assert.match(unapproved, /APPROVAL_REQUIRED/);
+
+      await model.browser({ action: "navigate", targetUrl: site.url("/long") });
+      for (const maxChars of [120, 500]) {
+        const [, shown] = (await model.browser({ action: "snapshot", maxChars })).match(/\n---\n([^]*)\n<<<END/);
+        assert.ok(shown.length <= maxChars && /^长页/.test(shown), shown);
+        if (maxChars === 500) assert.match(shown, /=button\[第0个[^]*=fold\[/);
+      }
     });
   });
 }

@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { EREF } from "../rig/gateway.mjs";
-import { until } from "../rig/http.mjs";
 import { refOf } from "../rig/model.mjs";
 
 export function testOperation({ gateway, site, pages }) {
@@ -20,6 +19,20 @@ export function testOperation({ gateway, site, pages }) {
     assert.ok(arms.upgrade.errors_per_call.value > 0);
     assert.match(await gateway.run("openclaw", "eref", "stats", "--agent", "shadow"), /too thin: shadow has 1 of/);
     assert.doesNotMatch(readFileSync(join(gateway.home, "gateway/ledger.jsonl"), "utf8"), /登录|"ada"|secret|http/);
+  });
+
+  test("compare's baselines are what the built-in tool sends", async () => {
+    const links = (from) => Array.from({ length: 200 }, (_, n) => `<li><a href="/${n}">Chapter ${from + n}</a>`).join("");
+    pages["/book"] = `<title>Book</title><button>Buy</button><nav><div><div><div><ul>${links(0)}</ul></div></div></div></nav>${links(200)}`;
+    const { baselines } = JSON.parse(await gateway.run(EREF, "compare", site.url("/book"), "--json")).data.sources[0];
+    await gateway.browser("shadow:compare", { action: "open", targetUrl: site.url("/book") });
+    for (const [index, mode] of [undefined, "efficient"].entries()) {
+      const { text } = await gateway.browser("shadow:compare", { action: "snapshot", mode });
+      const { controls, characters, cut } = baselines[index];
+      const [shown, sent] = [text.match(/- (link|button) /g).length, text.match(/\n---\n([^]*)\n<<<END/)[1].length];
+      assert.ok(Math.abs(controls.shown / shown - 1) < 0.05 && shown < 401, `${mode}: ${controls.shown} controls, not ${shown}`);
+      assert.ok(Math.abs((characters - cut) / sent - 1) < 0.05, `${mode}: ${characters - cut} characters, not ${sent}`);
+    }
   });
 
   test("eref carries on after the gateway's browser restarts", async () => {
@@ -50,19 +63,19 @@ export function testOperation({ gateway, site, pages }) {
     assert.deepEqual(new Set(picked), new Set([true, false]));
     // The next test needs an executable that it can take away, and a reload is slow.
     symlinkSync(EREF, binary);
-    gateway.configure({ plugins: { entries: { eref: { config: { binary, agents: { rollout: { percent: 0 } } } } } } });
-    await until("the gateway has read the setting", () => gateway.output.includes("hot reload applied"));
+    await gateway.reconfigure({ plugins: { entries: { eref: { config: { binary, agents: { rollout: { percent: 0 } } } } } } });
     assert.ok(await hasTool("main"));
     assert.ok(!(await hasTool(sessions[picked.indexOf(true)])));
   });
 
-  test("when eref fails in upgrade, the built-in result goes through and eref's refs are refused", async () => {
+  test("when eref fails in upgrade, the built-in tool still reads, but takes no ref of eref's and gets round no rule", async () => {
     await gateway.turn("upgrade", async (model) => {
       await model.browser({ action: "open", targetUrl: site.url("/login") });
       const submit = refOf(await model.browser({ action: "snapshot" }), "提交");
       rmSync(binary);
       process.kill(await gateway.bridgePid(), "SIGKILL");
       assert.match(await model.browser({ action: "act", kind: "click", ref: submit }), /ref may be eref's/);
+      assert.match(await model.browser({ action: "act", kind: "click", selector: "button" }), /policy could not be checked/);
       assert.match(await model.browser({ action: "snapshot" }), /button \\"提交\\" \[ref=/);
     });
   });

@@ -52,9 +52,11 @@ export function testTool({ gateway, site }) {
     assert.match(await gateway.eref(session, "get title"), /Accepted/);
     assert.match(await gateway.eref(session, "click button[Ask]"), /Sure\?/);
     assert.match(await gateway.eref(session, "dialog dismiss; get title"), /Dismissed/);
+    const { details } = await gateway.browser(session, { action: "act", kind: "evaluate", fn: "() => document.title" });
+    assert.deepEqual([details.result, details.blockedByDialog], ["Dismissed", undefined]);
   });
 
-  test("under the coding profile, the model gets errors in full, images as images, and whole wrappers", async () => {
+  test("under the coding profile with a browser, the model gets errors in full, images as images, and whole wrappers", async () => {
     await gateway.turn("coder", async (model) => {
       assert.match(await model.eref("click 'open"), /^error USAGE: .*quote/);
       assert.match(await model.eref(`open ${site.url("/login")}; click @e99`), /error REF_UNKNOWN: .*e99/);

@@ -10,8 +10,8 @@ export default {
       name: "pinned_turn",
       label: "pinned_turn",
       description: "Starts a turn that may use one tab",
-      parameters: { type: "object", properties: { targetId: { type: "string" } } },
-      async execute(_id, { targetId }) {
+      parameters: { type: "object", properties: { targetId: { type: "string" }, prompt: { type: "string" } } },
+      async execute(_id, { targetId, prompt }) {
         const id = randomUUID();
         await api.runtime.agent.runEmbeddedAgent({
           config,
@@ -22,7 +22,7 @@ export default {
           runId: id,
           provider: "local",
           model: "scripted",
-          prompt: "Go on.",
+          prompt,
           timeoutMs: 600_000,
           toolBindings: { browser: { kind: "tab", tabId: 1, target: "host", profile: "openclaw", targetId } },
         });
