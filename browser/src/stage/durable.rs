@@ -35,7 +35,8 @@ impl Found {
         let asked = json!({"holdsOwnText": holds_own_text, "onlyOwn": is_named, "row": unsaid_row});
         let selector: Option<Selector> =
             self.frame.call("selectorOf", (self.key().element, asked)).await.unwrap_or_default();
-        let has_no_secret = |selector: &Selector| address::masked(selector.parts().1) == selector.parts().1;
+        // A link's address may hold a secret.
+        let has_no_secret = |selector: &Selector| !matches!(selector, Selector::Css(css) if address::masked(css) != css.as_str());
         let by_selector = selector.filter(has_no_secret).map(|selector| {
             // In a row, an id may go by the position, and so come to mean another record.
             let row = rows.into_iter().find(|row| page.narrow(vec![at], Some(row)) == [at]);
