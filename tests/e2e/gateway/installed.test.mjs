@@ -11,6 +11,7 @@ import { testOperation } from "./suites/operation.mjs";
 import { testParity } from "./suites/parity.mjs";
 import { testPolicy } from "./suites/policy.mjs";
 import { testRemote } from "./suites/remote.mjs";
+import { testSettings } from "./suites/settings.mjs";
 import { testTool } from "./suites/tool.mjs";
 
 const setting = await stage(async (gateway) => {
@@ -27,4 +28,5 @@ testModes(setting, { toolSearch: true });
 testGuards(setting);
 testPolicy(setting);
 testJobs(setting);
+testSettings(setting);
 testOperation(setting);

@@ -69,7 +69,7 @@ export function testModes({ gateway, site }, { toolSearch }) {
       await model.browser({ action: "navigate", targetUrl: site.url("/long") });
       for (const maxChars of [120, 500]) {
         const [, shown] = (await model.browser({ action: "snapshot", maxChars })).match(/\n---\n([^]*)\n<<<END/);
-        assert.ok(shown.length <= maxChars && /^长页/.test(shown), shown);
+        assert.ok(shown.length <= maxChars && shown.startsWith("长页"), shown);
         if (maxChars === 500) assert.match(shown, /=button\[第0个[^]*=fold\[/);
       }
     });
