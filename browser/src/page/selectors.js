@@ -42,9 +42,13 @@ export function selectorOf(element, { holdsOwnText, onlyOwn, row }) {
 
 /** For a target that can have no `--in`: up from the text that names its row, and down to its class. @param {Element} element @param {string} row */
 function pathFromRow(element, row) {
-  if (row.includes('"')) return undefined;
+  const around = lineage(element).slice(1, MOST_ANCESTORS + 1).find((up) => up.textContent?.includes(row));
+  const label = [...(around?.querySelectorAll("*") ?? [])].findLast((inner) => squeeze(inner.textContent ?? "") === row);
+  if (!around || !label || row.includes('"')) return undefined;
+  // The label's tag is named, since the same words may stand elsewhere, as in a sidebar.
+  const start = `//*[local-name()="${label.localName}"][normalize-space()="${row}"]/ancestor::*[${lineage(label).indexOf(around)}]`;
   const classes = shapesOf(element).flatMap((shape) => /\.([\w-]+)$/.exec(shape)?.[1] ?? []);
-  const paths = [2, 3, 4, 5].flatMap((up) => classes.map((name) => `//text()[normalize-space()="${row}"]/ancestor::*[${up}]//*[contains(concat(" ",@class," ")," ${name} ")]`));
+  const paths = classes.map((name) => `${start}//*[contains(concat(" ",@class," ")," ${name} ")]`);
   return paths.find((path) => {
     const matches = byXpath(path);
     return matches.length === 1 && matches[0] === element;
