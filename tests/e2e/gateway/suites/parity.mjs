@@ -20,8 +20,10 @@ const PAGE = `<!doctype html><title>Bench</title>
     addEventListener(type, (event) => event.target.matches("button") && tell(type, event.target.textContent, ...held(event)));
   }
   addEventListener("keydown", (event) => /Enter|Escape/.test(event.key) && tell("key", event.key, event.target.value));
-  matchMedia("(width: 900px)").addEventListener("change", () => tell("resized"), { once: true });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => tell("dark"), { once: true });
+  // The gateway sets a new document's media again, so only the first page listens.
+  for (const [media, effect] of location.search ? [] : [["(width: 900px)", "resized"], ["(prefers-color-scheme: dark)", "dark"]]) {
+    matchMedia(media).addEventListener("change", () => tell(effect), { once: true });
+  }
 </script>
 <button id="b" style="position: absolute; left: 600px; top: 0; width: 80px; height: 40px">Plain</button>
 <p><input aria-label="Name" id="user"> <input aria-label="Note" id="note"> <input type="checkbox" aria-label="Agree" id="agree">
