@@ -42,12 +42,14 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
             Some(now) => drop(before.insert(now, at)),
             None => {
                 removed.push(number);
+                refs.mark_lost(number);
                 lost_names.insert((&old.node(at).role, &old.node(at).name));
                 lost_nodes.insert(old.key(at));
             }
         }
     }
-    let numbered: HashSet<usize> = refs.shown(new).into_iter().map(|(at, _)| at).collect();
+    let numbered: HashSet<usize> =
+        new.controls(new.all()).filter(|&at| refs.own_number(new, at).is_some()).collect();
     let noise: HashSet<Key> = new.all().filter(|&at| is_noise(new, at)).map(|at| new.key(at)).collect();
     let was_there = |at: usize| !old.named(&new.node(at).role, &new.lasting_name(at)).is_empty();
     let is_numbered = |at: usize| before.contains_key(&at) || (numbered.contains(&at) && was_there(at));
@@ -122,6 +124,7 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
                     lines.push(Line {
                         sign: if is_added { ADDED } else { CHANGED },
                         is_told,
+                        record: line.record.filter(|_| is_told),
                         ..Line::of(vec![at])
                     });
                 }

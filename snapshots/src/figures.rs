@@ -53,9 +53,11 @@ pub(crate) fn without_count(text: &str) -> &str {
     COUNT.find(text).map_or(text, |count| &text[..count.start()])
 }
 
-/// The digits of a sum of money, in its smallest printed unit.
+/// The digits of a sum of money, in its smallest printed unit: `$18`, `18.00 元`.
 pub(crate) fn amount(text: &str) -> Option<f64> {
-    static AMOUNT: Lazy<Regex> = Lazy::new(|| pattern(r"\p{Sc} ?[0-9][0-9.,]*|[0-9][0-9.,]* ?\p{Sc}"));
+    static AMOUNT: Lazy<Regex> = Lazy::new(|| {
+        pattern(r"\p{Sc} ?[0-9][0-9.,]*|[0-9][0-9.,]* ?\p{Sc}|^[0-9][0-9,]*\.[0-9]{2}(?:$|[^0-9%.])")
+    });
     AMOUNT.find(text)?.as_str().chars().filter(char::is_ascii_digit).collect::<String>().parse().ok()
 }
 

@@ -55,7 +55,8 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
             elements[elements.len() - 1].1
         }));
     }
-    for &opener in openers {
+    // Beside several visible matches, one more that is hidden is seldom the one that was meant.
+    for &opener in openers.iter().filter(|_| total < 2) {
         elements.push((opener, refs.number(page, opener)));
         out.push(format!(
             "note: hidden until you open e{}={}",

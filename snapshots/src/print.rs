@@ -216,14 +216,12 @@ impl Printer<'_> {
     /// Whether a tick box is named after the link beside it, as in "Select Alder".
     fn echoes_title(&self, line: &Line, at: usize) -> bool {
         let page = self.page;
+        let Some(row) = line.record.filter(|_| page.node(at).is_tick_box()) else { return false };
         let is_echoed = |other: usize| {
-            other != at
-                && text::width(&page.node(other).name) > 3
-                && page.node(at).name.contains(&page.node(other).name)
+            let title = page.node(other);
+            !title.is_tick_box() && text::width(&title.name) > 3 && page.node(at).name.contains(&title.name)
         };
-        line.record.is_some()
-            && page.node(at).is_tick_box()
-            && line.controls(page).filter(|&other| !page.node(other).is_tick_box()).any(is_echoed)
+        page.controls(page.subtree(row)).filter(|other| !line.values.contains(other)).any(is_echoed)
     }
 
     /// For twins on a line that does not show their row: the words that name it, unless a heading in it does.

@@ -33,6 +33,8 @@ struct Entry {
     identity: Identity,
     tab: u64,
     key: Key,
+    /// A reply has listed it as gone.
+    is_lost: bool,
 }
 
 /// What a number means on the page as it is now.
@@ -100,7 +102,7 @@ impl Refs {
             return Located::Element(at);
         }
         match self.elements.get(&number) {
-            Some(Entry { identity, tab, key }) => Located::Stale {
+            Some(Entry { identity, tab, key, .. }) => Located::Stale {
                 was: Some(identity),
                 node: page.index_of(*key),
                 other_tab: Some(*tab).filter(|&tab| tab != self.tab),
@@ -127,7 +129,7 @@ impl Refs {
         (page.key(at) == entry.key || self.own_number(page, at).is_none()).then_some(at)
     }
 
-    fn own_number(&self, page: &Page, at: usize) -> Option<u32> {
+    pub(crate) fn own_number(&self, page: &Page, at: usize) -> Option<u32> {
         let number = *self.by_key.get(&page.key(at))?;
         let entry = self.elements.get(&number)?;
         (entry.key == page.key(at) && entry.identity.find(page, entry.key) == Some(at)).then_some(number)
@@ -171,7 +173,8 @@ impl Refs {
     }
 
     fn store(&mut self, number: u32, page: &Page, at: usize) {
-        let entry = Entry { identity: Identity::of(page, at), tab: self.tab, key: page.key(at) };
+        let entry =
+            Entry { identity: Identity::of(page, at), tab: self.tab, key: page.key(at), is_lost: false };
         if let Some(old) = self.elements.insert(number, entry)
             && self.by_key.get(&old.key) == Some(&number)
         {
@@ -208,14 +211,19 @@ impl Refs {
         }
     }
 
-    /// The controls of an earlier reading that have a number, whether or not that has since moved on with them.
+    /// The controls of an earlier reading whose numbers the agent takes to be in force.
     pub(crate) fn shown(&self, page: &Page) -> Vec<(usize, u32)> {
         let number = |at: usize| {
             let number = *self.by_key.get(&page.key(at))?;
-            let (known, then) = (self.identity(number)?, page.describe(at));
-            (known.may_be(&then) || then.fits(&known.description)).then_some((at, number))
+            let entry = self.elements.get(&number).filter(|entry| !entry.is_lost)?;
+            let was = &entry.identity.description;
+            (was.role == page.node(at).role && was.name == page.lasting_name(at)).then_some((at, number))
         };
         page.controls(page.all()).filter_map(number).collect()
+    }
+
+    pub(crate) fn mark_lost(&mut self, number: u32) {
+        self.elements.entry(number).and_modify(|entry| entry.is_lost = true);
     }
 
     /// Bounds the table. Refs to what is on `page` stay, however many they are.

@@ -40,14 +40,27 @@ impl Tree {
             return;
         };
         let rows: Vec<Unit> = spans.iter().map(|span| units[span.clone()].concat()).collect();
-        let has_words = |row: &&Unit| row.iter().any(|&child| self.contents[child].has_words);
+        let has_value = |child: usize| {
+            self.contents[child].first_control.is_some_and(|at| !self.nodes[at].value().is_empty())
+        };
+        let has_words = |row: &&Unit| {
+            row.iter().any(|&child| {
+                self.contents[child].has_words || (has_twins && row.len() > 1 && has_value(child))
+            })
+        };
         let is_small = |row: &Unit| {
             row.iter().map(|&child| self.contents[child].nodes).sum::<usize>() <= LOOSE_ROW_NODES
         };
         if rows.iter().filter(has_words).count() < 2 || !rows.iter().all(is_small) {
             return;
         }
-        let are_alike = has_twins || rows.windows(2).all(|pair| self.shape(&pair[0]) == self.shape(&pair[1]));
+        // The lines of a form are alike too, but they are all of one record.
+        let is_form = rows
+            .iter()
+            .flatten()
+            .any(|&child| self.contents[child].first_control.is_some_and(|at| self.nodes[at].holds_value()));
+        let are_alike =
+            has_twins || !is_form && rows.windows(2).all(|pair| self.shape(&pair[0]) == self.shape(&pair[1]));
         let (mut arranged, mut done) = (Vec::new(), 0);
         for (span, row) in spans.into_iter().zip(rows) {
             arranged.extend(units[done..span.start].concat());
@@ -76,15 +89,17 @@ impl Tree {
                 roles.push(caption.0);
             }
         }
-        // Unless they are twins, links belong to a sentence and fields to a form.
+        // Unless they are twins, links to other pages belong to a sentence.
         let acts = |&(child, _): &(usize, _)| {
-            self.contents[child]
-                .first_control
-                .is_some_and(|at| self.nodes[at].role != "link" && !self.nodes[at].holds_value())
+            self.contents[child].first_control.is_some_and(|at| self.nodes[at].details().url.is_empty())
         };
         let has_twins = !roles.is_empty();
-        let others = self.bare_controls(children).filter(acts).map(|(_, (role, _))| role).take(1);
-        roles.extend(others.filter(|role| !roles.contains(role)).collect::<Vec<_>>());
+        let others = self.bare_controls(children).filter(acts).map(|(_, (role, _))| role).take(3);
+        for role in others {
+            if !roles.contains(&role) {
+                roles.push(role);
+            }
+        }
         (roles, has_twins)
     }
 

@@ -2,7 +2,7 @@
 
 use super::split::outermost_aside;
 use crate::{
-    Page,
+    Flags, Page,
     lines::{Kind, Line},
     text,
 };
@@ -22,8 +22,10 @@ pub(crate) fn describe(page: &Page, lines: &[Line]) -> String {
 
 /// `fold[catch|status|link in|…] 40 buttons`: a name costs less than a line, and is enough for a target.
 pub(crate) fn list_names(page: &Page, lines: &[Line], most: usize) -> String {
-    let mut names: Vec<&str> =
-        lines.iter().flat_map(|line| line.controls(page)).map(|at| page.short_name(at)).collect();
+    let mut controls: Vec<usize> = lines.iter().flat_map(|line| line.controls(page)).collect();
+    // Where not all names fit, those of icons are the least missed.
+    controls.sort_by_key(|&at| page.node(at).is(Flags::GUESSED) && !page.node(at).is_field());
+    let mut names: Vec<&str> = controls.into_iter().map(|at| page.short_name(at)).collect();
     names.retain(|name| !name.is_empty());
     names.dedup();
     let mut width = 0;

@@ -10,6 +10,8 @@ use crate::{
 
 /// A price that moves by more than this share at once is another sum.
 const PRICE_DRIFT: f64 = 0.25;
+/// A bare number of this many digits is more often a serial number than a count.
+const SERIAL_DIGITS: usize = 5;
 
 impl Description {
     pub(crate) fn fits(&self, now: &Description) -> bool {
@@ -51,7 +53,8 @@ impl Description {
         let (then, row) = (&*self.record, &*now.record);
         let keeps_key = match self.is_in_row {
             true => {
-                begins_alike(then, row)
+                !row.is_shared
+                    && begins_alike(then, row)
                     && then
                         .texts
                         .iter()
@@ -70,7 +73,7 @@ impl Description {
         };
         keeps_key
             && !swaps_a_code(&then.texts, &row.texts)
-            && !jumps_in_price(then, row)
+            && !has_jumped(then, row)
             && !may_have_swapped_rows(then, row)
     }
 
@@ -140,7 +143,11 @@ impl Description {
                 || self.around.first() == Some(text)
                 || now.around.iter().any(|other| other.node == text.node)
         };
-        !lost.any(|text| (text.is_strong || has_changed || then.list_length == 1) && is_rewritten(text))
+        // A list of settings reads alike whoever they belong to.
+        let is_title = |text: &Text| {
+            text.is_strong || text.kind == Kind::Value || then.list_length == 1 || self.holds_state
+        };
+        !lost.any(|text| (is_title(text) || has_changed) && is_rewritten(text))
     }
 }
 
@@ -189,12 +196,19 @@ pub(super) fn swaps_a_code(then: &[Text], now: &[Text]) -> bool {
     !then.is_subset(&now) && !now.is_subset(&then)
 }
 
-/// A sum may move a little, or much where the other rows' do too or a code vouches for the row.
-fn jumps_in_price(then: &Row, now: &Row) -> bool {
+/// A sum may move a little and a serial number not at all, unless the other rows' move too or a code vouches
+/// for the row.
+fn has_jumped(then: &Row, now: &Row) -> bool {
     let jumps = |(a, b): (&Text, &Text)| {
-        let amounts = (a.words != b.words && !a.ticks && !b.ticks)
-            .then(|| figures::amount(&a.words).zip(figures::amount(&b.words)));
-        amounts.flatten().is_some_and(|(was, is)| (was - is).abs() > was * PRICE_DRIFT)
+        let is_far = |(was, is): (f64, f64)| (was - is).abs() > was * PRICE_DRIFT;
+        let is_serial = |text: &Text| {
+            text.is_content()
+                && text.words.len() >= SERIAL_DIGITS
+                && figures::whole_number(&text.words).is_some()
+        };
+        (a.words != b.words && !a.ticks && !b.ticks)
+            && ((is_serial(a) && is_serial(b))
+                || figures::amount(&a.words).zip(figures::amount(&b.words)).is_some_and(is_far))
     };
     let Some(column) = then.texts.iter().zip(&now.texts).position(jumps) else { return false };
     let has_code = then.list_length > 0

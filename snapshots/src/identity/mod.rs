@@ -4,6 +4,7 @@
 //! used, whether what is on the page now is that record. `own_doing.rs` excuses what the agent itself changed.
 
 mod compare;
+mod current;
 mod frame;
 mod own_doing;
 
@@ -17,7 +18,7 @@ use std::{
 
 use serde::Serialize;
 
-pub(crate) use self::{frame::Current, own_doing::Deed};
+pub(crate) use self::{current::Current, own_doing::Deed};
 use crate::{
     Flags, Key, Page, address, figures,
     records::{Kind, Row, Text},
@@ -46,6 +47,7 @@ pub(crate) struct Description {
     shown_name: String,
     aria: String,
     takes_text: bool,
+    holds_state: bool,
     link: String,
     pub place: Place,
     /// It does the same on every page of its site, so it has no record to check.
@@ -297,7 +299,11 @@ impl Page {
             (None, Some(row)) => (self.row(row), self.lead_in(row), self.subtree(row)),
             (None, None) => {
                 let pane = self.pane_of(at);
-                (Arc::new(Row { texts: pane.near, ..Row::default() }), pane.far, pane.extent)
+                (
+                    Arc::new(Row { texts: pane.near, is_shared: pane.is_shared, ..Row::default() }),
+                    pane.far,
+                    pane.extent,
+                )
             }
         };
         let description = Arc::new(Description {
@@ -305,12 +311,13 @@ impl Page {
             name: self.lasting_name(at).into_owned(),
             shown_name: node.name.clone(),
             aria: node.details().aria.clone(),
+            holds_state: node.is_field(),
             takes_text: node.is(Flags::TAKES_TEXT),
             link: self.address(at).unwrap_or_default().into(),
             place: Place::of(self, at),
             is_site_wide,
             frame,
-            current: self.current_over(at),
+            current: self.current_over(at, is_in_row),
             record,
             is_in_row,
             around,

@@ -41,7 +41,7 @@ impl Description {
     fn is_row_excused(&self, now: &Description, old: &Page, deed: Deed) -> bool {
         let (then, row) = (&self.record, &now.record);
         let list = old.parent(self.extent.start).map_or(0..0, |list| old.subtree(list));
-        if !list.contains(&deed.at) || !self.keeps_frame(now) {
+        if !(list.contains(&deed.at) || deed.edited) || !self.keeps_frame(now) {
             return false;
         }
         // An edit can make a list drop a record and give its nodes to the next, so the row must keep its name.

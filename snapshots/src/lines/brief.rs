@@ -45,7 +45,10 @@ pub(super) fn keep_short_prose(page: &Page, lines: Vec<Line>, is_part: bool) -> 
             width <= SHORT_PROSE.min(left) && !runs_on(Some(line)) && !runs_on(lines.get(index + 1));
         let is_news = words.contains(char::is_alphanumeric) && !names.contains(&bare(&words));
         let has_controls = line.controls(page).next().is_some();
-        if is_news && (is_needed || (is_short && !is_furniture && (has_controls || said.insert(words)))) {
+        if is_news
+            && (is_needed
+                || (is_short && !is_furniture && (has_controls || width < 20 || said.insert(words))))
+        {
             left = left.saturating_sub(width);
             // Words side by side, such as a label and its value, are one line to a person.
             let is_beside = |last: &&mut Line| {

@@ -9,10 +9,10 @@ const ICON_RUN: usize = 4;
 const RUN: usize = 12;
 const SHOWN_OF_RUN: usize = 3;
 /// Controls that the page before had too are folded from this many on.
-const FAMILIAR_RUN: usize = 7;
+const FAMILIAR_RUN: usize = 6;
 /// The names that the fold of a run lists, together; and those of familiar controls.
 const NAMES_WIDTH: usize = 120;
-const FAMILIAR_WIDTH: usize = 50;
+const FAMILIAR_WIDTH: usize = 70;
 /// A list of this many rows is shown whole. A longer one is mostly filtered or searched before it is read.
 const SHORT_LIST: usize = 12;
 /// Such a list shows this many rows, and more while they stay within `LIST_WIDTH`.
@@ -23,6 +23,9 @@ const FEWEST_FOLDED_ROWS: usize = 5;
 
 /// `before` is the page that the agent saw last, if it comes from another.
 pub(crate) fn fold_runs(page: &Page, lines: Vec<Line>, before: Option<&Page>) -> Vec<Line> {
+    if !page.is_busy() {
+        return lines;
+    }
     let list = |line: &Line| line.record.map(|row| (page.parent(row), line.sign));
     let lines = replace_runs(&lines, list, |rows| fold_tail(page, rows));
     let small = |line: &Line| {
@@ -33,9 +36,6 @@ pub(crate) fn fold_runs(page: &Page, lines: Vec<Line>, before: Option<&Page>) ->
         Some(before) => fold_familiar(page, &lines, before),
         None => lines,
     };
-    if !page.is_busy() {
-        return lines;
-    }
     let lines = replace_runs(&lines, small, |run| fold_like_controls(page, run));
     let is_icon =
         |line: &Line| small_control(page, line).filter(|&at| page.node(at).is(Flags::GUESSED)).map(drop);
@@ -47,7 +47,7 @@ pub(crate) fn fold_runs(page: &Page, lines: Vec<Line>, before: Option<&Page>) ->
 /// Toolbars and palettes get new refs on each page, since they may act on its record. The agent knows their names.
 fn fold_familiar(page: &Page, lines: &[Line], before: &Page) -> Vec<Line> {
     let old_texts = before.texts();
-    let was_there = |at: usize| !before.named(&page.node(at).role, &page.lasting_name(at)).is_empty();
+    let has_list = lines.iter().filter(|line| line.record.is_some()).nth(2).is_some();
     let is_familiar = |line: &Line| {
         let is_furniture = |&at: &usize| {
             let node = page.node(at);
@@ -55,18 +55,36 @@ fn fold_familiar(page: &Page, lines: &[Line], before: &Page) -> Vec<Line> {
                 return old_texts.contains(&*node.name);
             }
             let is_icon = node.name.is_empty() || node.is(Flags::GUESSED);
-            let is_needed = node.is_field()
-                || node.role == "scrollable"
-                || node.is(Flags::IN_DRAWING)
-                || (is_chosen(page, at) && page.address(at).is_none() && !is_icon);
-            !is_needed && (is_icon || line.record.is_none()) && was_there(at)
+            // An empty field beside a list is its filter. Elsewhere it is what the page is there for.
+            let is_filter = has_list
+                && (node.value().is_empty() || node.value() == node.name)
+                && !node.is(Flags::CHECKED);
+            (!node.is_field() || is_filter)
+                && !node.is(Flags::IN_DRAWING)
+                && (is_icon || line.record.is_none())
+                && !before.named(&node.role, &page.lasting_name(at)).is_empty()
         };
         let is_data = line.record.is_some() && line.is_prose(page);
         (line.kind == Kind::Content && !is_data && line.nodes.iter().all(is_furniture)).then_some(())
     };
-    let count = |run: &[Line]| run.iter().flat_map(|line| line.controls(page)).count();
+    // These say where the page is, or hold its content.
+    let stays = |line: &&Line| {
+        let holds_drawing = |at: usize| page.subtree(at).any(|inner| page.node(inner).is(Flags::IN_DRAWING));
+        let is_place = |at: usize| {
+            is_chosen(page, at) && page.address(at).is_none() && !page.node(at).is(Flags::GUESSED)
+        };
+        line.controls(page)
+            .any(|at| is_place(at) || (page.node(at).role == "scrollable" && holds_drawing(at)))
+    };
     replace_runs(lines, is_familiar, |run| {
-        if count(run) < FAMILIAR_RUN { run.to_vec() } else { vec![named_fold(page, run, FAMILIAR_WIDTH)] }
+        let folded: Vec<Line> = run.iter().filter(|line| !stays(line)).cloned().collect();
+        if folded.iter().flat_map(|line| line.controls(page)).count() < FAMILIAR_RUN {
+            return run.to_vec();
+        }
+        [named_fold(page, &folded, FAMILIAR_WIDTH)]
+            .into_iter()
+            .chain(run.iter().filter(stays).cloned())
+            .collect()
     })
 }
 
@@ -138,7 +156,7 @@ fn fold_tail(page: &Page, rows: &[Line]) -> Vec<Line> {
         width <= LIST_WIDTH
     });
     let end = rows.len().min(start + fit.count().max(SHOWN_ROWS));
-    if rows.len() <= SHORT_LIST || !page.is_busy() || rows.len() - (end - start) < FEWEST_FOLDED_ROWS {
+    if rows.len() <= SHORT_LIST || rows.len() - (end - start) < FEWEST_FOLDED_ROWS {
         return rows.to_vec();
     }
     let fold = |part: &[Line]| match part.len() < FEWEST_FOLDED_ROWS {

@@ -21,6 +21,8 @@ pub(crate) struct Row {
     pub key_length: usize,
     /// Its content did not tell it from another row, so all that it shows is its key.
     pub is_all_key: bool,
+    /// It is the text of a pane, and other controls there may have a better claim to it.
+    pub is_shared: bool,
     pub list_length: usize,
     /// The texts of the rows around it, as hashes.
     pub neighbours: Vec<Arc<[u64]>>,
@@ -58,7 +60,7 @@ impl Row {
         Some(name + 1 + usize::from(self.content().nth(name + 1).is_some_and(completes)))
     }
 
-    fn mark_key(&mut self, page: &Page) {
+    fn mark_key(&mut self, page: &Page, is_section: bool) {
         let end = self.content().take(self.key_length).last().map_or(0, |text| text.at);
         let is_title = |text: &&Text| {
             text.is_content() && text.is_unique && (!text.link.is_empty() || page.is_in_heading(text.at))
@@ -67,7 +69,12 @@ impl Row {
         for text in &mut self.texts {
             let leads =
                 text.at <= end && (text.is_content() || (text.kind == Kind::Caption && text.is_unique));
-            text.is_key = self.is_all_key || leads || title == Some(text.at);
+            // A section that is one of several may show one record at a time, as "Order 17" under "Desk A".
+            let is_shown_record = is_section
+                && text.is_content()
+                && !text.ticks
+                && figures::last_and_only_number(&text.words).is_some();
+            text.is_key = self.is_all_key || leads || is_shown_record || title == Some(text.at);
         }
     }
 }
@@ -83,15 +90,22 @@ impl Page {
             };
             let peers: Vec<usize> =
                 self.parent(at).map_or(vec![at], |list| self.children(list).filter(is_peer).collect());
-            known.extend(peers.iter().copied().zip(
-                self.keyed(peers.iter().map(|&row| self.own_texts(row)).collect()).into_iter().map(Arc::new),
-            ));
+            known.extend(
+                peers.iter().copied().zip(
+                    self.keyed(
+                        peers.iter().map(|&row| self.own_texts(row)).collect(),
+                        self.node(at).is_pane(),
+                    )
+                    .into_iter()
+                    .map(Arc::new),
+                ),
+            );
         }
         known[&at].clone()
     }
 
     /// The records of one list, given the texts of each.
-    pub(super) fn keyed(&self, records: Vec<Vec<Text>>) -> Vec<Row> {
+    pub(super) fn keyed(&self, records: Vec<Vec<Text>>, are_sections: bool) -> Vec<Row> {
         let list_length = records.len();
         let mut rows: Vec<Row> =
             records.into_iter().map(|texts| Row { texts, list_length, ..Row::default() }).collect();
@@ -104,7 +118,7 @@ impl Page {
             let near = index.saturating_sub(NEIGHBOURS)..hashes.len().min(index + NEIGHBOURS + 1);
             row.neighbours =
                 near.filter(|&other| other != index).map(|other| hashes[other].clone()).collect();
-            row.mark_key(self);
+            row.mark_key(self, are_sections);
         }
         rows
     }
@@ -126,11 +140,13 @@ impl Page {
 
     fn choose_keys(&self, rows: &mut [Row]) {
         if let [only] = rows {
-            // Nothing shows which of a lone row's texts is its name, unless one is a code.
-            let code = only.content().position(|text| {
-                figures::can_name(&text.words) && figures::codes(&text.words).next().is_some()
+            // Nothing shows which of a lone row's texts is its name, unless one is a code, or alone in bold.
+            let has_one_title = only.content().filter(|text| text.is_strong).count() == 1;
+            let name = only.content().position(|text| {
+                figures::can_name(&text.words)
+                    && (figures::codes(&text.words).next().is_some() || (text.is_strong && has_one_title))
             });
-            only.key_length = code.map_or(only.content().count(), |code| code + 1);
+            only.key_length = name.map_or(only.content().count(), |name| name + 1);
             only.is_all_key = only.key_length == 0;
             return;
         }

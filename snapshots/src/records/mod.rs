@@ -41,7 +41,7 @@ impl Page {
         let (before, after) = self.neighbouring_twins(self.twins(at), at);
         for up in self.ancestors(at) {
             let (node, own) = (self.node(up), self.subtree(up));
-            if own.len() > ROW_NODES || node.is_pane() || self.is_top(up) {
+            if own.len() > ROW_NODES || node.is_dialog() || self.is_top(up) {
                 return None;
             }
             // The twin next to this control may be in its own row.
@@ -51,6 +51,11 @@ impl Page {
             };
             let twins = [outside(before, up).0, outside(after, own.end - 1).1];
             let has_peer = twins.into_iter().flatten().any(|twin| self.is_in_peer(up, at, twin));
+            // A form or section is a row only among others that each have a title of their own.
+            if node.is_pane() {
+                let is_titled = self.sayers(own).next().is_some_and(|first| self.is_in_heading(first));
+                return (has_peer && is_titled).then_some(up);
+            }
             // A table or list also lays out a form, whose fields are all of one record.
             let is_item =
                 || node.is_item() && !self.node(at).holds_value() && !self.is_last_of_properties(up, at);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Kind, Text};
-use crate::{Flags, Page};
+use crate::{Flags, Page, figures};
 
 /// A part of the page larger than this shows more than one record, and the search ends with it.
 const PANE_NODES: usize = 150;
@@ -32,6 +32,8 @@ pub(crate) struct Pane {
     pub near: Vec<Text>,
     /// Those of the boxes around that one.
     pub far: Vec<Text>,
+    /// The nearest box has another control of the same role, which its text may be about.
+    pub is_shared: bool,
     /// The outermost of those boxes.
     pub extent: Range<usize>,
 }
@@ -49,7 +51,21 @@ impl Page {
             let found = [self.ends_of(outer.start..pane.extent.start, at), self.ends_of(after, at)].concat();
             pane.extent = outer;
             let is_named = pane.near.iter().any(Text::is_content);
+            if !is_named {
+                let is_like = |other: usize| other != at && self.node(other).role == self.node(at).role;
+                let mut between =
+                    self.controls(pane.extent.clone()).take(PANE_NODES).filter(|&other| is_like(other));
+                pane.is_shared = between
+                    .any(|other| found.iter().any(|text| (other.min(at)..other.max(at)).contains(&text.at)));
+            }
             if is_named { &mut pane.far } else { &mut pane.near }.extend(found);
+            if node.is_pane() && node.role != "form" && !pane.near.iter().any(Text::is_content) {
+                // A badge that is all that a section says is its name.
+                for text in pane.near.iter_mut().filter(|text| !text.floats && figures::can_name(&text.words))
+                {
+                    (text.kind, text.is_key) = (Kind::Plain, true);
+                }
+            }
             has_left_pane |= node.is_pane();
             let is_enough =
                 pane.near.iter().any(Text::is_content) && (has_left_pane || pane.extent.len() > PANE_NODES);

@@ -120,7 +120,7 @@ impl Page {
     pub(crate) fn text_at(&self, at: usize) -> Text {
         let node = self.node(at);
         let kind = self.kind_of(at);
-        Text {
+        let mut text = Text {
             words: if node.holds_value() || !node.is_control() {
                 self.said(at).into()
             } else {
@@ -137,7 +137,17 @@ impl Page {
             is_key: false,
             is_unique: false,
             counts_from: None,
+        };
+        // A title often counts what is under it.
+        if text.words.ends_with([')', '）'])
+            && !self.ancestors(at).take(5).any(|up| {
+                self.node(up).is_item() || (self.node(up).is(Flags::REPEATED) && !self.node(up).is_heading())
+            })
+            && (self.is_in_heading(at) || node.is_pane() || node.is_table())
+        {
+            text.words.truncate(figures::without_count(&text.words).len());
         }
+        text
     }
 
     /// Where a link leads, unless that is a place on this page: a script may then do anything with the click.

@@ -35,10 +35,12 @@ impl Page {
 
     /// The texts of an element but for badges, and for the count after the words of a link.
     fn lasting_words(&self, at: usize) -> impl Iterator<Item = usize> {
-        let has_address = !self.node(at).details().url.is_empty();
+        let is_in_navigation = || self.landmark(at).is_some_and(|up| self.node(up).role == "navigation");
+        let leads_somewhere =
+            !self.node(at).details().url.is_empty() || (self.node(at).role == "link" && is_in_navigation());
         self.subtree(at).take(200).filter(move |&inner| {
             let node = self.node(inner);
-            let is_count = has_address && figures::whole_number(&node.name).is_some();
+            let is_count = leads_somewhere && figures::whole_number(&node.name).is_some();
             node.is_text()
                 && !node.is_restless()
                 && !is_count

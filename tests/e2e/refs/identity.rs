@@ -2,7 +2,7 @@
 
 use crate::{
     pages::{visit, visit_site},
-    support::Site,
+    support::{Eref, Site, repository},
 };
 
 const BACKUPS: &str = r#"<h1>Backups</h1><ul id=list></ul><output id=out></output><script>
@@ -159,4 +159,25 @@ fn text_in_a_slot_identifies_a_button_while_the_page_keeps_changing() {
     page.eref.eval("card.firstChild.data = 'Birch'");
     page.eref.fails(&["click", "@e1"], "REF_STALE");
     assert_eq!(page.eref.eval("hits"), 2);
+}
+
+#[test]
+fn each_way_of_showing_a_record_is_told_from_a_harmless_change() {
+    let cases = std::fs::read_to_string(repository("tests/pages/records.tsv")).unwrap();
+    let cases: Vec<Vec<&str>> = cases.lines().skip(2).map(|line| line.split('\t').collect()).collect();
+    let site = cases.iter().enumerate().fold(Site::new(), |site, (at, case)| site.page(&format!("/{at}"), case[2]));
+    let eref = Eref::shared();
+    let mut wrong = Vec::new();
+    for (at, case) in cases.iter().enumerate() {
+        let [kind, what, _, change, name] = case[..] else { panic!("{case:?}") };
+        let shown = eref.ok(&["open", &site.url(&format!("/{at}"))]);
+        let control = regex::Regex::new(&format!(r"(e\d+)=\w+\[{name}")).unwrap();
+        let target = control.captures(&shown).unwrap_or_else(|| panic!("{what}: {shown}"))[1].to_owned();
+        eref.eval(&format!("void (() => {{ {change} }})()"));
+        let reply = eref.run(&["hover", &target]).to_string();
+        if reply.contains("REF_STALE") != (kind == "other") {
+            wrong.push(format!("{kind}, {what}:\n{shown}{reply}"));
+        }
+    }
+    assert!(cases.len() > 40 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
