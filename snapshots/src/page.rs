@@ -4,6 +4,7 @@ use std::{
     collections::{HashMap, HashSet},
     fmt, iter,
     ops::Range,
+    sync::{Arc, Mutex},
 };
 
 use once_cell::sync::OnceCell;
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use crate::{
     Flags, Node, address,
     arrange::arrange,
-    identity::{Current, Descriptions},
+    identity::{Current, Description, TwinsByText},
     records::Records,
     sections::Outline,
     text,
@@ -65,7 +66,8 @@ pub struct Page {
 #[derive(Debug, Default)]
 pub(crate) struct Derived {
     pub records: Records,
-    pub descriptions: Descriptions,
+    pub descriptions: Mutex<HashMap<usize, Arc<Description>>>,
+    pub twins_by_text: TwinsByText,
     pub current: OnceCell<Vec<Current>>,
     pub outline: OnceCell<Outline>,
     pub clipped_names: OnceCell<HashMap<String, String>>,

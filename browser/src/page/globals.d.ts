@@ -59,7 +59,7 @@ interface Claim {
   id: number;
   /** The reading in which it was found. */
   reading: number;
-  /** See `Witness` in `snapshots/src/identity/mod.rs`. */
+  /** See `Witness` in `snapshots/src/identity/witness.rs`. */
   witnesses: { element: number; row: number | null; ticks: boolean }[];
   /** Act on it whatever it says now. */
   force: boolean;
