@@ -50,10 +50,16 @@ pub fn answer(root: Command, arguments: &[OsString]) -> Reply {
     let hint =
         format!("See `eref {}--help`", named.map_or(String::new(), |named| format!("{} ", named.get_name())));
     match (refusal.kind(), named) {
-        (ErrorKind::DisplayHelp, Some(named)) => Reply::text(command::help(named)),
+        (ErrorKind::DisplayHelp, Some(named)) => Reply::text(format!("Usage: eref {}", command::help(named))),
         (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, _) => Reply::text(refusal.render().to_string()),
         _ if arguments.len() <= 1 => {
             Reply { text: root.render_help().to_string(), ..Error::usage("there is no command", hint).into() }
+        }
+        // Another tool may have a command of the same name, but this one is the shell's own.
+        (_, Some(named))
+            if command::call::find_command(named.get_name()).is_none() && named.get_name() != "run" =>
+        {
+            usage_error(&refusal, &hint).into()
         }
         _ => habits::teach(arguments, usage_error(&refusal, &hint)).into(),
     }

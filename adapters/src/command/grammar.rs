@@ -39,9 +39,15 @@ pub(super) fn read(words: &[Word]) -> Result<Parsed> {
     }
 }
 
+/// In seconds: the longest that an agent's tool waits on a number with no unit.
+const LONGEST_BARE_WAIT: f64 = 120.0;
+
 /// Like [`read`], for an agent's tool. Its call cannot last for minutes, so a large bare number is milliseconds.
 pub(super) fn read_for_agent(words: &[Word]) -> Result<Parsed> {
-    let (wait, timeout) = (habits::long_bare_wait(words), habits::long_bare_timeout(words));
+    let is_past_limit =
+        |at: &usize| words[*at].text.parse().is_ok_and(|seconds: f64| seconds > LONGEST_BARE_WAIT);
+    let (wait, timeout) =
+        (habits::long_bare_wait(words).filter(is_past_limit), habits::long_bare_timeout(words));
     let mut words = words.to_vec();
     wait.into_iter().chain(timeout).for_each(|at| words[at].text += "ms");
     let mut parsed = read(&words)?;

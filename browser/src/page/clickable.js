@@ -46,7 +46,7 @@ export function promote(nodes, at, element, box, invites) {
     const isRow = nodes[at][3] & REPEATED || /^(row|listitem|article)$/.test(nodes[at][1]);
     if (hasPointer && isRow && text && !isWidgetShell) makeControl(nodes[at], element, text);
   } else if (hasPointer || !promoteItems(nodes, at)) {
-    const isPlausible = hasPointer || (text ? text.length <= LONGEST_CAPTION : box.width < 120 || /^(canvas|path)$/.test(element.localName));
+    const isPlausible = hasPointer || (text ? text.length <= LONGEST_CAPTION : box.width < 120 || element.localName === "canvas" || element instanceof SVGGeometryElement);
     if (isPlausible && !isBackdrop) makeControl(nodes[at], element, text);
   }
 }

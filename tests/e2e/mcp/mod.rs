@@ -107,7 +107,9 @@ fn the_split_tools_log_in_read_a_table_and_download() {
     }
     (0..8).for_each(|_| drop(client.receive()));
     assert!(client.ok("browser_snapshot", json!({})).starts_with("加急01234567"), "calls keep their order");
-    assert_png(&client.call("browser_screenshot", json!({"fullPage": true})));
+    assert_png(&client.call("browser_screenshot", json!({})));
+    let tall = client.call("browser_screenshot", json!({"fullPage": true}));
+    assert!(tall["content"][1]["mimeType"] == "image/jpeg" && text(&tall).contains("px, shown at"), "{tall}");
     client.close();
 }
 
@@ -134,7 +136,7 @@ fn page_content_is_marked_and_json_lists_the_elements() {
 
 /// Cancels a batch in its wait, and checks that the rest never runs and that the session is free again.
 fn cancel_a_batch(client: &mut Client, site: &Site) {
-    let steps = "evaluate 'fetch(`/began`)'; wait 1000; evaluate 'window.finished = true'";
+    let steps = "evaluate 'fetch(`/began`)'; wait 1000s; evaluate 'window.finished = true'";
     client.send(json!({"name": "browser_tool", "arguments": {"command": steps}}));
     wait_until("the batch has begun", || site.hits("/began") == 1);
     client.send(json!("cancel"));

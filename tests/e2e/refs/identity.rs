@@ -165,7 +165,8 @@ fn text_in_a_slot_identifies_a_button_while_the_page_keeps_changing() {
 fn each_way_of_showing_a_record_is_told_from_a_harmless_change() {
     let cases = std::fs::read_to_string(repository("tests/pages/records.tsv")).unwrap();
     let cases: Vec<Vec<&str>> = cases.lines().skip(2).map(|line| line.split('\t').collect()).collect();
-    let site = cases.iter().enumerate().fold(Site::new(), |site, (at, case)| site.page(&format!("/{at}"), case[2]));
+    let site =
+        cases.iter().enumerate().fold(Site::new(), |site, (at, case)| site.page(&format!("/{at}"), case[2]));
     let eref = Eref::shared();
     let mut wrong = Vec::new();
     for (at, case) in cases.iter().enumerate() {
