@@ -19,9 +19,9 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
         let content: String = nodes.iter().map(|&at| searchable(page, at)).collect();
         words.iter().all(|word| content.contains(word))
     };
-    let lines = lines::cut(page, page.all(), Detail { text: true, links: false });
+    let lines = lines::whole(page, Detail { text: true, links: false });
     let mut hits: Vec<(bool, Line)> = Vec::new();
-    for mut line in lines.into_iter().filter(|line| has_all(&line.nodes)) {
+    for mut line in lines.iter().filter(|line| has_all(&line.nodes)).cloned() {
         let named: Vec<usize> =
             line.nodes.iter().copied().filter(|&at| page.node(at).is_control() && has_all(&[at])).collect();
         // A link that was asked for by name gets its ref.

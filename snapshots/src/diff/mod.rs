@@ -72,13 +72,12 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         !is_numbered(at) && (replaces_lost(at) || earlier(at).is_none_or(is_renamed))
     };
 
-    let (old_lines, new_lines) =
-        (lines::cut(old, old.all(), view.detail(true)), lines::cut(new, new.all(), view.detail(true)));
+    let [old_lines, new_lines] = [old, new].map(|page| lines::whole(page, view.detail(true)));
     let pairs = pair(old, &old_lines, new, &new_lines, &noise);
     let mut reordered = reordered(old, &old_lines, new, &new_lines, &pairs);
     reordered.extend(survivors(old, &old_lines, new, &new_lines, &pairs));
     let mut lines = Vec::new();
-    for (index, line) in new_lines.into_iter().enumerate() {
+    for (index, line) in new_lines.iter().enumerate() {
         if line.nodes.iter().all(|&at| is_noise(new, at)) {
             continue;
         }
@@ -99,13 +98,15 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
         let reads_anew = pairs[index].is_none() && !is_partly_old;
         if reads_anew || reordered.contains(&index) || controls.iter().any(|&at| replaces_lost(at)) {
             let is_known = all_known || (controls.is_empty() && pairs[index].is_some());
-            lines
-                .extend(one_control_each(new, Line { sign: if is_known { CHANGED } else { ADDED }, ..line }));
+            lines.extend(one_control_each(
+                new,
+                Line { sign: if is_known { CHANGED } else { ADDED }, ..line.clone() },
+            ));
         } else if came_into_view {
             let is_whole = line.kind != Kind::Content || is_in_row;
             lines.extend(one_control_each(
                 new,
-                Line { sign: ADDED, ..if is_whole { line } else { Line::of(controls) } },
+                Line { sign: ADDED, ..if is_whole { line.clone() } else { Line::of(controls) } },
             ));
         } else {
             let texts: Vec<usize> =

@@ -5,7 +5,7 @@ mod records;
 mod runs;
 mod same;
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 pub(crate) use self::{runs::fold_runs, same::mark_same};
 use crate::{Flags, Node, Page, print::WHOLE_NAME_BYTES};
@@ -99,6 +99,15 @@ struct Cutter<'a> {
     lines: Vec<Line>,
     tie: Tie,
     bytes: usize,
+}
+
+/// The lines of all of a page. Those of a diff are kept, since the new page of one is the old page of the next.
+pub(crate) fn whole(page: &Page, detail: Detail) -> Cow<'_, [Line]> {
+    let cut_all = || cut(page, page.all(), detail);
+    match detail {
+        Detail { text: true, links: false } => page.derived.lines.get_or_init(cut_all).into(),
+        _ => cut_all().into(),
+    }
 }
 
 pub(crate) fn cut(page: &Page, range: Range<usize>, detail: Detail) -> Vec<Line> {

@@ -150,9 +150,10 @@ impl Page {
             only.is_all_key = only.key_length == 0;
             return;
         }
-        let whole = tally(rows.iter().map(|row| row.beginning(MOST_TEXTS)));
-        for row in rows.iter_mut() {
-            row.is_all_key = whole[&row.beginning(MOST_TEXTS)] > 1 || row.length_to_name(self).is_none();
+        let contents: Vec<u64> = rows.iter().map(|row| row.beginning(MOST_TEXTS)).collect();
+        let whole = tally(contents.iter().copied());
+        for (row, content) in rows.iter_mut().zip(&contents) {
+            row.is_all_key = whole[content] > 1 || row.length_to_name(self).is_none();
             if row.is_all_key {
                 row.key_length = MOST_TEXTS;
                 row.texts.iter_mut().for_each(|text| text.counts_from = None);
@@ -195,10 +196,10 @@ fn mark_unique_texts(rows: &mut [Row]) {
         if let Some(first) = row.texts.iter_mut().find(|text| text.is_content()) {
             first.ticks &= !is_named_by_figure || !figures::can_name(&first.words);
         }
-        let own = tally(row.texts.iter().map(Row::hash_of));
-        row.texts
-            .iter_mut()
-            .for_each(|text| text.is_unique = counts[&Row::hash_of(text)] == own[&Row::hash_of(text)]);
+        let own: Vec<u64> = row.texts.iter().map(Row::hash_of).collect();
+        for (text, hash) in row.texts.iter_mut().zip(&own) {
+            text.is_unique = counts[hash] == own.iter().filter(|other| *other == hash).count();
+        }
     }
 }
 

@@ -30,12 +30,18 @@ const ROW_NODES: usize = 400;
 pub(crate) struct Records {
     twins: OnceCell<twins::Twins>,
     zones: OnceCell<Vec<panes::Zoned>>,
+    row_of: OnceCell<Vec<OnceCell<Option<u32>>>>,
     rows: Mutex<HashMap<usize, Arc<Row>>>,
 }
 
 impl Page {
     /// The row of a control: the nearest box with text that is an item of a list, or whose neighbour holds a twin.
     pub(crate) fn row_of(&self, at: usize) -> Option<usize> {
+        let known = self.derived.records.row_of.get_or_init(|| vec![OnceCell::new(); self.nodes.len()]);
+        known[at].get_or_init(|| self.find_row(at).map(|row| row as u32)).map(|row| row as usize)
+    }
+
+    fn find_row(&self, at: usize) -> Option<usize> {
         if self.is_whole_row(at) {
             return Some(at);
         }
