@@ -19,10 +19,18 @@ impl Page {
                 return found;
             }
         }
-        if role == "clickable" {
-            // A fold lists names without their roles.
-            let is_named = |&at: &usize| !self.nodes[at].is_field() && self.has_name(at, &name, false);
-            return self.narrow(self.controls(self.all()).filter(is_named).collect(), within);
+        if !name.contains(char::is_alphanumeric) {
+            return Vec::new();
+        }
+        // A fold lists names without their roles.
+        let candidates = if role == "clickable" { self.controls(self.all()).collect() } else { candidates };
+        let is_undecorated = |&at: &usize| {
+            self.has_name(at, &name, false)
+                || text::loosely_equal(&name, without_symbols(&self.nodes[at].name))
+        };
+        let found = self.narrow(candidates.iter().copied().filter(is_undecorated).collect(), within);
+        if !found.is_empty() {
+            return found;
         }
         let has_badge = |&at: &usize| matches!(&*self.nodes[at].role, "link" | "tab" | "menuitem");
         let is_named = |&at: &usize| text::loosely_equal(&name, without_badge(&self.nodes[at].name));
@@ -163,6 +171,11 @@ impl Page {
             None => (None, namesakes.iter().position(|&twin| twin == at).map(|index| index + 1)),
         }
     }
+}
+
+/// `Poll ↻` is `Poll`: a symbol that cannot be typed stands for an icon.
+fn without_symbols(name: &str) -> &str {
+    name.trim_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()))
 }
 
 fn without_badge(name: &str) -> &str {

@@ -246,12 +246,9 @@ pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
     let printer = Printer { page, urls: false, text: false };
     let describe_one = |&at: &usize| {
         let whole_row = |row: usize| {
-            let texts = page
-                .row(row)
-                .texts
-                .clone()
-                .into_iter()
-                .filter(|text| text.is_key || text.kind != records::Kind::Caption);
+            let texts = page.row(row).texts.clone().into_iter().filter(|text| {
+                (text.is_key && !page.node(text.at).is_tick_box()) || text.kind != records::Kind::Caption
+            });
             let labels = page.place_labels(at).into_iter().map(|label| page.said(label).to_owned());
             labels
                 .chain(texts.filter(|text| text.at != at).map(|text| text.words))

@@ -47,7 +47,8 @@ pub(crate) fn fold_runs(page: &Page, lines: Vec<Line>, before: Option<&Page>) ->
 /// Toolbars and palettes get new refs on each page, since they may act on its record. The agent knows their names.
 fn fold_familiar(page: &Page, lines: &[Line], before: &Page) -> Vec<Line> {
     let old_texts = before.texts();
-    let has_list = lines.iter().filter(|line| line.record.is_some()).nth(2).is_some();
+    let is_row = |line: &Line| line.record.is_some();
+    let list = lines.windows(3).find(|rows| rows.iter().all(is_row)).map_or(0, |rows| rows[0].first());
     let is_familiar = |line: &Line| {
         let is_furniture = |&at: &usize| {
             let node = page.node(at);
@@ -55,8 +56,8 @@ fn fold_familiar(page: &Page, lines: &[Line], before: &Page) -> Vec<Line> {
                 return old_texts.contains(&*node.name);
             }
             let is_icon = node.name.is_empty() || node.is(Flags::GUESSED);
-            // An empty field beside a list is its filter. Elsewhere it is what the page is there for.
-            let is_filter = has_list
+            // An empty field above a list is its filter. Elsewhere it is what the page is there for.
+            let is_filter = at < list
                 && (node.value().is_empty() || node.value() == node.name)
                 && !node.is(Flags::CHECKED);
             (!node.is_field() || is_filter)

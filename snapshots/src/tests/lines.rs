@@ -142,3 +142,17 @@ fn a_long_name_is_whole_where_text_is_read() {
     }
     assert!(show(&after, &mut refs).ends_with("…]"));
 }
+
+#[test]
+fn a_name_is_found_without_its_badge_or_symbol_but_never_by_a_part() {
+    let page = page(
+        "link:Issues 16\n \"Issues\"\n \"16\"\nlink:Order 16\n \"Order 16\"\nbutton:Delete 3\n \"Delete\"\n \"3\"\n\
+         clickable:Poll ↻\nclickable:Poll (spare) ↻\nbutton:Zoom +\nselect:Label",
+    );
+    let found = |role: &str, name: &str| page.with_name(role, name, None).len();
+    assert_eq!([found("link", "Issues"), found("clickable", "Poll"), found("clickable", "Label")], [1; 3]);
+    assert_eq!(
+        [found("link", "Order"), found("button", "Delete"), found("button", "Zoom"), found("button", "")],
+        [0; 4]
+    );
+}
