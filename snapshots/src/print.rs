@@ -13,7 +13,7 @@ const URL_WIDTH: usize = 100;
 const VALUE_WIDTH: usize = 80;
 const ROW_WIDTH: usize = 44;
 /// What a record's line shows beyond its key.
-const RECORD_WIDTH: usize = 160;
+pub(crate) const RECORD_WIDTH: usize = 160;
 const FEW_COLUMNS: usize = 4;
 const HEADING_WIDTH: usize = 100;
 pub(crate) const WHOLE_NAME_BYTES: usize = 300;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Line;
-use crate::{Flags, Page};
+use crate::{Flags, Page, print::RECORD_WIDTH, text};
 
 /// A row larger than this is a section, and its parts get lines of their own.
 const ONE_LINE_NODES: usize = 90;
@@ -96,7 +96,7 @@ impl Page {
             return Vec::new();
         }
         if self.children(row).any(|cell| self.node(cell).role == "columnheader") {
-            return links;
+            return self.those_that_fit(line, links);
         }
         let texts = &self.row(row).texts;
         let weight = |&at: &usize| {
@@ -110,6 +110,18 @@ impl Page {
         };
         let title = links.iter().copied().max_by_key(weight);
         links.retain(|&link| Some(link) != title);
-        links
+        self.those_that_fit(line, links)
+    }
+
+    /// A long line's words are cut, so a link past the cut is seen only if it keeps its ref.
+    fn those_that_fit(&self, line: &Line, links: Vec<usize>) -> Vec<usize> {
+        let words =
+            line.nodes.iter().copied().filter(|at| !self.node(*at).is_control() || links.contains(at));
+        let mut used = 0;
+        let fitting = words.take_while(|&at| {
+            used += text::width(&self.node(at).name).max(text::width(&self.text_of(self.subtree(at))));
+            used <= RECORD_WIDTH
+        });
+        fitting.filter(|at| links.contains(at)).collect()
     }
 }

@@ -156,3 +156,16 @@ fn a_name_is_found_without_its_badge_or_symbol_but_never_by_a_part() {
         [0; 4]
     );
 }
+
+#[test]
+fn a_link_past_the_cut_of_a_long_row_keeps_its_ref() {
+    let row = |name: &str| {
+        let prose = "and so on ".repeat(20);
+        format!(
+            " row\n  link:The story of {name} ;url=/{name}\n  link:By {name} ;url=/by/{name}\n  \"{prose}\"\n  \
+             link:On {name} ;url=/on/{name}\n"
+        )
+    };
+    let shown = lines(&format!("table\n{}{}", row("Ash"), row("Elm")));
+    assert!(shown.contains("=link[On Ash]") && shown.contains("\"By Ash and so on"), "{shown}");
+}
