@@ -103,11 +103,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_definition_names_every_command_in_under_500_tokens() {
+    fn the_definition_names_every_open_command_in_under_500_tokens() {
         let mut function = definition();
         let words: Vec<_> = function["description"].as_str().unwrap().split([' ', ',', '|', '\n']).collect();
         for name in eref_browser::action::GROUPS.iter().flat_map(|(_, names)| *names) {
-            assert!(words.contains(name), "{name} is missing");
+            assert_eq!(words.contains(name), !["state", "cookies"].contains(name), "{name}");
         }
         function["name"] = json!("eref");
         let tokens =
