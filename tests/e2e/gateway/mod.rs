@@ -37,3 +37,19 @@ fn install_says_when_there_is_no_gateway() {
     assert!(error.contains("npm install -g openclaw"), "{error}");
     assert!(eref.ok(&["stats"]).starts_with("No calls are recorded"));
 }
+
+#[test]
+fn the_plugin_and_the_extension_have_what_their_stores_require() {
+    let read = |path: &str| std::fs::read_to_string(repository(path)).unwrap();
+    let json = |path: &str| serde_json::from_str::<serde_json::Value>(&read(path)).unwrap();
+    assert_eq!(
+        json("plugin/package.json")["openclaw"]["build"]["openclawVersion"].as_str().unwrap(),
+        json("package.json")["devDependencies"]["openclaw"]
+    );
+    for entry in std::fs::read_dir(repository("plugin/src")).unwrap() {
+        let path = entry.unwrap().path();
+        let is_deprecated = std::fs::read_to_string(&path).unwrap().contains("plugin-sdk/security-runtime");
+        assert!(!is_deprecated, "{} imports a deprecated module", path.display());
+    }
+    assert!(read("extension/PRIVACY.md").to_lowercase().contains("privacy"));
+}
