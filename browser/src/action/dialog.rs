@@ -41,7 +41,7 @@ impl Command for Dialog {
             "no alert, confirm or prompt is open",
             "For a dialog in the page, `click` its button",
         ))?;
-        let mark = act.start_input()?;
+        act.begin_change(None)?;
         let tab = act.tab()?;
         // The next dialog can open before this one's end is reported.
         tab.link().objects().forget_dialog(&dialog.guid);
@@ -56,7 +56,6 @@ impl Command for Dialog {
         for (_, frame) in tab.frames() {
             let _ = frame.call::<Verdict>("disarm", ()).await;
         }
-        tab.settle(&mark, None).await?;
-        act.finish_input(&mark).map(|()| Output::DONE)
+        Ok(Output::DONE)
     }
 }

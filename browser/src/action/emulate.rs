@@ -66,15 +66,14 @@ impl Command for Emulate {
         }
         let had_page = act.ensure_tab().await?;
         let before = act.session.emulation.clone();
-        let tab = act.session.tab_mut()?;
+        let tab = act.tab()?;
         let mut wanted = asked.applied_to(before.clone(), &tab.context.instance.extract.devices)?;
         if let Some(zone) = &mut wanted.timezone {
             *zone = find_time_zone(zone, tab).await?;
         }
         tab.ready().await?;
-        let mark = tab.mark();
-        tab.emulate(&wanted).await?;
-        tab.settle(&mark, None).await?;
+        act.begin_change(None)?;
+        act.session.tab_mut()?.emulate(&wanted).await?;
         if had_page {
             act.expect_change();
             if (&wanted.device, &wanted.locale) != (&before.device, &before.locale) {

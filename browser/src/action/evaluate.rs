@@ -51,8 +51,9 @@ impl Command for Evaluate {
         let element = act.optional_element()?;
         act.tab()?.ready().await?;
         let unobserved = act.unobserved();
-        let mark = act.start_input()?;
+        act.begin_change(None)?;
         let tab = act.tab()?;
+        let documents = tab.activity().documents;
         let to_json = tab.context.instance.scripts.main_world(MainWorld::Value);
         let running = async {
             loop {
@@ -90,7 +91,7 @@ impl Command for Evaluate {
             return Err(Error::new(Code::Timeout, what, hint));
         };
         let result = match result {
-            Err(error) if error.code == Code::BrowserFailed && tab.activity().documents != mark.documents => {
+            Err(error) if error.code == Code::BrowserFailed && tab.activity().documents != documents => {
                 Err(Error::new(
                     Code::ScriptFailed,
                     "the page was replaced before the script gave its result",
@@ -100,11 +101,8 @@ impl Command for Evaluate {
             Err(error) if error.code == Code::DialogOpen => return Err(error),
             other => other,
         };
-        // A navigation that the script started is waited for, but is the page's own doing as far as refs go.
-        if tab.activity().is_loading() {
-            tab.settle(&mark, None).await?;
-            tab.check_navigation(&mark)?;
-        }
+        // A script that throws may have left the page too. The reply has its value, and not what it changed.
+        act.settle().await?;
         act.observe_only(unobserved);
         let result = result?;
         let value = result["json"].as_str().and_then(|json| serde_json::from_str(json).ok());

@@ -85,11 +85,10 @@ impl Command for Key {
                     None => act.tab()?.top_frame().await?,
                 };
                 frame.watch_timers(false).await;
-                let mark = act.start_input()?;
+                act.begin_change(Some(frame))?;
                 press(act.tab()?, &keys, times).await?;
-                act.tab()?.settle(&mark, Some(frame)).await?;
-                act.finish_input(&mark)?;
                 if let Some(found) = focused {
+                    act.settle().await?;
                     act.follow_refs(&found, false).await?;
                 }
             }

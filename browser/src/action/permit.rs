@@ -64,11 +64,10 @@ impl Command for Permit {
                 ));
             }
         };
-        let mark = tab.mark();
+        act.begin_change(None)?;
         for name in asked.permissions.iter().flat_map(|permission| permission.web_names()) {
             act.session.permit(&origin, name, !asked.revoke).await?;
         }
-        act.tab()?.settle(&mark, None).await?;
         act.expect_change();
         Ok(Output::DONE)
     }

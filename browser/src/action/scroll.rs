@@ -56,23 +56,20 @@ impl Command for Scroll {
         };
         if scroll.direction == Direction::IntoView {
             frame.watch_timers(false).await;
-            let mark = act.start_input()?;
+            act.begin_change(Some(frame.clone()))?;
             act.expect_scroll();
-            frame.call::<()>("reveal", (element,)).await?;
-            act.tab()?.settle(&mark, Some(frame)).await?;
-            return act.finish_input(&mark).map(|()| Output::DONE);
+            return frame.call("reveal", (element,)).await.map(|()| Output::DONE);
         }
         let how = (element, scroll.direction, scroll.pixels);
         match frame.call("scrollNearsEnd", how).await? {
             true => frame.watch_feed().await,
             false => frame.watch_timers(false).await,
         }
-        let mark = act.start_input()?;
+        act.begin_change(Some(frame.clone()))?;
         act.expect_scroll();
         frame.call::<()>("scroll", how).await?;
         frame.await_timers().await;
-        act.tab()?.settle(&mark, Some(frame.clone())).await?;
-        act.finish_input(&mark)?;
+        act.settle().await?;
         let Ok(ScrollPosition { at, end, moved }) = frame.call("scrollPosition", ()).await else {
             return Ok(Output::DONE);
         };

@@ -55,9 +55,8 @@ impl Command for Upload {
             ));
         }
         frame.watch_timers(false).await;
-        let mark = act.start_input()?;
-        let tab = act.tab()?;
-        if tab.context.instance.endpoint == Endpoint::Own {
+        act.begin_change(Some(frame.clone()))?;
+        if act.tab()?.context.instance.endpoint == Endpoint::Own {
             let input = frame.handle("element", (input.id,)).await?;
             frame
                 .cdp
@@ -66,8 +65,7 @@ impl Command for Upload {
         } else {
             frame.call::<Value>("giveFiles", (input.id, contents(&upload.files).await?)).await?;
         }
-        tab.settle(&mark, Some(frame)).await?;
-        act.finish_input(&mark).map(|()| Output::DONE)
+        Ok(Output::DONE)
     }
 }
 

@@ -90,11 +90,9 @@ impl Command for Resize {
             act.admit_page(&act.tab()?.url()).await?;
             act.expect_change();
         }
-        let tab = act.tab()?;
-        tab.ready().await?;
-        let mark = tab.mark();
-        tab.resize(Size { width: size.width, height: size.height }).await?;
-        tab.settle(&mark, None).await?;
+        act.tab()?.ready().await?;
+        act.begin_change(None)?;
+        act.tab()?.resize(Size { width: size.width, height: size.height }).await?;
         Ok(Output::DONE)
     }
 }

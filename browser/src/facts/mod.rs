@@ -75,7 +75,32 @@ pub enum WhileReleased {
     TakesBack,
 }
 
+/// What is waited for once the command has changed the page.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Settling {
+    Never,
+    /// The page's reaction to a new setting. No page is expected, so none can fail to load.
+    Redraw,
+    /// A page that has begun to load. A script awaits anything else itself.
+    OnlyLoad,
+    /// A new page, requests, short timers and the DOM.
+    Everything,
+}
+
 impl Facts {
+    pub(crate) fn settling(&self) -> Settling {
+        match self.effect {
+            Effect::Explores | Effect::Reads | Effect::TouchesLogins => Settling::Never,
+            Effect::SetsUp => Settling::Redraw,
+            Effect::RunsScript => Settling::OnlyLoad,
+            Effect::Goes | Effect::SendsInput => Settling::Everything,
+        }
+    }
+
+    pub(crate) fn may_load_page(&self) -> bool {
+        matches!(self.settling(), Settling::OnlyLoad | Settling::Everything)
+    }
+
     /// Whether the command leaves the page as it is.
     pub fn only_reads(&self) -> bool {
         matches!(self.effect, Effect::Explores | Effect::Reads)

@@ -70,13 +70,16 @@ async fn take_step<'a>(
 }
 
 /// The road that every action takes.
-async fn pass_stages(run: Run<'_>, mut action: Action, host: &dyn Host) -> Result<Output> {
-    let admitted = run.admit(&mut action).await?;
+async fn pass_stages(mut run: Run<'_>, mut action: Action, host: &dyn Host) -> Result<Output> {
+    let admitted = run.lend().admit(&mut action).await?;
     host.admit(&action, admitted.tab())?;
     let mut approved = admitted.resolve().await?.approve().await?;
     let (tab, mark) = approved.prepare_for_host().await?.unzip();
     match host.perform(&action, tab.as_deref()).await? {
-        None => action.run(approved).await,
+        None => {
+            let output = action.run(approved).await?;
+            run.settle(action.facts()).await.map(|()| output)
+        }
         Some(performed) => {
             let renumber = matches!(
                 action,

@@ -14,12 +14,14 @@ use serde_json::json;
 use super::{Approved, FileInput, Found, Measure, Offset, Run, input::Guarded, resolve::Place};
 use crate::{
     Code, Endpoint, Error, Home, Origin, Result, Selector,
+    facts::Facts,
     tab::{Frame, Tab},
 };
 
 /// An approved step in the hands of its command. What it can do besides reading depends on `Reach`.
 pub(crate) struct Act<'a, Reach> {
     pub(super) run: Run<'a>,
+    pub(super) facts: Facts,
     places: VecDeque<Place>,
     pub(super) guarded: Guarded,
     reach: PhantomData<Reach>,
@@ -37,7 +39,8 @@ impl<'a> Approved<'a> {
         if !self.facts.only_reads() {
             self.run.guard_tab().await;
         }
-        Act { run: self.run, places: self.places.into(), guarded: Guarded::default(), reach: PhantomData }
+        let Self { run, facts, places } = self;
+        Act { run, facts, places: places.into(), guarded: Guarded::default(), reach: PhantomData }
     }
 }
 

@@ -140,7 +140,7 @@ impl Act<'_, Hands> {
         }
     }
 
-    /// Call just before sending input.
+    /// Call just before sending guarded input, and ask for its `verdict` afterwards.
     pub fn start_input(&mut self) -> Result<Mark> {
         self.run.begin_acting();
         Ok(self.tab()?.mark())
@@ -148,12 +148,7 @@ impl Act<'_, Hands> {
 
     /// Call once the page has settled after it.
     pub fn finish_input(&mut self, mark: &Mark) -> Result<()> {
-        self.tab()?.check_navigation(mark)?;
-        self.run.note_slow_requests(mark);
-        if std::mem::take(&mut self.tab()?.activity().is_busy) {
-            self.note("note: the page is still busy; `snapshot --diff` shows the rest".into());
-        }
-        Ok(())
+        self.run.finish_input(mark)
     }
 
     /// Call when it is certain that the input was stopped.

@@ -24,6 +24,7 @@ mod point;
 mod pointer;
 mod refusals;
 mod resolve;
+mod settle;
 mod shared;
 mod step;
 pub(crate) mod window;

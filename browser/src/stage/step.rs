@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use eref_snapshots::Cause;
 use parking_lot::{Mutex, MutexGuard};
 
-use super::{Data, Output, Run, window};
+use super::{Data, Output, Run, settle::Unsettled, window};
 use crate::{
     Code, Error, Result, Target, TargetData,
     driver::crashed,
@@ -33,6 +33,7 @@ pub(super) struct State {
     has_acted: bool,
     /// `has_acted` and `Batch::unobserved` before the latest input. They are put back if none of it arrives.
     before_input: (bool, Option<Cause>),
+    pub unsettled: Option<Unsettled>,
     /// `None` while a browser starts or a person is asked.
     pub deadline: Option<Instant>,
 }

@@ -1,0 +1,59 @@
+//! Waiting for what a command set off, as far as its facts say.
+
+use super::{Act, Run};
+use crate::{
+    Result,
+    facts::{Facts, Settling},
+    tab::{Frame, Mark},
+};
+
+/// A change that has been sent to the page, and not yet waited for.
+pub(super) struct Unsettled {
+    mark: Mark,
+    frame: Option<Frame>,
+}
+
+impl<Reach> Act<'_, Reach> {
+    /// Call just before changing the page, with the frame that gets the input if that is known.
+    /// Guarded input has `start_input` instead, since its verdict comes with the wait.
+    pub fn begin_change(&mut self, frame: Option<Frame>) -> Result<()> {
+        if self.facts.may_load_page() {
+            self.run.begin_acting();
+        }
+        let mark = self.tab()?.mark();
+        self.run.progress.lock().unsettled = Some(Unsettled { mark, frame });
+        Ok(())
+    }
+
+    /// Waits now and not when the command returns, for a command that goes on to look at the result.
+    pub async fn settle(&mut self) -> Result<()> {
+        self.run.settle(self.facts).await
+    }
+}
+
+impl Run<'_> {
+    pub async fn settle(&mut self, facts: Facts) -> Result<()> {
+        let Some(Unsettled { mark, frame }) = self.progress.lock().unsettled.take() else { return Ok(()) };
+        let tab = self.session.tab()?;
+        match facts.settling() {
+            Settling::Never => Ok(()),
+            Settling::Redraw => tab.settle(&mark, frame).await.map(drop),
+            Settling::OnlyLoad if !tab.activity().is_loading() => Ok(()),
+            Settling::OnlyLoad => tab.settle(&mark, frame).await.and_then(|_| tab.check_navigation(&mark)),
+            Settling::Everything => {
+                tab.settle(&mark, frame).await?;
+                self.finish_input(&mark)
+            }
+        }
+    }
+
+    /// Fails if the input led to a page that did not load, and notes what is still under way.
+    pub(super) fn finish_input(&mut self, mark: &Mark) -> Result<()> {
+        self.session.tab()?.check_navigation(mark)?;
+        self.note_slow_requests(mark);
+        if std::mem::take(&mut self.session.tab()?.activity().is_busy) {
+            self.session.news.push("note: the page is still busy; `snapshot --diff` shows the rest".into());
+        }
+        Ok(())
+    }
+}
