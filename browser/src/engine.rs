@@ -8,7 +8,7 @@ use std::{
 use tokio::sync::OwnedMutexGuard;
 
 use crate::{
-    Home, Host, Options, Origin, Reply, Request, Result,
+    Draft, Home, Host, Options, Origin, Reply, Request, Result,
     caller::Arbiter,
     facts::parse_duration,
     handler, limits,
@@ -37,6 +37,11 @@ impl Engine {
     /// Runs a request. Sessions run side by side, and each takes its requests in turn.
     /// Dropping the future cancels what has not happened yet.
     pub async fn handle(&self, request: Request, host: Arc<dyn Host>) -> Reply {
+        self.draft(request, host).await.into()
+    }
+
+    /// [`Engine::handle`], short of printing the error.
+    pub async fn draft(&self, request: Request, host: Arc<dyn Host>) -> Draft {
         if let Err(error) = self.admit(&request) {
             return error.into();
         }
@@ -47,18 +52,18 @@ impl Engine {
         let before = session.place_of(request.tab.as_deref());
         let told = |session: &Session| session.tab().ok().and_then(|tab| tab.told.clone());
         let (issued, was_told) = (session.refs.issued(), told(&session));
-        let mut reply = Box::pin(handler::run(&self.shared, &request, &host, &mut session)).await;
+        let Draft(mut reply) = Box::pin(handler::run(&self.shared, &request, &host, &mut session)).await;
         reply.navigated = before.is_some_and(|before| session.place_of(Some(&before.0)) != Some(before));
         let is_retold = told(&session).is_some_and(|now| was_told.is_none_or(|was| !Arc::ptr_eq(&was, &now)));
         reply.shows_refs = session.refs.issued() > 0 && (is_retold || session.refs.issued() != issued);
         // A reply with a page shows that the policy lets this caller read it.
         if let (Some(depth), Ok(tab)) = (request.outline_depth, session.tab())
-            && reply.page().is_some()
+            && reply.data.page().is_some()
         {
             reply.outline = tab.outline(depth).await.unwrap_or_default();
         }
         self.end_turn(&mut session).await;
-        reply
+        Draft(reply)
     }
 
     /// Puts another tool's call to the policy and the log. `request` has no steps. If it names a tab,

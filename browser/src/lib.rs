@@ -5,6 +5,7 @@
 pub mod action;
 mod caller;
 pub mod config;
+mod data;
 pub mod decode;
 mod driver;
 mod engine;
@@ -31,10 +32,11 @@ mod target;
 
 pub use action::Action;
 pub use caller::{Browser, Endpoint, Options, Origin};
+pub use data::{Controls, Data, ElementData, PageData, Ref, TargetData};
 pub use engine::Engine;
 pub use error::{Code, Error, Result};
 pub use home::Home;
 pub use host::Host;
-pub use reply::{Controls, ElementData, Image, OutlineNode, PageData, Reply, TargetData};
+pub use reply::{Draft, Image, OutlineNode, Reply};
 pub use request::{Request, Step};
 pub use target::{Selector, Spelling, Target};

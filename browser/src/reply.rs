@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Data, Error};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reply {
     /// All that an agent reads, the error's line included. It holds page content, which is untrusted.
     pub text: String,
     /// The result for programs: `evaluate`'s value, a snapshot's `elements`, a file's `path`.
-    pub data: Value,
+    pub data: Data,
     pub error: Option<Error>,
     /// Screenshots, for every origin but the shell, which gets a file.
     pub images: Vec<Image>,
@@ -39,43 +39,6 @@ pub struct OutlineNode {
     pub name: String,
 }
 
-/// The data of a snapshot or a search.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PageData {
-    pub url: String,
-    pub title: String,
-    pub controls: Controls,
-    pub elements: Vec<ElementData>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Controls {
-    pub shown: usize,
-    pub total: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ElementData {
-    pub r#ref: Option<String>,
-    pub role: String,
-    pub name: String,
-    pub tag: String,
-    pub text: String,
-    /// Left, top, width and height in the whole page.
-    pub r#box: [i64; 4],
-}
-
-/// What a step's target turned out to be.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TargetData {
-    pub r#ref: Option<String>,
-    pub role: String,
-    pub name: String,
-    /// With `within` as its `--in`, this finds the element again with no snapshot.
-    pub target: String,
-    pub within: Option<String>,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
     pub mime_type: String,
@@ -87,22 +50,12 @@ impl Reply {
         Self { text: text.into(), ..Self::default() }
     }
 
-    pub fn with_data(self, data: Value) -> Self {
-        Self { data, ..self }
+    pub fn with_data(self, data: impl Into<Data>) -> Self {
+        Self { data: data.into(), ..self }
     }
 
     pub fn is_ok(&self) -> bool {
         self.error.is_none()
-    }
-
-    /// The page that the reply shows whole, if the request wanted data.
-    pub fn page(&self) -> Option<PageData> {
-        PageData::deserialize(&self.data).ok()
-    }
-
-    /// The elements that a single step acted on.
-    pub fn targets(&self) -> Vec<TargetData> {
-        Vec::deserialize(&self.data["targets"]).unwrap_or_default()
     }
 
     /// What `--json` prints.
@@ -113,8 +66,28 @@ impl Reply {
     }
 }
 
+/// A reply whose error is not yet in its text, so that a front end which knows the cause better can replace it.
+pub struct Draft(pub Reply);
+
+impl From<Draft> for Reply {
+    fn from(Draft(reply): Draft) -> Self {
+        let text = match &reply.error {
+            Some(error) if reply.text.is_empty() => error.to_string(),
+            Some(error) => format!("{error}\n{}", reply.text),
+            None => reply.text,
+        };
+        Self { text, ..reply }
+    }
+}
+
+impl From<Error> for Draft {
+    fn from(error: Error) -> Self {
+        Self(Reply { error: Some(error), ..Reply::default() })
+    }
+}
+
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
-        Self { text: error.to_string(), error: Some(error), ..Self::default() }
+        Draft::from(error).into()
     }
 }

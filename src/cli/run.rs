@@ -9,7 +9,7 @@ use std::{
 
 use eref_adapters::command::{self, Parsed, Variables};
 use eref_browser::{
-    Action, Code, Error, Reply, Result, Step,
+    Action, Code, Data, Error, Reply, Result, Step,
     action::{Effect, Snapshot},
     decode, limits,
 };
@@ -61,7 +61,10 @@ fn perform(mut steps: Vec<Step>, args: &Args, globals: &Globals) -> Result<Reply
     let mut reply = globals.send(steps.clone())?;
     // With no page, there is nowhere to go on from.
     if args.file.is_some() && !reply.is_ok() && reply.url.is_some() {
-        let done = reply.data["steps"].as_array().map_or(0, Vec::len);
+        let done = match &reply.data {
+            Data::Steps { steps: done } if steps.len() > 1 => done.len(),
+            _ => 0,
+        };
         let has_gone = steps.iter().take(done).any(|step| step.action.facts().effect == Effect::Goes);
         // Otherwise the reply has only what changed, since a page that the reader may never have seen.
         if !has_gone || globals.options.quiet {

@@ -82,7 +82,7 @@ impl Baseline {
     }
 
     fn of_reply(snapshot: Kind, reply: &Reply) -> Self {
-        let Some(page) = reply.page() else {
+        let Some(page) = reply.data.page() else {
             return Self { o200k_base: tokens::count(&reply.text), ..Self::empty(snapshot) };
         };
         let (whole, room) = match snapshot {

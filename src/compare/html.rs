@@ -98,7 +98,7 @@ fn view(comparison: &Comparison, call: usize) -> String {
         )
     });
     let mut replies = comparison.arms.iter().filter_map(|arm| arm.replies.get(call));
-    let whole = replies.find(|reply| reply.page().is_some());
+    let whole = replies.find(|reply| reply.data.page().is_some());
     let columns: String =
         comparison.arms.iter().map(|arm| column(arm, arm.replies.get(call), whole)).collect();
     let class = if picture.is_some() { "view pictured" } else { "view" };

@@ -14,13 +14,13 @@ pub struct Line<'a> {
 /// A reply that tells only of changes lists no elements. `whole`, another format's reply to the same
 /// call, then places those that have no twin.
 pub fn of<'a>(reply: &'a Reply, format: Format, whole: Option<&'a Reply>) -> Vec<Line<'a>> {
-    let own = reply.page();
+    let own = reply.data.page();
     let is_whole = own.is_some();
-    let listed = own.or_else(|| whole?.page()).map(|page| page.elements).unwrap_or_default();
+    let listed = own.or_else(|| whole?.data.page()).map_or(&[][..], |page| &page.elements);
     let by_ref: HashMap<_, _> =
         listed.iter().filter_map(|element| Some((element.r#ref.as_deref()?, element))).collect();
     let mut by_name = HashMap::<_, VecDeque<_>>::new();
-    for element in &listed {
+    for element in listed {
         by_name.entry((element.role.clone(), element.name.clone())).or_default().push_back(element);
     }
     let line = |text| {

@@ -112,7 +112,7 @@ fn run(
         arm.milliseconds += started.elapsed().as_millis() as u64;
         if let Some(picture) = pictures.as_mut().map(|pictures| &mut pictures[index])
             && picture.is_none()
-            && reply.page().is_some()
+            && reply.data.page().is_some()
         {
             *picture = take_picture(&globals);
         }
@@ -135,7 +135,7 @@ fn run(
 
 /// A step can succeed without its result being shown. So short a reply is no measure of the format.
 fn unmeasured(call: &Call, reply: &Reply) -> Option<Error> {
-    let lacks_page = call.label.is_none() && reply.page().is_none();
+    let lacks_page = call.label.is_none() && reply.data.page().is_none();
     (lacks_page || reply.lacks_result).then(|| {
         let message = format!("the reply did not show the page: {}", text::quote(&reply.text, 200));
         Error::new(
@@ -162,7 +162,7 @@ impl Arm {
         self.calls += 1;
         self.tokens.o200k_base += tokens::count(&reply.text);
         self.tokens.cl100k_base += tokens::count_cl100k(&reply.text);
-        let controls = reply.page().map(|page| page.controls).unwrap_or_default();
+        let controls = reply.data.page().map(|page| page.controls).unwrap_or_default();
         self.controls.shown += controls.shown as u64;
         self.controls.total += controls.total as u64;
     }

@@ -1,14 +1,14 @@
 //! To the engine, whatever goes wrong with the extension looks like a browser or a tab that has gone.
 //! The relay knows better.
 
-use eref_browser::{Code, Error, Reply};
+use eref_browser::{Code, Draft, Error, Reply};
 use eref_remote::relay::State;
 
 pub const SHARE: &str = "Ask the user to share one in the eref popup in Chrome";
 const UNSURE: &str = "during the command, which may have happened and was not repeated";
 
 /// `reply` with the true cause of its failure. `acts` says whether the request gave the page input.
-pub fn explain(mut reply: Reply, acts: bool, before: &State, after: &State) -> Reply {
+pub fn explain(Draft(mut reply): Draft, acts: bool, before: &State, after: &State) -> Reply {
     use Code::*;
     let cause = match &reply.error {
         // The engine takes a tab that vanishes under a click for one that the click closed.
@@ -18,15 +18,11 @@ pub fn explain(mut reply: Reply, acts: bool, before: &State, after: &State) -> R
         }
         _ => None,
     };
-    if let Some(cause) = cause {
-        reply.text = match &reply.error {
-            // The rest of the text says which steps ran.
-            Some(error) => reply.text.replace(&error.to_string(), &cause.to_string()),
-            None => cause.to_string(),
-        };
-        reply.error = Some(cause);
+    // The text of a failure says which steps ran. That of a supposed success is untrue.
+    if cause.is_some() && reply.is_ok() {
+        reply.text.clear();
     }
-    reply
+    Draft(Reply { error: cause.or(reply.error), ..reply }).into()
 }
 
 fn interruption(before: &State, after: &State) -> Option<Error> {
@@ -82,10 +78,22 @@ mod tests {
 
     #[test]
     fn a_click_that_lost_its_tab_is_ok_only_if_the_extension_stayed() {
-        let code =
-            |after| explain(Reply::text("ok"), true, &state(2, 0), &after).error.map(|error| error.code);
+        let code = |after| {
+            explain(Draft(Reply::text("ok")), true, &state(2, 0), &after).error.map(|error| error.code)
+        };
         assert_eq!(code(state(1, 0)), None);
         assert_eq!(code(state(0, 0)), Some(Code::BrowserNoCapableClient));
         assert_eq!(code(state(2, 1)), Some(Code::ConnectionFailed));
+    }
+
+    #[test]
+    fn the_true_cause_leads_the_steps_that_ran() {
+        let error = Some(Error::new(Code::NoPage, "the tab closed", "Open one"));
+        let reply =
+            explain(Draft(Reply { error, ..Reply::text("step 1 ran") }), true, &state(1, 0), &state(0, 0));
+        let cause = format!(
+            "error BROWSER_NO_CAPABLE_CLIENT: the last tab was unshared or closed {UNSURE}. {SHARE}."
+        );
+        assert_eq!(reply.text, format!("{cause}\nstep 1 ran"));
     }
 }

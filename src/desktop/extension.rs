@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use eref_browser::{
-    Browser, Code, Endpoint, Engine, Error, Home, Host, Reply, Request, Result, Step, action::Group,
+    Browser, Code, Endpoint, Engine, Error, Home, Host, Reply, Request, Result, Step, action::Effect,
 };
 use eref_remote::{
     pairing::{Kind, Pairing},
@@ -56,8 +56,8 @@ impl Extension {
         };
         request.browser = Browser { endpoint: Endpoint::Extension(relay.endpoint()), ..Browser::default() };
         let summary = summarize(&request.steps);
-        let acts = request.steps.iter().any(|step| step.action.group() == Group::Act);
-        let reply = explain(engine.handle(request, host).await, acts, &before, &relay.state());
+        let acts = request.steps.iter().any(|step| step.action.facts().effect == Effect::SendsInput);
+        let reply = explain(engine.draft(request, host).await, acts, &before, &relay.state());
         relay.record(summary, reply.is_ok());
         reply
     }

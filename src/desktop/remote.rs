@@ -7,12 +7,11 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use eref_browser::{
-    Action, Code, Error, Home, Image, Origin, Reply, Request, Result,
+    Action, Code, Data, Error, Home, Image, Origin, Reply, Request, Result,
     action::{Screenshot, ScreenshotRegion},
     platform,
 };
 use eref_remote::link::no_desktop;
-use serde_json::json;
 use tokio::io::{AsyncWriteExt, BufReader};
 
 use crate::daemon::wire;
@@ -49,7 +48,7 @@ async fn exchange(home: &Home, mut request: Request) -> Result<Reply> {
         match save(home, file, &image) {
             Ok(path) => {
                 reply.text.push_str(&format!("\n{}", path.display()));
-                reply.data = json!({"path": path.to_string_lossy()});
+                reply.data = Data::File { path: path.to_string_lossy().as_ref().into() };
             }
             Err(error) => {
                 reply.text.push_str(&format!("\n{error}"));

@@ -61,7 +61,7 @@ pub fn extension(args: ExtensionArgs, home: &Home) -> Result<Reply> {
 
 pub fn pair(args: &PairArgs, home: &Home) -> Result<Reply> {
     let listening = daemon::control(home, json!("relay"));
-    let Ok(port) = serde_json::from_value(listening.data.clone()) else { return Ok(listening) };
+    let Ok(port) = serde_json::from_value(json!(listening.data)) else { return Ok(listening) };
     let code = Pairing::new(home.clone()).offer(port, args.lifetime)?.to_string();
     let text = format!(
         "{code}\nPaste it into the extension's popup, or give it to `eref connect URL --code CODE` on a desktop.\n\

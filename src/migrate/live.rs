@@ -6,7 +6,7 @@ use std::{
 };
 
 use eref_adapters::command::Variables;
-use eref_browser::{Action, Code, Error, Result, Target, TargetData};
+use eref_browser::{Action, Code, Error, Ref, Result, Target, TargetData};
 use eref_migrate::{Observed, StoredStep};
 use eref_snapshots::Format;
 
@@ -81,22 +81,19 @@ fn run(steps: &[StoredStep], globals: &Globals) -> Result<Observed> {
             return Err(Error { message: format!("line {}: {}", stored.line, error.message), ..error });
         }
         for (position, target) in stored.step.action.targets().iter().enumerate() {
-            match reply.targets().get(position).and_then(identify) {
-                Some((number, named)) => observed.insert(stored, position, number, named),
-                None if matches!(target, Target::Named { .. }) => {
+            match reply.data.targets().get(position) {
+                Some(TargetData { r#ref: Some(Ref(number)), target, .. }) => {
+                    observed.insert(stored, position, *number, target.clone())
+                }
+                _ if matches!(target, Target::Named { .. }) => {
                     cli::progress(&format!(
                         "line {}: the run gave {target} no number, so it gets none",
                         stored.line
                     ));
                 }
-                None => {}
+                _ => {}
             }
         }
     }
     Ok(observed)
-}
-
-fn identify(element: &TargetData) -> Option<(u32, Target)> {
-    let number = element.r#ref.as_ref()?.strip_prefix('e')?.parse().ok()?;
-    Some((number, element.target.parse().ok()?))
 }

@@ -68,7 +68,7 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
         Ok(Decision::TakeOver { takeover, stand_in }) => (Some(takeover), Some(stand_in)),
         Err(error) => {
             // Such an error may quote the page.
-            let reason = envelope::seal(&error.to_string(), false);
+            let reason = envelope::seal(&error.clone().into(), false);
             let (sent, time) = (attempt.params.to_string(), started.elapsed());
             call.record(Usage {
                 tool: Tool::Browser,

@@ -117,14 +117,14 @@ pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>>
             && let Some(Replacement { kept, reply }) =
                 compact(call, &params, &outcome, Purpose::Measure).await
         {
-            usage.if_compact = Some(kept.concat() + &envelope::seal(&reply.text, true));
+            usage.if_compact = Some(kept.concat() + &envelope::seal(&reply, true));
         }
         call.record(usage);
         return Ok(None);
     };
 
     // As in the built-in tool, snapshots carry the gateway's notice and the results of actions do not.
-    let texts = [kept, vec![envelope::seal(&reply.text, outcome.snapshot().is_some())]].concat();
+    let texts = [kept, vec![envelope::seal(&reply, outcome.snapshot().is_some())]].concat();
     call.record(Usage {
         received: texts.concat(),
         failed: !reply.is_ok(),

@@ -43,7 +43,7 @@ pub async fn execute(call: &Call, invocation: Invocation) -> Result<Value> {
         Err(error) => (error.into(), false),
     };
     let text = match from_page {
-        true => envelope::seal(&reply.text, invocation.first_of_run),
+        true => envelope::seal(&reply, invocation.first_of_run),
         false => reply.text,
     };
     call.record(Usage {

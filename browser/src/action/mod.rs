@@ -110,8 +110,8 @@ macro_rules! action {
         }
 
         impl Action {
-            fn listing(&self) -> (&'static str, Group) {
-                match self { $($(Action::$variant { .. } => ($name, Group::$group),)*)* }
+            fn listed_name(&self) -> &'static str {
+                match self { $($(Action::$variant { .. } => $name,)*)* }
             }
 
             pub fn facts(&self) -> Facts {
@@ -143,11 +143,7 @@ commands!(action);
 impl Action {
     /// The command's name, such as `screenshot-region`.
     pub fn name(&self) -> String {
-        self.listing().0.to_owned()
-    }
-
-    pub fn group(&self) -> Group {
-        self.listing().1
+        self.listed_name().to_owned()
     }
 
     pub fn only_reads(&self) -> bool {
@@ -175,7 +171,7 @@ impl Action {
 
 impl Declared for Action {
     fn name(&self) -> &'static str {
-        self.listing().0
+        self.listed_name()
     }
 
     fn facts(&self) -> Facts {

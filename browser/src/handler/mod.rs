@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use self::reply::{Account, Done, Failure};
 use crate::{
-    Action, Code, Error, Host, Options, Reply, Request, Result,
+    Action, Code, Draft, Error, Host, Options, Request, Result,
     action::{Navigate, Open},
     caller::Arbiter,
     policy,
@@ -19,7 +19,7 @@ pub(crate) async fn run(
     request: &Request,
     host: &Arc<dyn Host>,
     session: &mut Session,
-) -> Reply {
+) -> Draft {
     let arbiter: Arc<dyn Arbiter> = Arc::new(host.clone());
     let (mut batch, mut options) = (Batch::default(), &Options::default());
     let mut account = Account { request, done: Vec::new(), failure: None };

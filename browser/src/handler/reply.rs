@@ -1,10 +1,9 @@
 //! The last step of a request: what its steps gave, as one text and one value.
 
 use eref_snapshots::text;
-use serde_json::{Value, json};
 
 use crate::{
-    Action, Code, Error, Reply, Request, Step,
+    Action, Code, Data, Draft, Error, Reply, Request, Step,
     facts::{Arguments, Effect, Needs, Operand},
     limits,
     stage::{Observed, Output, Run},
@@ -33,7 +32,7 @@ pub(super) struct Failure<'a> {
 impl Account<'_> {
     /// How the steps went, what each printed with its news, and what changed. A batch that ends in a read
     /// has asked for what it wants, and gets the page's first line in place of the changes.
-    pub async fn reply(self, mut run: Run<'_>) -> Reply {
+    pub async fn reply(self, mut run: Run<'_>) -> Draft {
         let first_line = if self.ends_in_read() { run.first_line().await } else { None };
         let mut lines = self.lines(first_line.as_deref());
         lines.append(&mut run.session.news);
@@ -41,19 +40,21 @@ impl Account<'_> {
             lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
         }
         let error = self.failure.map(|failure| failure.error);
-        let mut data: Vec<Value> = self.done.iter().map(|done| json!(done.output.data)).collect();
+        let (mut data, images): (Vec<_>, Vec<_>) =
+            self.done.into_iter().map(|done| (done.output.data, done.output.image)).unzip();
         let observed = match first_line {
             Some(_) if !self.request.wants_data => None,
-            _ => run.observe(&lines, error.as_ref()).await,
+            _ => {
+                let said: Vec<_> = error.iter().map(Error::to_string).chain(lines.clone()).collect();
+                run.observe(&said, error.as_ref()).await
+            }
         };
         let lacks_result = matches!(observed, Some(Observed::NotShown(_)));
         match observed {
             Some(Observed::Page(seen)) => {
                 lines.extend(seen.text.filter(|_| first_line.is_none()));
-                match (data.last_mut(), json!(seen.data)) {
-                    (Some(Value::Object(last)), Value::Object(page)) => last.extend(page),
-                    (Some(last @ Value::Null), page) => *last = page,
-                    _ => {}
+                if let (Some(last), Data::Page(page)) = (data.last_mut(), seen.data) {
+                    *last = std::mem::take(last).with_page(page);
                 }
             }
             Some(Observed::Dialog(line)) => lines.push(line),
@@ -70,20 +71,20 @@ impl Account<'_> {
                 .into();
         }
         let tab = run.session.tab().ok();
-        Reply {
+        Draft(Reply {
             text,
             data: if self.request.steps.len() == 1 {
                 data.pop().unwrap_or_default()
             } else {
-                json!({"steps": data})
+                Data::Steps { steps: data }
             },
             error,
-            images: self.done.into_iter().filter_map(|done| done.output.image).collect(),
+            images: images.into_iter().flatten().collect(),
             tab: tab.map(|tab| tab.target.clone()),
             url: tab.map(|tab| tab.url()),
             lacks_result,
             ..Reply::default()
-        }
+        })
     }
 
     fn is_batch(&self) -> bool {
@@ -105,10 +106,8 @@ impl Account<'_> {
         let shows_page = self.done.iter().all(|done| done.step.action.facts().needs == Needs::NewPage)
             && !self.done.last().is_some_and(|last| last.step.options.quiet);
         let mut lines = match (&self.failure, first_line) {
-            (Some(failure), _) if self.is_batch() => {
-                vec![failure.error.to_string(), self.stopped_at(failure)]
-            }
-            (Some(failure), _) => vec![failure.error.to_string()],
+            (Some(failure), _) if self.is_batch() => vec![self.stopped_at(failure)],
+            (Some(_), _) => Vec::new(),
             (None, Some(first)) if reads.iter().any(|read| read.starts_with(first)) => Vec::new(),
             (None, Some(first)) => vec![first.into()],
             (None, None) if reads.len() < self.done.len() && !shows_page => vec!["ok".into()],

@@ -39,13 +39,14 @@ pub(crate) use self::{
     input::{DRAW_MS, Tries},
     measure::{Measure, Offset},
     observe::Observed,
-    output::{Data, Output},
+    output::Output,
     pointer::{Aim, Down, Point},
     refusals::{Checked, Refusal, vanished},
     resolve::{FileInput, Found, POLL},
     shared::Shared,
     step::Progress,
 };
+pub(crate) use crate::Data;
 use crate::{
     Options,
     caller::{Arbiter, Caller},

@@ -1,40 +1,15 @@
 //! What a step has to say, as values. The handler prints them when the last step has run.
 
-use std::{path::PathBuf, time::Duration};
-
-use serde::Serialize;
-use serde_json::Value;
+use std::time::Duration;
 
 use super::Run;
-use crate::{Image, PageData, TargetData, tab::Mark};
+use crate::{Data, Image, tab::Mark};
 
 pub(crate) struct Output {
     /// `None` for an action, whose answer is "ok" and what it changed.
     pub text: Option<String>,
     pub data: Data,
     pub image: Option<Image>,
-}
-
-/// The result for programs.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(crate) enum Data {
-    None,
-    Page(PageData),
-    Targets {
-        targets: Vec<TargetData>,
-    },
-    File {
-        path: PathBuf,
-    },
-    /// A command's own, which no other code reads.
-    Other(Value),
-}
-
-impl From<Value> for Data {
-    fn from(value: Value) -> Self {
-        Self::Other(value)
-    }
 }
 
 impl Output {

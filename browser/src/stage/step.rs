@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::{Data, Output, Run, settle::Unsettled, window};
 use crate::{
-    Code, Error, Result, Target, TargetData,
+    Code, Error, Ref, Result, Target, TargetData,
     driver::crashed,
     facts::{Declared, Facts, Needs, Time},
     log::{Attempt, Subject},
@@ -199,11 +199,5 @@ fn target_data(subject: Subject) -> TargetData {
         *nth = subject.nth;
     }
     let Subject { role, name, within, number, .. } = subject;
-    TargetData {
-        r#ref: (number > 0).then(|| format!("e{number}")),
-        role,
-        name,
-        target: target.to_string(),
-        within,
-    }
+    TargetData { r#ref: (number > 0).then_some(Ref(number)), role, name, target, within }
 }
