@@ -5,13 +5,16 @@ mod cli;
 mod compare;
 mod daemon;
 mod desktop;
+mod dispatch;
 mod doctor;
 mod log;
 mod mcp;
 mod migrate;
 mod openclaw;
+mod pairing;
+mod send;
 mod stats;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    dispatch::main()
 }

@@ -14,8 +14,6 @@ mod facts;
 mod handler;
 mod home;
 pub mod host;
-#[cfg(test)]
-mod layers;
 pub mod limits;
 pub mod log;
 mod outline;

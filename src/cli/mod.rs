@@ -1,129 +1,100 @@
-//! The command line: its grammar, and one line of dispatch for each command.
+//! What all shell commands share: the global flags, and the terminal.
 
-mod globals;
-mod habits;
-mod help;
 mod output;
-#[cfg(test)]
-mod reference;
-mod run;
 
-use std::{env, process::ExitCode};
+use std::{convert::Infallible, env};
 
-use clap::{CommandFactory, Parser};
-use eref_adapters::command::habits::may_be_misread;
-use eref_browser::{Action, Home, Reply, Result};
-pub use globals::Globals;
-pub use output::progress;
+use eref_browser::{Browser, Endpoint, Error, Options, Origin, Request, Result, Step};
 
-use crate::{approvals, compare, daemon, desktop, doctor, log, mcp, migrate, openclaw, stats};
+pub use self::output::{print, progress};
+use crate::desktop::Route;
 
-/// Read and work a web page in few tokens, and never act on the wrong element
-#[derive(Debug, Parser)]
-#[command(name = "eref", bin_name = "eref", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Global flags")]
+pub struct Globals {
+    /// The session to work in; each has its own tabs and refs
+    #[arg(long, global = true, env = "EREF_SESSION", hide_env_values = true, value_name = "NAME")]
+    pub session: Option<String>,
+    /// Print the reply as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
     #[command(flatten)]
-    globals: Globals,
+    pub options: Options,
+    /// Show the browser's window
+    #[arg(long, global = true)]
+    pub headed: bool,
+    /// Use no stored logins, and store none
+    #[arg(long, global = true)]
+    pub isolated: bool,
+    /// Use the Chromium at this DevTools address, or on this local port
+    #[arg(long, global = true, value_name = "URL", value_parser = devtools_address)]
+    pub cdp: Option<String>,
+    /// Use the browser at this Playwright server
+    #[arg(long, global = true, value_name = "URL")]
+    pub playwright_server: Option<String>,
+    /// Use your own Chrome, through the extension
+    #[arg(long, global = true)]
+    pub extension: bool,
+    /// Use the browser of a connected desktop
+    #[arg(long, global = true)]
+    pub remote: bool,
 }
 
-#[derive(Debug, clap::Subcommand)]
-#[command(defer = true)]
-enum Command {
-    #[command(flatten)]
-    Action(Action),
-    /// Run several commands as one batch, stopping at the first failure
-    Run(run::Args),
-    /// Serve the browser to MCP clients
-    Mcp(mcp::Args),
-    /// Rewrite skills and scripts for eref: other tools' commands, or legacy refs
-    Migrate(migrate::Args),
-    /// Compare the token cost of the snapshot formats
-    Compare(compare::Args),
-    /// Install the plugin in an OpenClaw gateway
-    Openclaw(openclaw::Args),
-    /// Show what eref has saved in the gateway
-    Stats(stats::Args),
-    /// Print the action log
-    Log(log::Args),
-    #[command(flatten)]
-    Approvals(approvals::Command),
-    #[command(flatten)]
-    Desktop(desktop::Command),
-    /// Check that this machine has what eref needs
-    Doctor(doctor::Args),
-    /// Print the completion script for a shell
-    Completions {
-        /// The shell to complete in
-        shell: clap_complete::Shell,
-    },
-    /// Close the browser and end the daemon
-    Shutdown,
-    #[command(hide = true)]
-    Daemon,
+fn devtools_address(given: &str) -> Result<String, Infallible> {
+    Ok(given.parse::<u16>().map_or_else(|_| given.into(), |port| format!("http://127.0.0.1:{port}")))
 }
 
-pub fn main() -> ExitCode {
-    // Before an upgrade can replace the executable.
-    daemon::own_build();
-    let arguments: Vec<_> = env::args_os().collect();
-    let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let parsed = Cli::try_parse_from(&arguments);
-    let may_be_habit = match &parsed {
-        Ok(Cli { command: Command::Action(action), .. }) => may_be_misread(action),
-        Ok(_) => false,
-        Err(refusal) => refusal.use_stderr(),
-    };
-    let habit = if may_be_habit { habits::forgive(&arguments) } else { Ok(None) };
-    let (reply, json) = match (habit, parsed) {
-        (Err(error), _) => (Err(error), wants_json),
-        (Ok(Some((actions, globals))), _) => {
-            (globals.check().and_then(|()| act(actions, &globals)), globals.json)
+impl Globals {
+    /// Clap sees no conflict between global flags on either side of a command's name.
+    pub fn check(&self) -> Result<()> {
+        let browsers = [
+            ("--cdp", self.cdp.is_some()),
+            ("--playwright-server", self.playwright_server.is_some()),
+            ("--extension", self.extension),
+            ("--remote", self.remote),
+        ];
+        let chosen: Vec<_> = browsers.iter().filter(|(_, given)| *given).map(|(flag, _)| *flag).collect();
+        if chosen.len() > 1 {
+            return Err(Error::usage(
+                format!("{} each choose a browser", chosen.join(" and ")),
+                "Give one of them",
+            ));
         }
-        (_, Ok(Cli { command, globals })) => {
-            if matches!(command, Command::Action(Action::Wait(_))) {
-                habits::announce_wait(&arguments);
-            }
-            // The MCP server's standard output carries the protocol and nothing else.
-            let json = globals.json && !matches!(command, Command::Mcp(_));
-            (globals.check().and_then(|()| dispatch(command, &globals)), json)
+        Ok(())
+    }
+
+    pub fn session(&self) -> &str {
+        self.session.as_deref().filter(|name| !name.is_empty()).unwrap_or("default")
+    }
+
+    pub fn route(&self) -> Route {
+        match (self.remote, self.extension) {
+            (true, _) => Route::Remote,
+            (_, true) => Route::Extension,
+            _ => Route::Direct,
         }
-        (_, Err(_)) => (Ok(help::answer(Cli::command(), &arguments)), wants_json),
-    };
-    output::print(&reply.unwrap_or_else(Reply::from), json)
-}
-
-fn act(mut actions: Vec<Action>, globals: &Globals) -> Result<Reply> {
-    if let [Action::Evaluate(evaluate)] = &mut actions[..]
-        && evaluate.script == "-"
-    {
-        evaluate.script = run::read_standard_input()?;
     }
-    globals.send(actions.into_iter().map(Into::into).collect())
-}
 
-fn dispatch(command: Command, globals: &Globals) -> Result<Reply> {
-    match command {
-        Command::Action(action) => act(vec![action], globals),
-        Command::Run(args) => run::run(args, globals),
-        Command::Mcp(args) => mcp::run(args, globals),
-        Command::Migrate(args) => migrate::run(args, globals),
-        Command::Compare(args) => compare::run(args, globals),
-        Command::Openclaw(args) => openclaw::run(args, globals),
-        Command::Stats(args) => stats::run(args, globals),
-        Command::Log(args) => log::run(args, globals),
-        Command::Approvals(command) => approvals::run(command, globals),
-        Command::Desktop(command) => desktop::run(command, globals),
-        Command::Doctor(args) => doctor::run(args),
-        Command::Completions { shell } => Ok(completions(shell)),
-        Command::Shutdown => daemon::shutdown(&Home::from_env()?),
-        Command::Daemon => daemon::run(),
+    pub fn browser(&self) -> Browser {
+        let endpoint = match (&self.cdp, &self.playwright_server) {
+            (Some(url), _) => Endpoint::Cdp(url.clone()),
+            (_, Some(url)) => Endpoint::PlaywrightServer(url.clone()),
+            _ => Endpoint::Own,
+        };
+        Browser { endpoint, headed: self.headed, isolated: self.isolated }
     }
-}
 
-fn completions(shell: clap_complete::Shell) -> Reply {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "eref", &mut script);
-    Reply::text(String::from_utf8_lossy(&script))
+    /// The shell's request for `steps`, under these flags.
+    pub fn request(&self, mut steps: Vec<Step>) -> Result<Request> {
+        let cwd = env::current_dir().map_err(|cause| Error::file("find the current folder", &cause))?;
+        for step in &mut steps {
+            step.options = step.options.or(&self.options);
+        }
+        Ok(Request {
+            browser: self.browser(),
+            workspace: cwd.to_string_lossy().into_owned(),
+            wants_data: self.json,
+            ..Request::new(self.session(), Origin::Shell { cwd }, steps)
+        })
+    }
 }

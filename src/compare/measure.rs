@@ -13,7 +13,7 @@ use super::{
     baseline::{Baseline, EFFICIENT_DEPTH, Kind},
     work::{Call, Work},
 };
-use crate::{cli::Globals, daemon};
+use crate::{cli::Globals, daemon, send::send};
 
 /// These say nothing about a format, and every later run would meet them too.
 const FATAL: [Code; 4] =
@@ -78,7 +78,7 @@ pub fn compare(
         let session = Some(format!("compare-{}-{format}", process::id()));
         let globals = Globals { session, isolated: true, ..globals.clone() };
         let arm = run(work, format, wants_pictures.then_some(&mut comparison.pictures), &globals);
-        globals.send(vec![Action::Close.into()])?;
+        send(&globals, vec![Action::Close.into()])?;
         comparison.arms.push(arm?);
     }
     if let Some(aria) =
@@ -96,7 +96,7 @@ fn run(
     globals: &Globals,
 ) -> Result<Arm> {
     // Starting the browser and the session is not the format's time.
-    if let Some(error) = globals.send(vec![Action::Open(Open::default()).into()])?.error {
+    if let Some(error) = send(globals, vec![Action::Open(Open::default()).into()])?.error {
         return Err(error);
     }
     let mut arm = Arm { format, ok: true, ..Arm::default() };
@@ -152,7 +152,7 @@ fn take_picture(globals: &Globals) -> Option<Vec<u8>> {
     let file = folder.path().join("page.jpg");
     [true, false].into_iter().find_map(|full_page| {
         let screenshot = Screenshot { file: Some(file.clone()), full_page, ..Screenshot::default() };
-        globals.send(vec![Action::Screenshot(screenshot).into()]).ok()?;
+        send(globals, vec![Action::Screenshot(screenshot).into()]).ok()?;
         fs::read(&file).ok().filter(|bytes| !bytes.is_empty())
     })
 }

@@ -1,63 +1,18 @@
-//! The user's own browser, on this machine or another: the commands, and the daemon's routes to it.
+//! The user's own browser, on this machine or another: the daemon's routes to it.
 
-mod connect;
-mod devices;
 mod explain;
 mod extension;
 mod remote;
 mod routes;
-mod serve;
-mod setup;
 
 use std::sync::Arc;
 
-use eref_browser::{Action, Code, Engine, Error, Home, Host, Reply, Request, Result};
+use eref_browser::{Action, Code, Engine, Host, Reply, Request};
 use extension::Extension;
+pub use remote::SERVE_SOCKET;
 pub use routes::Route;
 use routes::Routes;
 use serde_json::{Value, json};
-
-use crate::cli::Globals;
-
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {
-    /// Write out the Chrome extension
-    Extension(setup::ExtensionArgs),
-    /// Print a one-time code for the extension, or for a desktop
-    Pair(setup::PairArgs),
-    /// List or revoke what is paired
-    Devices(devices::Args),
-    /// Let a desktop connect, for use with --remote
-    Serve(serve::Args),
-    /// Offer this desktop's browser to an agent's machine
-    Connect(connect::Args),
-}
-
-pub fn run(command: Command, globals: &Globals) -> Result<Reply> {
-    let home = Home::from_env()?;
-    match command {
-        Command::Extension(args) => setup::extension(args, &home),
-        Command::Pair(args) => setup::pair(&args, &home),
-        Command::Devices(args) => devices::run(args, &home),
-        Command::Serve(args) => until_stopped(serve::run(args, &home)),
-        Command::Connect(args) => until_stopped(connect::run(args, &home, globals)),
-    }
-}
-
-/// Runs a service that ends only by failing, or by Ctrl-C.
-fn until_stopped(service: impl Future<Output = Result<()>>) -> Result<Reply> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
-        Error::new(Code::Internal, format!("cannot start: {cause}"), "Check this user's resource limits")
-    })?;
-    let ended = runtime.block_on(async {
-        tokio::select! {
-            ended = service => ended,
-            Ok(()) = tokio::signal::ctrl_c() => Ok(()),
-        }
-    });
-    runtime.shutdown_background();
-    ended.map(|()| Reply::default())
-}
 
 /// The daemon gives this every request.
 pub struct Desktop {

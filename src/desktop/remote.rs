@@ -1,7 +1,7 @@
 //! Requests for a desktop's browser, which the daemon hands to `eref serve`.
 
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -12,11 +12,9 @@ use eref_browser::{
     platform,
 };
 use eref_remote::link::no_desktop;
-use tokio::io::{AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::daemon::wire;
-
-pub const SOCKET: &str = "serve";
+pub const SERVE_SOCKET: &str = "serve";
 
 pub async fn handle(home: &Home, request: Request) -> Reply {
     exchange(home, request).await.unwrap_or_else(Reply::from)
@@ -30,11 +28,12 @@ async fn exchange(home: &Home, mut request: Request) -> Result<Reply> {
         Origin::Shell { cwd } => take_picture_files(&mut request, cwd)?,
         _ => Vec::new(),
     };
-    let connected = platform::connect(&home.socket(SOCKET)?).await;
+    let connected = platform::connect(&home.socket(SERVE_SOCKET)?).await;
     let mut stream = BufReader::new(connected.map_err(|_| no_desktop("`eref serve` is not running"))?);
     let answered = async {
-        stream.write_all(&wire::encode(&request)?).await?;
-        wire::read_async::<Reply>(&mut stream).await
+        stream.write_all((serde_json::to_string(&request)? + "\n").as_bytes()).await?;
+        let line = stream.lines().next_line().await?.unwrap_or_default();
+        io::Result::Ok(serde_json::from_str::<Reply>(&line)?)
     };
     let mut reply = answered.await.map_err(|_| {
         Error::new(
@@ -87,7 +86,7 @@ fn save(home: &Home, file: Option<PathBuf>, image: &Image) -> Result<PathBuf> {
         Some(file) => file,
         None => home.output()?.join(format!("screenshot-{}.png", jiff::Timestamp::now().as_microsecond())),
     };
-    let written = BASE64_STANDARD.decode(&image.base64).map_err(std::io::Error::other).and_then(|bytes| {
+    let written = BASE64_STANDARD.decode(&image.base64).map_err(io::Error::other).and_then(|bytes| {
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         fs::write(&path, bytes)
     });

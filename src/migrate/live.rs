@@ -11,7 +11,10 @@ use eref_migrate::{Observed, StoredStep};
 use eref_snapshots::Format;
 
 use super::Source;
-use crate::cli::{self, Globals};
+use crate::{
+    cli::{self, Globals},
+    send::send,
+};
 
 /// The steps to run: none, if none of them names an element.
 fn steps(source: &Source, variables: &Variables) -> Result<Vec<StoredStep>> {
@@ -60,7 +63,7 @@ pub fn observe(source: &Source, variables: &Variables, globals: &Globals) -> Res
     cli::progress(&format!("running {}", source.path.display()));
     let observed = run(&steps, &globals);
     if opens_page {
-        globals.send(vec![Action::Close.into()])?;
+        send(&globals, vec![Action::Close.into()])?;
     }
     observed
 }
@@ -76,7 +79,7 @@ fn run(steps: &[StoredStep], globals: &Globals) -> Result<Observed> {
         if !has_bare_refs {
             (step.options.quiet, step.options.format) = (false, Some(Format::Compact));
         }
-        let reply = globals.send(vec![step])?;
+        let reply = send(globals, vec![step])?;
         if let Some(error) = reply.error {
             return Err(Error { message: format!("line {}: {}", stored.line, error.message), ..error });
         }

@@ -15,8 +15,7 @@ use eref_browser::{
 };
 use eref_migrate::Kind;
 
-use super::Globals;
-use crate::migrate;
+use crate::{cli::Globals, migrate, send::send};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("source").args(["steps", "file"]).required(true))]
@@ -58,7 +57,7 @@ fn perform(mut steps: Vec<Step>, args: &Args, globals: &Globals) -> Result<Reply
         return Err(Error::usage(format!("there is no step {first}"), format!("Give --from 1 to {total}")));
     }
     let steps = steps.split_off(first - 1);
-    let mut reply = globals.send(steps.clone())?;
+    let mut reply = send(globals, steps.clone())?;
     // With no page, there is nowhere to go on from.
     if args.file.is_some() && !reply.is_ok() && reply.url.is_some() {
         let done = match &reply.data {
@@ -68,7 +67,7 @@ fn perform(mut steps: Vec<Step>, args: &Args, globals: &Globals) -> Result<Reply
         let has_gone = steps.iter().take(done).any(|step| step.action.facts().effect == Effect::Goes);
         // Otherwise the reply has only what changed, since a page that the reader may never have seen.
         if !has_gone || globals.options.quiet {
-            let page = globals.send(vec![Action::Snapshot(Snapshot::default()).into()])?;
+            let page = send(globals, vec![Action::Snapshot(Snapshot::default()).into()])?;
             reply.text.extend(page.is_ok().then(|| format!("\n{}", page.text)));
         }
         reply.text += &way_on(first + done, total);

@@ -6,7 +6,8 @@ use clap::Parser;
 use eref_adapters::command::{habits, split::Word};
 use eref_browser::{Action, Error, Result};
 
-use super::{Cli, Command, Globals, progress};
+use super::{Cli, Command};
+use crate::cli::{Globals, progress};
 
 /// The actions that `arguments` stand for, if they are a habit with one meaning.
 pub fn forgive(arguments: &[OsString]) -> Result<Option<(Vec<Action>, Globals)>> {

@@ -9,8 +9,7 @@ use eref_remote::{
 };
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use super::remote::SOCKET;
-use crate::{cli::progress, daemon::wire};
+use crate::{cli::progress, daemon::wire, desktop::SERVE_SOCKET};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -39,7 +38,7 @@ pub async fn run(args: Args, home: &Home) -> Result<()> {
     };
     let server = Arc::new(Server::start(args.listen, identity, Pairing::new(home.clone()), report).await?);
 
-    let path = home.socket(SOCKET)?;
+    let path = home.socket(SERVE_SOCKET)?;
     let listener = platform::Listener::bind(&path).map_err(|cause| Home::unwritable(&path, &cause))?;
     progress(&format!(
         "listening on {scheme}://{}; `eref pair` prints a code for a new desktop",

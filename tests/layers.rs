@@ -1,4 +1,4 @@
-//! No module of this crate may import one that imports it, directly or through others.
+//! No module may import one of its crate that imports it, directly or through others.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -48,34 +48,41 @@ fn first_names(tree: &str) -> Vec<&str> {
 
 /// For each file or folder in `src`, the others that it names.
 fn imports(src: &Path) -> BTreeMap<String, BTreeSet<String>> {
-    let root = code(&src.join("lib.rs"));
+    let root_file = src.join(if src.join("lib.rs").exists() { "lib.rs" } else { "main.rs" });
+    let root = code(&root_file);
     let mut home_of = BTreeMap::new();
     for export in Regex::new(r"pub use (\w+)::([^;]+);").unwrap().captures_iter(&root) {
         let (_, [module, names]) = export.extract();
         home_of.extend(first_names(names).into_iter().map(|name| (name, module)));
     }
     let paths = fs::read_dir(src).unwrap().map(|entry| entry.unwrap().path());
-    let modules =
-        paths.filter(|path| !path.ends_with("lib.rs") && !path.ends_with("layers.rs")).map(|path| {
-            let (module, code) = (path.file_stem().unwrap().to_str().unwrap().to_owned(), code(&path));
-            let named = code.split("crate::").skip(1).flat_map(first_names);
-            let others =
-                named.map(|name| *home_of.get(name).unwrap_or(&name)).filter(|other| *other != module);
-            (module.clone(), others.map(str::to_owned).collect())
-        });
+    let modules = paths.filter(|path| *path != root_file).map(|path| {
+        let (module, code) = (path.file_stem().unwrap().to_str().unwrap().to_owned(), code(&path));
+        let named = code.split("crate::").skip(1).flat_map(first_names);
+        let others = named.map(|name| *home_of.get(name).unwrap_or(&name)).filter(|other| *other != module);
+        (module.clone(), others.map(str::to_owned).collect())
+    });
     modules.collect()
 }
 
 #[test]
 fn imports_run_one_way() {
-    let mut left = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
-    assert!(left["handler"].contains("stage") && left["stage"].contains("error"), "{left:?}");
-    // What imports nothing that is left, or is imported by nothing that is left, is on no circle.
-    while let Some(free) = left.keys().find(|module| {
-        left[*module].iter().all(|other| !left.contains_key(other))
-            || left.values().all(|others| !others.contains(*module))
-    }) {
-        left.remove(&free.clone());
+    // One import that each crate is known to have shows that its code was understood.
+    for (src, from, to) in [
+        ("src", "dispatch", "compare"),
+        ("adapters/src", "gateway", "command"),
+        ("remote/src", "link", "pairing"),
+        ("browser/src", "stage", "error"),
+    ] {
+        let mut left = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join(src));
+        assert!(left[from].contains(to), "{left:?}");
+        // What imports nothing that is left, or is imported by nothing that is left, is on no circle.
+        while let Some(free) = left.keys().find(|module| {
+            left[*module].iter().all(|other| !left.contains_key(other))
+                || left.values().all(|others| !others.contains(*module))
+        }) {
+            left.remove(&free.clone());
+        }
+        assert!(left.is_empty(), "in {src}, these import each other: {left:#?}");
     }
-    assert!(left.is_empty(), "these import each other: {left:#?}");
 }
