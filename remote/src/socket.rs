@@ -89,15 +89,11 @@ impl Socket {
         Some((Self::new(stream), admitted?))
     }
 
+    /// A closed socket is noticed when receiving.
     pub fn send(&self, message: &impl Serialize) {
         if let Ok(text) = serde_json::to_string(message) {
-            self.send_text(text);
+            let _ = self.outgoing.send(text);
         }
-    }
-
-    /// A closed socket is noticed when receiving.
-    pub fn send_text(&self, text: String) {
-        let _ = self.outgoing.send(text);
     }
 
     /// `None` once the socket has closed. Safe to cancel.

@@ -24,7 +24,7 @@ pub fn groups(root: &Command) -> Vec<(String, Vec<&Command>)> {
     actions.chain([("Shell only".into(), shell.collect())]).collect()
 }
 
-pub fn with_groups(root: Command) -> Command {
+fn with_groups(root: Command) -> Command {
     let mut list = String::new();
     for (heading, commands) in groups(&root) {
         list += &format!("{heading}:\n");

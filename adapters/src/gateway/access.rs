@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use eref_browser::{Code, Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
+use wildmatch::WildMatchPattern;
 
 use super::context::{Context, ToolRule};
 
@@ -183,13 +184,9 @@ fn entries(list: &[Value]) -> impl Iterator<Item = String> {
     list.iter().filter_map(Value::as_str).map(|entry| entry.trim().to_lowercase())
 }
 
+/// The gateway has no wildcard but `*`.
 fn matches_glob(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        None => pattern == name,
-        Some((head, rest)) => name
-            .strip_prefix(head)
-            .is_some_and(|tail| (0..=tail.len()).any(|skip| matches_glob(rest, &tail[skip..]))),
-    }
+    WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
 }
 
 #[cfg(test)]

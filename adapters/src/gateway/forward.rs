@@ -49,7 +49,7 @@ pub fn request_for(action: &Action) -> Result<Option<(&'static str, Value)>> {
     Ok(Some((if matches!(action, Action::Upload(_)) { "/hooks/file-chooser" } else { "/act" }, body)))
 }
 
-pub fn gateway_ref(target: &Target) -> Option<&str> {
+fn gateway_ref(target: &Target) -> Option<&str> {
     match target {
         Target::Gateway(id) => Some(id),
         _ => None,

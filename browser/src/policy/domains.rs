@@ -142,9 +142,14 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn a_rule_covers_the_url_that_it_was_copied_from(host in r"[a-cA-C例ß.:\[\]*0-9-]{1,12}") {
+        fn a_rule_covers_the_url_that_it_was_copied_from_and_no_longer_name(host in r"[a-cA-C例ß.:\[\]*0-9-]{1,12}") {
             if let (Some(domain), Ok(url)) = (Domain::parse(&host), Url::parse(&format!("http://{host}/"))) {
-                prop_assert!(domain.covers(&Place::of(&url).unwrap()));
+                let place = Place::of(&url).unwrap();
+                prop_assert!(domain.covers(&place));
+                for longer in [format!("x{}", place.host), format!("x.{}", place.host), format!("{}.x", place.host)] {
+                    let is_covered = Place::new(&longer, place.port).is_some_and(|longer| domain.covers(&longer));
+                    prop_assert!(host.starts_with('*') || !is_covered, "{}", longer);
+                }
             }
         }
     }
