@@ -65,7 +65,7 @@ fn perform(mut steps: Vec<Step>, args: &Args, globals: &Globals) -> Result<Reply
             _ => 0,
         };
         let has_gone = steps.iter().take(done).any(|step| step.action.facts().effect == Effect::Goes);
-        // Otherwise the reply has only what changed, since a page that the reader may never have seen.
+        // If no step loaded a page, the reply lists only changes, to a page that the reader may not have seen.
         if !has_gone || globals.options.quiet {
             let page = send(globals, vec![Action::Snapshot(Snapshot::default()).into()])?;
             reply.text.extend(page.is_ok().then(|| format!("\n{}", page.text)));

@@ -20,7 +20,7 @@ pub fn node() -> Result<()> {
 
 pub fn browser() -> Result<()> {
     if platform::variable("EREF_BROWSER").is_some() {
-        // Another browser would not be used.
+        // The variable wins over any browser that could be installed here.
         return Ok(());
     }
     // Ubuntu's package is only a snap, so there the download serves better.

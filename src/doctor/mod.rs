@@ -27,7 +27,7 @@ pub fn run(args: Args) -> Result<Reply> {
     if args.fix && setup::find_driver().is_some() {
         let _ = setup::update_driver(&progress).inspect_err(|error| progress(&error.message));
     }
-    // Each may need those before it.
+    // The order matters: a check or its repair may need the earlier ones to have passed.
     let findings = [
         ("node", mended(node, install::node)),
         ("driver", mended(driver, refetch_driver)),

@@ -87,7 +87,8 @@ pub async fn serve(home: Home, send_remote: SendRemote) {
                 running.insert(id, start(shared.clone(), Link { wire: wire.clone(), call: id }, body));
             }
             Err(cause) => {
-                // Some call would wait for ever. Ending fails it, and the plugin starts a new bridge.
+                // The call that the line belonged to would wait for ever. Exiting fails it, and the plugin
+                // starts a new bridge.
                 eprintln!("eref: cannot read a line from the plugin: {cause}");
                 break;
             }

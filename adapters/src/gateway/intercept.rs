@@ -146,7 +146,8 @@ async fn decide(call: &Call, attempt: &Attempt) -> Result<Decision> {
         Some(_) => {
             let plan =
                 Plan::of(params, if owner == Owner::Gateway { Numbering::Gateway } else { Numbering::Eref })?;
-            // It lists no request, and unlike an `act` leaves the gateway's note of an open dialog alone.
+            // The built-in tool must still run something. This call lists no request, and unlike an `act`
+            // it leaves the gateway's note of an open dialog alone.
             let mut stand_in =
                 json!({"action": "requests", "filter": "(stand-in)", "limit": 1, "clear": false});
             if let Some(tab) = params::tab_alias(params).or(tab.as_deref()) {

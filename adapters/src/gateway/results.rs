@@ -137,7 +137,7 @@ pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>>
 
 fn note_arrival(call: &Call, outcome: &Outcome) {
     let mut session = call.session();
-    // Until now the session's calls were assumed to pass unseen, and this is the first of them.
+    // Until a first result came, eref had to assume that the gateway was giving out refs unobserved.
     if !std::mem::replace(&mut session.results_arrive, true) && !session.numbers.any_by_eref {
         session.numbers.unseen_by_gateway = false;
     }

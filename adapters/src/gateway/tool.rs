@@ -74,7 +74,7 @@ async fn run(call: &Call, steps: Vec<Step>) -> Result<Reply> {
     }
     let attached = call.attach().await?;
     let tab = attached.current_tab(steps.first().is_some_and(|step| opens_page(&step.action))).await?;
-    // Even where eref has yet to number the page, an earlier step or page may have given that number out.
+    // Where the gateway has given out refs, a bare `e5` may be its own or one of eref's from any earlier page.
     if call.session().numbers.gateway_has_numbered(tab.as_deref())
         && let Some(number) = steps.iter().flat_map(|step| step.action.targets()).find_map(bare_number)
     {

@@ -63,7 +63,7 @@ pub async fn vet(call: &Call, params: &Value) -> Result<Option<String>> {
         match browser.look_at(alias).await {
             Ok(found) => (outside.page, tab) = (text(&found, "url").map(str::to_owned), tab_of(&found)),
             Err(error) if needs_page && guarded == Guarded::Everything => return Err(error),
-            // A rule for some sites then applies, as the site is unknown.
+            // The site stays unknown, so every rule that names a site applies.
             Err(_) => {}
         }
     }

@@ -61,7 +61,7 @@ pub fn tools() -> Vec<Tool> {
         let required: Vec<_> = required.map(|parameter| parameter.0).collect();
         let mut about = action.get_about().map(ToString::to_string).unwrap_or_default();
         if action.has_subcommands() {
-            // The rest of the sentence is about forms that this tool lacks.
+            // The tool offers only one form of the command, and the help lists the others after a comma.
             about.truncate(about.find(',').unwrap_or(about.len()));
         }
         let only_reads = facts_of(command).is_some_and(|facts| facts.only_reads());

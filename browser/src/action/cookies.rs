@@ -145,7 +145,7 @@ impl NewCookie {
         let same_site = self.same_site.as_ref().and_then(|written| {
             ["Strict", "Lax", "None"].into_iter().find(|known| known.eq_ignore_ascii_case(written))
         });
-        // The browser would drop it without a word.
+        // The browser would silently drop such a cookie.
         if same_site == Some("None") && !self.secure {
             return Err(Error::usage("a cookie with --same-site none must be secure", "Add --secure"));
         }

@@ -48,7 +48,7 @@ impl Command for Permit {
 
     async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
         let tab = act.tab()?;
-        // There it is a person's own clipboard and position.
+        // In the user's own browser, the clipboard and the position are that person's.
         if *act.origin() == Origin::Remote || matches!(tab.context.instance.endpoint, Endpoint::Extension(_))
         {
             let what = "in a user's own browser, only the user gives permissions";

@@ -100,7 +100,7 @@ async fn did_not_compile(cdp: &Cdp, details: &Value, code: &str) -> Result<bool>
     if exception["className"] != "SyntaxError" || description.contains("\n    at ") {
         return Ok(false);
     }
-    // These two are errors at the top level only, where the probe cannot look.
+    // These two are errors only at the top level, so compiling the script as a function would miss them.
     if description.ends_with("Illegal return statement") || description.ends_with("has already been declared")
     {
         return Ok(true);

@@ -71,7 +71,7 @@ impl Command for Text {
 
 /// Text with its lines kept, but none able to pass for one of eref's.
 pub(super) fn plain_lines(content: &str) -> String {
-    // As a whole answer it is a value like any other, and a common one.
+    // A line `ok` is escaped since it looks like eref's own, but a value that is only that misleads nobody.
     if content == "ok" {
         return content.into();
     }

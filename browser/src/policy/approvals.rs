@@ -79,7 +79,7 @@ pub(super) fn ask(home: &Home, session: &str, question: String) -> Result<Approv
     home.folder(FOLDER)?;
     let (live, lapsed): (Vec<_>, Vec<_>) = files(home).partition(|file| read(file).is_some());
     for file in lapsed {
-        // One that stays is ignored all the same.
+        // A lapsed approval that cannot be removed is ignored when read.
         let _ = fs::remove_file(file);
     }
     let waiting = live.iter().filter(|file| is_pending(file)).count();

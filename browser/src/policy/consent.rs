@@ -83,7 +83,7 @@ fn scope(attempt: &Attempt) -> [u8; 32] {
     for ((target, _), subject) in
         action.operands().into_iter().filter_map(Operand::into_target).zip(attempt.subjects)
     {
-        // One element, such as a canvas, has many points.
+        // A point stays as written: the name of a canvas would not say where on it the click goes.
         if !matches!(target, Target::Point { .. }) {
             *target = Target::named(&subject.role, &subject.name);
         }

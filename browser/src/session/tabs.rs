@@ -115,7 +115,7 @@ impl Session {
 
     pub(super) async fn emulate_in_tabs(&mut self, is_meant: fn(&Tab) -> bool) {
         for tab in self.tabs.iter_mut().filter(|tab| is_meant(tab)) {
-            // A tab that cannot answer now gets it after a later step.
+            // A tab that cannot answer now gets the settings after a later step.
             let _ = timeout(EMULATION_TIME, tab.emulate(&self.emulation)).await;
         }
     }
