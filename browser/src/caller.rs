@@ -44,6 +44,10 @@ pub struct Options {
     /// Answer without looking at what changed
     #[arg(long, global = true)]
     pub quiet: bool,
+    /// An agent gave `--timeout` a bare number too large to be seconds, and it was taken as milliseconds.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timeout_lacked_unit: bool,
 }
 
 impl Options {
@@ -53,6 +57,7 @@ impl Options {
             format: self.format.or(outer.format),
             timeout: self.timeout.or(outer.timeout),
             quiet: self.quiet || outer.quiet,
+            timeout_lacked_unit: self.timeout_lacked_unit,
         }
     }
 }

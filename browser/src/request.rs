@@ -61,7 +61,7 @@ impl Step {
         let log::Options { format, timeout, quiet } = stored.options;
         Some(Self {
             action: Action::deserialize(&stored.action).ok()?,
-            options: Options { format, timeout, quiet },
+            options: Options { format, timeout, quiet, ..Options::default() },
         })
     }
 }

@@ -52,9 +52,12 @@ pub(super) fn read_for_agent(words: &[Word]) -> Result<Parsed> {
     wait.into_iter().chain(timeout).for_each(|at| words[at].text += "ms");
     let mut parsed = read(&words)?;
     if let Parsed::Steps(steps) = &mut parsed
-        && let [Step { action: Action::Wait(step), .. }] = &mut steps[..]
+        && let Some(Step { action, options }) = steps.first_mut()
     {
-        step.lacked_unit = wait.is_some();
+        options.timeout_lacked_unit = timeout.is_some() && options.timeout.is_some();
+        if let Action::Wait(step) = action {
+            step.lacked_unit = wait.is_some();
+        }
     }
     Ok(parsed)
 }

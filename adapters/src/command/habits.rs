@@ -2,7 +2,7 @@
 //!
 //! A form with one meaning is respelled as eref's. Any other gets an error that gives eref's spelling.
 
-use eref_browser::{Action, Error, Target};
+use eref_browser::{Action, Error, Target, action::parse_duration};
 use eref_snapshots::text;
 
 use super::{call::Call, print::quote, split::Word};
@@ -10,7 +10,6 @@ use crate::dialect::{self, Dialect, Gap, Setting};
 
 /// A bare number from here on is far more often meant as milliseconds than as seconds.
 const LONG_WAIT: f64 = 100.0;
-const LONG_TIMEOUT: f64 = 1000.0;
 
 /// Whether words that eref reads as `action` may be another tool's, and mean something else.
 pub fn may_be_misread(action: &Action) -> bool {
@@ -103,11 +102,10 @@ pub fn long_bare_wait(words: &[Word]) -> Option<usize> {
     words.iter().position(|word| std::ptr::eq(word, *number))
 }
 
-/// The same for `--timeout 5000`.
+/// The position of the number in `--timeout 5000`, if it is too large to be seconds.
 pub(super) fn long_bare_timeout(words: &[Word]) -> Option<usize> {
-    let is_long = |pair: &[Word]| {
-        pair[0].text == "--timeout" && !pair[0].literal && is_at_least(&pair[1], LONG_TIMEOUT)
-    };
+    let is_too_long = |word: &Word| is_at_least(word, LONG_WAIT) && parse_duration(&word.text).is_err();
+    let is_long = |pair: &[Word]| pair[0].text == "--timeout" && !pair[0].literal && is_too_long(&pair[1]);
     words.windows(2).position(is_long).map(|flag| flag + 1)
 }
 

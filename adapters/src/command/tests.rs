@@ -115,7 +115,7 @@ fn habits_from_other_tools_are_accepted_or_corrected() {
         click example.com
         wait --load networkidle; wait --text "Saved ok" --timeout 3; wait --url **/done; wait #list --state hidden
         wait --text-gone Loading --load load; wait --time 500; wait --fn window.ready
-        wait 2; wait 99; wait 2000; wait 30000; wait 2000s; wait text 2000 --timeout 5000
+        wait 2; wait 99; wait 2000; wait 30000; wait 2000s; wait text 2000 --timeout 5000; wait load --timeout 3600
         find role button click --name "Send claim" --quiet; find label Email fill a@b.c; find nth 2 .card hover
         find text Save click; find testid go click; find text editor; find first click
         find role button click

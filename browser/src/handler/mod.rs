@@ -25,6 +25,9 @@ pub(crate) async fn run(
     let mut account = Account { request, done: Vec::new(), failure: None };
     for step in &request.steps {
         options = &step.options;
+        if let Some(time) = options.timeout.filter(|_| options.timeout_lacked_unit) {
+            session.news.push(format!("note: took --timeout as milliseconds; write {}ms", time.as_millis()));
+        }
         let progress = Progress::default();
         let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
         match take_step(run, &step.action, &**host, &progress).await {

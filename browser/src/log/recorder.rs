@@ -89,7 +89,7 @@ impl Recorder {
             .into_iter()
             .filter_map(Operand::into_text)
             .fold(false, |cut, text| shorten_text(text) | cut);
-        let crate::Options { format, timeout, quiet } = *attempt.options;
+        let crate::Options { format, timeout, quiet, .. } = *attempt.options;
         let mut stored = |action: &dyn Declared| {
             let mut action = action.to_json();
             clipped |= shorten(&mut action);
