@@ -10,9 +10,9 @@ pub fn legacy(page: &Page, range: Range<usize>, prose: bool) -> String {
     for at in range {
         let node = page.node(at);
         let name = match &*node.role {
-            _ if node.is_control() => node.name.clone(),
+            _ if node.is_control() => node.name.to_string(),
             "heading" | "alert" => page.text_of(page.subtree(at)),
-            "text" if prose && page.owner(at).is_none() && !page.is_in_heading(at) => node.name.clone(),
+            "text" if prose && page.owner(at).is_none() && !page.is_in_heading(at) => node.name.to_string(),
             _ => continue,
         };
         out.push(format!("[{} \"{}\"]{}", node.role, text::escape(&name), state(page, at)));

@@ -6,6 +6,7 @@
 pub mod address;
 mod arrange;
 mod diff;
+mod document;
 mod figures;
 mod find;
 mod fold;
@@ -31,13 +32,14 @@ pub mod tokens;
 mod view;
 
 pub use diff::{Cause, changes};
+pub use document::{Document, Patch};
 pub use find::find;
 pub use format::Format;
 pub use identity::{Identity, Witness};
 pub use legacy::legacy;
 pub use markdown::{markdown, paginate};
 pub use node::{Flags, Node};
-pub use page::{Document, Key, Page};
+pub use page::{Key, Page};
 pub use print::{describe, header, label, state};
 pub use refs::{Located, Refs};
 pub use view::{DEFAULT_BUDGET, Printed, View, snapshot};

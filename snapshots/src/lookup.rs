@@ -146,7 +146,7 @@ impl Page {
     fn section_texts(&self, at: usize) -> Vec<String> {
         let headings = self.headings_over(at).map(|heading| self.text_of(self.subtree(heading)));
         let description = self.describe(at);
-        let frame = description.frame.iter().map(|text| text.words.clone());
+        let frame = description.frame.iter().map(|text| text.words.to_string());
         headings.chain(frame).map(|text| text.to_lowercase()).collect()
     }
 

@@ -1,6 +1,8 @@
 //! Clipping long names, never so that two different ones become equal.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use crate::{Page, text};
 
@@ -8,12 +10,12 @@ const NAME_WIDTH: usize = 56;
 
 impl Page {
     pub(crate) fn short_name(&self, at: usize) -> &str {
-        let name = &self.nodes[at].name;
+        let name = &*self.nodes[at].name;
         if name.len() <= NAME_WIDTH {
             return name;
         }
         let names = || self.nodes.iter().filter(|node| !node.is_text()).map(|node| node.name.as_str());
-        self.derived.clipped_names.get_or_init(|| clip_apart(names())).get(name).unwrap_or(name)
+        self.derived.clipped_names.get_or_init(|| clip_apart(names())).get(name).map_or(name, String::as_str)
     }
 }
 
@@ -39,7 +41,7 @@ fn clip_apart<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<String, Strin
 }
 
 fn colliding(short: &[String]) -> Vec<usize> {
-    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let mut uses: HashMap<&str, usize> = HashMap::default();
     short.iter().for_each(|name| *uses.entry(name).or_default() += 1);
     (0..short.len()).filter(|&at| uses[short[at].as_str()] > 1).collect()
 }

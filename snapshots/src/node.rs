@@ -1,6 +1,9 @@
 //! One node of the tree, as the in-page reader sends it.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
+use smol_str::SmolStr;
 
 use crate::{rect::Rect, text};
 
@@ -68,24 +71,24 @@ impl Flags {
     ];
 }
 
-/// Sent as an array, in this order, since a page can have 100,000 of them.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Sent as an array, in this order, since a page can have 100,000 of them. A copy allocates nothing.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Node {
     pub(crate) depth: u32,
     /// The role that eref prints. Text has the role `text`.
-    pub role: String,
+    pub role: SmolStr,
     /// The element's number within its document; for text, that of the element around it.
     pub id: u32,
     pub(crate) flags: Flags,
     #[serde(default)]
-    pub name: String,
+    pub name: SmolStr,
     #[serde(default)]
-    pub(crate) details: Option<Box<Details>>,
+    pub(crate) details: Option<Arc<Details>>,
     #[serde(skip)]
     pub(crate) rect: Rect,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub(crate) struct Details {
     /// ARIA's role, where eref prints another.
@@ -206,15 +209,18 @@ impl Node {
         self.role == "scrollable" || self.role == "row"
     }
 
-    pub(crate) fn clean(&mut self) {
-        let indent =
-            if self.is(Flags::CODE) { self.name.len() - self.name.trim_start_matches(' ').len() } else { 0 };
-        self.name = text::clean(&self.name);
-        self.name.insert_str(0, &" ".repeat(indent));
-        if let Some(details) = &mut self.details {
+    /// With its texts fit to print.
+    pub(crate) fn cleaned(mut self, rect: Rect) -> Self {
+        if !self.name.is_empty() {
+            let indent = self.name.len() - self.name.trim_start_matches(' ').len();
+            let indent = " ".repeat(if self.is(Flags::CODE) { indent } else { 0 });
+            self.name = (indent + &text::clean(&self.name)).into();
+        }
+        if let Some(details) = self.details.as_mut().map(Arc::make_mut) {
             for text in details.options.iter_mut().chain([&mut details.error]) {
                 *text = text::clean(text);
             }
         }
+        Node { rect, ..self }
     }
 }

@@ -1,17 +1,16 @@
 //! One reading of a tab: the nodes of all its frames, in the order in which they are seen.
 
 use std::{
-    collections::{HashMap, HashSet},
     fmt, iter,
     ops::Range,
     sync::{Arc, Mutex},
 };
 
+use foldhash::{HashMap, HashSet};
 use once_cell::sync::OnceCell;
-use serde::Deserialize;
 
 use crate::{
-    Flags, Node, address,
+    Document, Flags, Node, address,
     arrange::arrange,
     identity::{Current, Description, TwinsByText},
     lines::Line,
@@ -19,19 +18,6 @@ use crate::{
     sections::Outline,
     text,
 };
-
-/// What the reader found in one frame. The first node is the root.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Document {
-    /// Drawn at random for each document, so that no element of another can pass for one of its own.
-    pub token: u64,
-    pub url: String,
-    pub title: String,
-    pub nodes: Vec<Node>,
-    /// Where each node is drawn: its left, top, width and height.
-    #[serde(default)]
-    pub boxes: Vec<i32>,
-}
 
 /// An element, for as long as its document lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +78,7 @@ impl Page {
             nodes: Vec::with_capacity(top.nodes.len()),
             places: Vec::with_capacity(top.nodes.len()),
             frames: Vec::new(),
-            by_key: HashMap::new(),
+            by_key: HashMap::default(),
             derived: Derived::default(),
         };
         page.append(top, 0, true, inner);

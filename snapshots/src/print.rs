@@ -196,7 +196,7 @@ impl Printer<'_> {
             // A link's own name may have words that are only for screen readers.
             let shown =
                 if page.node(at).is_control() { page.text_of(page.subtree(at)) } else { String::new() };
-            let own = if shown.is_empty() { &page.node(at).name } else { &shown };
+            let own = if shown.is_empty() { &*page.node(at).name } else { &shown };
             if is_said(own) || (*room == 0 && !is_key) {
                 continue;
             }
@@ -219,7 +219,7 @@ impl Printer<'_> {
         let Some(row) = line.record.filter(|_| page.node(at).is_tick_box()) else { return false };
         let is_echoed = |other: usize| {
             let title = page.node(other);
-            !title.is_tick_box() && text::width(&title.name) > 3 && page.node(at).name.contains(&title.name)
+            !title.is_tick_box() && text::width(&title.name) > 3 && page.node(at).name.contains(&*title.name)
         };
         page.controls(page.subtree(row)).filter(|other| !line.values.contains(other)).any(is_echoed)
     }
@@ -251,7 +251,7 @@ pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
             });
             let labels = page.place_labels(at).into_iter().map(|label| page.said(label).to_owned());
             labels
-                .chain(texts.filter(|text| text.at != at).map(|text| text.words))
+                .chain(texts.filter(|text| text.at != at).map(|text| text.words.into()))
                 .collect::<Vec<_>>()
                 .join(" ")
         };

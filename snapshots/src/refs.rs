@@ -1,9 +1,8 @@
 //! A session's numbers, and the thing that each one names for life.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
+
+use foldhash::HashMap;
 
 use crate::{
     Cause, Identity, Key, Page,
@@ -160,7 +159,7 @@ impl Refs {
 
     fn name_key(&self, page: &Page, at: usize) -> NameKey {
         let site = Place::of(page, at).site().concat();
-        (self.tab, site, page.node(at).role.clone(), page.lasting_name(at).into_owned())
+        (self.tab, site, page.node(at).role.to_string(), page.lasting_name(at).into_owned())
     }
 
     pub(crate) fn number_fold(&mut self, fold: Fold) -> u32 {

@@ -1,12 +1,15 @@
 //! The scripts in `page/`, made ready to run.
 
 /// In an order in which each module's top level finds what it uses.
-const MODULES: [&str; 43] = [
+const MODULES: [&str; 48] = [
     include_str!("../page/flags.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/restless.js"),
     include_str!("../page/watch.js"),
     include_str!("../page/sight.js"),
+    include_str!("../page/rules.js"),
+    include_str!("../page/stale.js"),
+    include_str!("../page/parts.js"),
     include_str!("../page/secrets.js"),
     include_str!("../page/guess.js"),
     include_str!("../page/controls.js"),
@@ -14,6 +17,8 @@ const MODULES: [&str; 43] = [
     include_str!("../page/clickable.js"),
     include_str!("../page/drawings.js"),
     include_str!("../page/read.js"),
+    include_str!("../page/judge.js"),
+    include_str!("../page/reading.js"),
     include_str!("../page/tucked.js"),
     include_str!("../page/claim.js"),
     include_str!("../page/aim.js"),

@@ -11,7 +11,7 @@ import { adoptRoot, hearListeners, possibleHosts } from "./hints.js";
 import { indexLabels } from "./labels.js";
 import { drawRefs, eraseRefs, measure, shrinkPicture } from "./look.js";
 import { countMatches, query } from "./query.js";
-import { readDocument } from "./read.js";
+import { readDocument } from "./reading.js";
 import { hearInputs } from "./restless.js";
 import { hasScroller, nearsEnd, scroll, scrollPosition } from "./scroll.js";
 import { routines } from "./routines/enter.js";
@@ -71,9 +71,10 @@ export const api = {
     keepListening();
     return hasChanged(reading);
   },
-  read() {
-    const { nodes, boxes } = readDocument();
-    return { document: { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), nodes, boxes }, reading: seen.reading, hosts: possibleHosts.length };
+  /** @param {number} known @param {boolean} isJudged */
+  read(known, isJudged) {
+    const patch = { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), ...readDocument(known, isJudged) };
+    return { patch, reading: seen.reading, hosts: possibleHosts.length };
   },
   takePossibleHosts: () => possibleHosts.splice(0),
   adoptRoot,

@@ -27,7 +27,7 @@ export function ariaTree(root) {
     if ("url" in node.props && !node.props.url.startsWith("data:")) node.props.url = element.getAttribute("href") ?? "";
     if (node.ref) {
       node.ref = `${channel}:${idOf(element)}`;
-      if (!pinned.has(element)) touch();
+      if (!pinned.has(element)) touch(element);
       pinned.add(element);
     }
     for (const child of node.children) if (typeof child !== "string") nodes.push(child);

@@ -6,6 +6,7 @@ import { handleName } from "./drawings.js";
 import { BREAK, CONTROL, GUESSED, IN_DRAWING, REPEATED, SPACED } from "./flags.js";
 import { guessName } from "./guess.js";
 import { listening } from "./hints.js";
+import { lookedAt, noteEdit } from "./parts.js";
 
 /** A listener on more text than this serves the things inside. */
 const LONGEST_CAPTION = 200;
@@ -56,6 +57,7 @@ export function promoteBareMenu(nodes, at, popup) {
   const size = nodes.length - at;
   if (size < 5 || size > 200 || !/^(generic|list|menu)$/.test(nodes[at][1])) return;
   const holder = popup.parentElement;
+  lookedAt(document);
   const isMenu = /menu|dropdown/.test(classOf(popup)) || (!!holder && holder.clientHeight < 80 && holder.matches(":hover"));
   if (!isMenu || nodes.slice(at).some((node) => node[3] & CONTROL)) return;
   if (!promoteItems(nodes, at)) promoteItems(nodes, at + 1);
@@ -70,7 +72,9 @@ function promoteItems(nodes, at) {
   for (const [index, start] of starts.entries()) {
     const { text } = contentOf(nodes, start, starts[index + 1] ?? nodes.length);
     const element = elementOf(nodes[start][2]);
-    if (element && text.length <= LONGEST_CAPTION) makeControl(nodes[start], element, text);
+    if (!element || text.length > LONGEST_CAPTION) continue;
+    noteEdit(nodes[start]);
+    makeControl(nodes[start], element, text);
   }
   return true;
 }
@@ -108,6 +112,9 @@ function makeControl(node, element, text) {
 
 /** The arrow of a select or the knob of a switch does what its field does. @param {Element} element @param {string} name */
 function isPartOfField(element, name) {
-  const isWidget = (/** @type {Element} */ box) => box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
+  const isWidget = (/** @type {Element} */ box) => {
+    lookedAt(box);
+    return box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
+  };
   return /^$|select|input|switch|picker|checkbox|radio|suffix|prefix|caret|^(arrow|chevron|angle) (up|down)$/.test(name) && lineage(element).slice(1, 5).some(isWidget);
 }

@@ -4,6 +4,7 @@ import { FIELDS, shownText, squeeze } from "./dom.js";
 import { flattenRichText, frameOfEditor, isCodeEditor, linesInView } from "./editors.js";
 import { CHECKED, CONTROL, DISABLED, EXPANDED, GUESSED, INVALID, MIXED, PRESSED, READONLY, SECRET, SELECTED, TAKES_TEXT } from "./flags.js";
 import { fromIconClass, guessName, nearbyLabel } from "./guess.js";
+import { lookedAt } from "./parts.js";
 import { MASK, isSecret } from "./secrets.js";
 import { choicesOn, hasClassWord, looksChecked, looksDisabled, opensList, widgetOf } from "./shells.js";
 import { isShown } from "./sight.js";
@@ -76,6 +77,7 @@ export function standIn(element) {
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return undefined;
   const label = [...(element.labels ?? [])].find(isShown);
   const parent = element.parentElement;
+  lookedAt(parent);
   const isWidget = parent && element.checkVisibility() && parent.offsetHeight < 64 && parent.querySelectorAll(FIELDS).length === 1;
   // A form's label for the whole line is further from what a person would click than the widget is.
   const isOwnLabel = label && (label.contains(element) || label.parentElement === parent);
@@ -148,6 +150,7 @@ export function describeControl(element, role, aria, given) {
     if (flags & SECRET) secret = (value && boxes.map((box) => box.value).join("")) || value;
     // A label around a row of boxes names the first by what the others hold.
     const label = boxes.length && !element.ariaLabel && element.closest("label");
+    if (label) lookedAt(label);
     if (label && label.querySelectorAll(FIELDS).length > 1) name = withoutLabelMarks(shownText(label));
     details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed();
   }

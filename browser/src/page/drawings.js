@@ -3,6 +3,7 @@
 import { limit } from "./controls.js";
 import { classOf, idOf, squeeze } from "./dom.js";
 import { BREAK, CONTROL, GUESSED, IN_DRAWING, LIVE } from "./flags.js";
+import { lookedAt } from "./parts.js";
 
 /** A group with more texts than this is a layer of the drawing, not one shape. */
 const MOST_LABELS = 3;
@@ -42,6 +43,7 @@ export function noteLine(nodes, element, style, depth, flags) {
   if (element.localName !== "line" && !(/^(path|polyline)$/.test(element.localName) && (style.fill === "none" || !/z/i.test(element.getAttribute("d") ?? "")))) return;
   /** @type {TreeNode} */
   const node = [depth, "text", idOf(element), flags | LIVE | BREAK, ""];
+  lookedAt(document);
   nodes.push(node);
   lines.push([node, element]);
 }

@@ -1,6 +1,7 @@
 // Reading the text of code editors and rich text, as far as the DOM has it.
 
 import { lineage } from "./dom.js";
+import { lookedAt } from "./parts.js";
 import { plainBox } from "./sight.js";
 import { skinOf } from "./skins.js";
 
@@ -23,6 +24,7 @@ export function frameOfEditor(control) {
 
 /** The lines that a code editor shows, from top to bottom and without their numbers. @param {Element} control */
 export function linesInView(control) {
+  lookedAt(document);
   const face = skinOf(control) ?? control;
   const view = plainBox(skinOf(control) ?? control.parentElement ?? control);
   const walker = document.createTreeWalker(face, NodeFilter.SHOW_TEXT);

@@ -7,7 +7,7 @@ interface AriaNode {
   children: (AriaNode | string)[];
 }
 
-/** The part of the pinned driver's own script that eref calls. `driver/aria_engine.rs` provides it. */
+/** The part of the pinned driver's own script that eref calls. `setup/extract.cjs` provides it. */
 declare const playwright: {
   beginAriaCaches(): void;
   endAriaCaches(): void;
@@ -40,7 +40,15 @@ interface SizedBox extends Box {
 }
 
 /** The fields of `snapshots/src/node.rs`, in its order: depth, role, id, flags, name, details. */
-type TreeNode = [number, string, number, number, string?, Details?] & { box?: SizedBox };
+type TreeNode = [number, string, number, number, string?, Details?] & {
+  box?: SizedBox;
+  /** The real value of a secret field. Like all here but the array, it is not sent. */
+  secret?: string;
+  /** Its place in the last reading, if it was in that. */
+  place?: number;
+  /** It has been changed since. */
+  isEdited?: boolean;
+};
 
 interface Details {
   aria?: string;

@@ -2,6 +2,7 @@
 // since a wrong name is worse than none.
 
 import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "./dom.js";
+import { lookedAt } from "./parts.js";
 
 const ICON_CLASS = /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^(?:[\w-]*__)?([a-z]+(?:-(?:all|up|down))?)[-_]+(?:icon|btn|button)$/i;
 /** Words in icon classes that give size, weight or colour. */
@@ -109,6 +110,7 @@ export function nearbyLabel(field) {
     if (isTickBox && box.matches("td,th,li,[role=gridcell],[role=cell]")) break;
     const text = (isTickBox && textBeside(box, "nextSibling")) || textBeside(box, "previousSibling");
     box = box.parentElement;
+    lookedAt(box);
     if (text) return text.isLabel || (box && shownText(box).replace(text.words, "").replace(shownText(field), "").trim().length < 3) ? text.words : "";
     if (!box || box === document.body || box.querySelectorAll(FIELDS).length > 1) break;
   }

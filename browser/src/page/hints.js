@@ -24,8 +24,8 @@ export function hearListeners() {
 function noteListener(event) {
   event.stopImmediatePropagation();
   const set = /** @type {CustomEvent} */ (event).detail === "wheel" ? listening.wheel : listening.click;
-  const [element] = event.composedPath();
-  if (!set.has(element)) touch();
+  const element = /** @type {Element} */ (event.composedPath()[0]);
+  if (!set.has(element)) touch(element);
   set.add(element);
 }
 
@@ -78,5 +78,5 @@ export function notePossibleHost(element, box) {
 export function adoptRoot(root) {
   closedRoots.set(root.host, root);
   observe(root);
-  touch();
+  touch(root.host);
 }

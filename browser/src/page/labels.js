@@ -1,6 +1,7 @@
 // Finding a control's labels in constant time. The browser searches the whole document for each control,
 // which takes a table of thousands of buttons many seconds.
 
+import { lookedAt } from "./parts.js";
 import { changeCount, observe } from "./watch.js";
 
 /** @type {WeakMap<Node, { count: number, byControl: Map<Element, HTMLLabelElement[]> }>} */
@@ -15,7 +16,9 @@ function labelsOf(control) {
     index = { count: changeCount(), byControl: Map.groupBy(root.querySelectorAll("label"), (label) => label.control ?? label) };
     indexes.set(root, index);
   }
-  return index.byControl.get(control) ?? [];
+  const labels = index.byControl.get(control) ?? [];
+  labels.forEach(lookedAt);
+  return labels;
 }
 
 /** Playwright's ARIA engine asks for `labels` too. These prototypes belong to eref's world; the page has its own. */

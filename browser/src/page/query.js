@@ -14,7 +14,7 @@ export function query(kind, source) {
     const found = [...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES).map(behindSkin))];
     for (const element of found.filter((match) => !pinned.has(match))) {
       pinned.add(element);
-      touch();
+      touch(element);
     }
     return found.map(idOf);
   } catch (error) {

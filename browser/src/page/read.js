@@ -5,17 +5,19 @@
 
 import { invitation, promote, promoteBareMenu } from "./clickable.js";
 import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.js";
-import { classOf, elementOf, idOf, shadowOf } from "./dom.js";
+import { FIELDS, classOf, idOf, shadowOf } from "./dom.js";
 import { nameLines, noteLine, promoteShape } from "./drawings.js";
 import { BREAK, CODE, CONTROL, CRUMB, CURRENT, GUESSED, IN_DRAWING, IN_VIEW, LABEL, LIVE, MODAL, OPENS, PINNED, PLACED, REPEATED, SPACED, STRONG, UNSEEN } from "./flags.js";
 import { fromIdentifier } from "./guess.js";
 import { isBreadcrumb, isCurrent, isRepeated, listening, looksLikeAlert, looksLive, notePossibleHost, pinned } from "./hints.js";
+import { closePart, keepingParts, lookedAt, noteBottom, noteFloat, openPart, placePart, readAsOne, unchangedPart } from "./parts.js";
 import { restlessness } from "./restless.js";
 import { withoutSecrets } from "./secrets.js";
 import { shells } from "./shells.js";
 import { controlDrawnBy, findSkins, isEcho } from "./skins.js";
 import { FAINTEST, alphaOf, clipSight, documentSight, encloses, isClippedAway, isLegible, overlaps, plainBox, scrolls, viewportSight } from "./sight.js";
-import { changeCount, changes, fieldState, observe, ownText, scrollState, seen, viewportState } from "./watch.js";
+import { markWhole } from "./stale.js";
+import { changes, fieldState, forget, observe, ownText, scrollState, seen } from "./watch.js";
 
 const SKIPPED_TAGS = new Set(["head", "script", "style", "noscript", "template", "defs", "title", "desc", "eref-overlay"]);
 /** What these hold is drawn by the browser, or not at all. */
@@ -43,48 +45,68 @@ const { ELEMENT_NODE, TEXT_NODE } = Node;
 
 /** @type {TreeNode[]} */
 let tree = [];
-/** @type {string[]} */
-let secretValues = [];
+/** The nodes of the last reading, if this one may use them. @type {TreeNode[]} */
+let earlierTree = [];
 /** The white space or block boundary that the next text or control follows. */
 let gap = 0;
 const textRange = document.createRange();
 
-export function readDocument() {
-  observe(document);
-  changes.read = changeCount();
-  Object.assign(seen, { reading: seen.reading + 1, url: location.href, viewport: viewportState() });
-  for (const map of [seen.texts, seen.names, seen.controls, seen.current, seen.tops, seen.fields, seen.scrolls]) map.clear();
+/**
+ * The document's nodes. With `stale`, those of the other parts are taken from the `earlier` ones.
+ * @param {{ keeps: boolean, stale?: import("./stale.js").Staleness, earlier?: TreeNode[] }} how
+ */
+export function walk({ keeps, stale, earlier = [] }) {
   const root = document.documentElement;
-  [tree, secretValues, gap] = [[[0, "document", 0, 0]], [], BREAK];
+  [tree, earlierTree, gap] = [[[0, "document", 0, 0]], earlier, BREAK];
   playwright.beginAriaCaches();
   try {
-    findSkins(document);
+    const skinned = findSkins(document);
+    if (stale) for (const element of [...skinned, ...changes.touched.splice(0)]) markWhole(stale, element);
     const sight = root && documentSight();
-    if (sight) visit(root, { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, cursor: "auto", isListenedTo: false, inControl: false });
+    const outer = { depth: 1, nesting: 0, sight, positionedSight: sight, textFlags: 0, opacity: 1, cursor: "auto", isListenedTo: false, inControl: false };
+    if (root && keeps) keepingParts(stale, outer, () => visit(root, outer));
+    else if (root) visit(root, outer);
   } finally {
     playwright.endAriaCaches();
   }
-  // Shorter values would mask ordinary words and numbers.
-  const secrets = secretValues.filter((value) => value.length > 3);
-  if (secrets.length) for (const node of tree) if (node[4] && node[1] !== "text") node[4] = withoutSecrets(node[4], secrets);
-  nameLines(tree);
-  /** @type {number[]} */
-  const boxes = [];
-  for (const { 2: id, 3: flags, box } of tree) {
-    const control = flags & CONTROL && elementOf(id);
-    if (control) seen.controls.add(control);
-    boxes.push(Math.round(box?.left ?? 0), Math.round(box?.top ?? 0), Math.round(box?.width ?? 0), Math.round(box?.height ?? 0));
-  }
-  return { nodes: tree.splice(0), boxes };
+  const nodes = tree;
+  [tree, earlierTree] = [[], []];
+  const secrets = secretsIn(nodes);
+  const isFresh = (/** @type {TreeNode} */ node) => node.place === undefined || node.isEdited;
+  if (secrets.length) for (const node of nodes) if (node[4] && node[1] !== "text" && isFresh(node)) node[4] = withoutSecrets(node[4], secrets);
+  nameLines(nodes);
+  return nodes;
+}
+
+/** Shorter values would mask ordinary words and numbers. @param {TreeNode[]} nodes */
+export function secretsIn(nodes) {
+  return nodes.filter(({ secret }) => secret && secret.length > 3).map(({ secret }) => String(secret));
 }
 
 /** @param {Element} element @param {Inherited} outer */
 function visit(element, outer) {
+  const kept = earlierTree.length > 0 && unchangedPart(element, outer, gap);
+  if (kept) {
+    const start = kept.first?.place ?? 0;
+    for (let at = start; at < start + kept.count; at++) tree.push(earlierTree[at]);
+    gap = kept.gapAfter;
+    return;
+  }
+  openPart(element, outer, gap, tree.length);
+  readElement(element, outer);
+  closePart(tree, gap);
+}
+
+/** @param {Element} element @param {Inherited} outer */
+function readElement(element, outer) {
   const tag = element.localName;
-  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST || isEcho(element)) return;
+  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST) return;
+  if (isEcho(element)) return lookedAt(document);
+  if (earlierTree.length) forget(element);
   if (tag === "br") return void (gap |= BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
+  if (display !== "none") noteFloat(style);
   const hasBox = display !== "contents";
   const opacity = display === "none" ? 0 : outer.opacity * Number(style.opacity);
   // A transparent field over a styled box is how pages draw their own.
@@ -99,6 +121,7 @@ function visit(element, outer) {
   const isFixed = position === "fixed" && !(/** @type {HTMLElement} */ (element).offsetParent);
   const sight = isFixed ? viewportSight() : isOutOfFlow ? outer.positionedSight : outer.sight;
   const box = plainBox(element);
+  placePart(box, style, display, position);
   const isVisible = style.visibility === "visible";
   const isInline = display === "inline" || !hasBox;
   const edge = isInline ? 0 : display.startsWith("inline") ? SPACED : BREAK;
@@ -107,7 +130,9 @@ function visit(element, outer) {
   const { depth, positionedSight, inControl } = outer;
   const className = classOf(element);
   if (isCurrent(element, className)) seen.current.add(element);
-  const textFlags = outer.textFlags | restlessness(element) | (seen.current.has(element) ? CURRENT : 0) | (isBreadcrumb(element, className) ? CRUMB : 0);
+  const restless = restlessness(element);
+  if (restless) lookedAt(document);
+  const textFlags = outer.textFlags | restless | (seen.current.has(element) ? CURRENT : 0) | (isBreadcrumb(element, className) ? CRUMB : 0);
   const isListenedTo = outer.isListenedTo || (listening.click.has(element) && box.width < innerWidth * 0.9);
   const inner = { depth, nesting: outer.nesting + 1, sight, positionedSight, textFlags, opacity, cursor: style.cursor, isListenedTo, inControl };
   const isScroller = !isInline && style.overflow !== "visible" && clipsItself(element) && enterClip(element, box, style, inner);
@@ -115,10 +140,13 @@ function visit(element, outer) {
 
   const at = tree.length;
   const aria = playwright.getAriaRole(element) ?? "generic";
+  // Whether it heads a row or a column depends on the other cells.
+  if (tag === "th") lookedAt(element.parentElement?.childElementCount === 1 ? element.closest("table") : element.parentElement);
   const control = controlRole(element, aria);
   const isShownHere = isVisible && overlaps(box, sight.reach);
   const drawn = controlDrawnBy(element);
   if (drawn) {
+    lookedAt(document);
     const role = playwright.getAriaRole(drawn) ?? "";
     if (isShownHere) addControl(drawn, controlRole(drawn, role), role, outer.depth, overlaps(box, sight.view) ? IN_VIEW : 0, box);
     return void (gap |= edge);
@@ -129,6 +157,8 @@ function visit(element, outer) {
   if (control) {
     const face = faceBox(element, box, style, sight.reach);
     if (face) addControl(element, control, aria, outer.depth, (overlaps(face, sight.view) ? IN_VIEW : 0) | (textFlags & (CURRENT | CRUMB)), face);
+    // Its value can be a part of another's name.
+    else if (element.matches(FIELDS)) lookedAt(document);
     inner.inControl ||= control !== "treeitem" && control !== "option";
   } else {
     const flags = (!isShownHere ? UNSEEN : overlaps(box, sight.view) ? IN_VIEW : 0) | (textFlags & CURRENT) | (outer.textFlags & CRUMB) | (isDrawn ? IN_DRAWING : 0);
@@ -146,9 +176,9 @@ function visit(element, outer) {
   }
 
   const shadow = shadowOf(element);
-  if (shadow) findSkins(shadow);
-  if (shadow) observe(shadow);
+  if (shadow) enterShadow(shadow);
   else if (isShownHere && (tag.includes("-") || (!element.firstElementChild && !element.textContent?.trim()))) notePossibleHost(element, box);
+  if (tag === "svg") readAsOne();
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
 
@@ -160,6 +190,14 @@ function visit(element, outer) {
     if (tree.length === at + 1 && isEmptyPart(node, element)) tree.pop();
   }
   gap |= edge;
+}
+
+/** The rules of a shadow root's own sheets are not followed, so nothing in it is kept. @param {ShadowRoot} shadow */
+function enterShadow(shadow) {
+  findSkins(shadow);
+  observe(shadow);
+  lookedAt(document);
+  readAsOne();
 }
 
 /** The root's overflow, or else the body's, belongs to the viewport. @param {Element} element */
@@ -203,7 +241,6 @@ function addControl(element, role, aria, depth, placeFlags, box) {
   const { flags, name, details, secret } = describeControl(element, role, aria, given);
   seen.names.set(element, given);
   seen.tops.set(element, element.localName === "input" ? element.getBoundingClientRect().top : box.top);
-  if (secret) secretValues.push(secret);
   if (element.matches("input,select,textarea")) {
     seen.fields.set(element, fieldState(element));
     seen.texts.set(element, ownText(element));
@@ -211,6 +248,7 @@ function addControl(element, role, aria, depth, placeFlags, box) {
   /** @type {TreeNode} */
   const node = [depth, role, idOf(element), flags | placeFlags | gap, name];
   node.box = box;
+  if (secret) node.secret = secret;
   const level = role === "treeitem" && Number(element.getAttribute("aria-level")) & 63;
   if (details || level) node.push(level ? { ...details, level } : details);
   tree.push(node);
@@ -299,6 +337,7 @@ function addText(run, element, style, box, inner) {
     textRange.setStart(run[0], 0);
     textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
     box = plainBox(textRange);
+    noteBottom(box);
     if (!overlaps(box, reach)) return;
   }
   const flags = inner.textFlags | (overlaps(box, view) ? IN_VIEW : 0) | (Number(style.fontWeight) >= 600 ? STRONG : 0) | (element instanceof SVGElement ? IN_DRAWING : 0);

@@ -23,6 +23,12 @@ const RESTLESS_CLASS = /(^|[\s_-])(tips?|ticker|marquee|clock|ago|timeago)($|\s)
 /** @type {WeakMap<Element, Rhythm>} */
 const rhythms = new WeakMap();
 let lastInput = -Infinity;
+/** When the reading under way began. All its elements are judged as of then. */
+let readAt = 0;
+
+export function stopClock() {
+  readAt = performance.now();
+}
 
 export function hearInputs() {
   for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "input", "scroll"]) addEventListener(type, noteInput, { capture: true, passive: true });
@@ -63,6 +69,6 @@ function noteText(element, text, now) {
 export function restlessness(element) {
   const rhythm = rhythms.get(element);
   if (!rhythm) return 0;
-  if (rhythm.isSteady && performance.now() - rhythm.at < rhythm.gap * 1.5 + 300) return rhythm.flag;
+  if (rhythm.isSteady && readAt - rhythm.at < rhythm.gap * 1.5 + 300) return rhythm.flag;
   return rhythm.isMarked ? ROTATES : 0;
 }

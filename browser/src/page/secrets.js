@@ -1,6 +1,7 @@
 // Values that must not leave the page: passwords, one-time codes and card numbers.
 
 import { codeBoxesAround } from "./skins.js";
+import { touch } from "./watch.js";
 
 export const MASK = "***";
 
@@ -13,6 +14,7 @@ const knownSecrets = new WeakSet();
 
 /** @param {Element} field */
 export function markSecret(field) {
+  if (!knownSecrets.has(field)) touch(field);
   knownSecrets.add(field);
 }
 

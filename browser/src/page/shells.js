@@ -1,6 +1,7 @@
 // What component libraries draw around a bare field: its box, the choices in it, and states told by class.
 
 import { FIELDS, classOf, squeeze } from "./dom.js";
+import { lookedAt } from "./parts.js";
 import { alphaOf, plainBox } from "./sight.js";
 
 /** Tags wrap, so a multiple select can be several lines high. */
@@ -39,6 +40,7 @@ export function shells(field) {
   const boxes = [];
   let outline = hasOutline(field) ? plainBox(field) : undefined;
   for (let box = field.parentElement; box && box !== document.body && boxes.length < 7; box = box.parentElement) {
+    lookedAt(box);
     const { width, height } = plainBox(box);
     const isLooser = outline && (width > outline.width + 4 || height > outline.height + 12);
     const shown = (/** @type {string} */ selector) => [.../** @type {Element} */ (box).querySelectorAll(selector)].filter((it) => it.checkVisibility()).length;

@@ -3,22 +3,23 @@
 import { FIELDS, INTERACTIVE, classOf, lineage } from "./dom.js";
 import { isCodeEditor } from "./editors.js";
 import { pinned } from "./hints.js";
+import { lookedAt } from "./parts.js";
 import { markSecret } from "./secrets.js";
 import { hasClassWord, isPlaceholder, opensList, textsOn, widgetOf } from "./shells.js";
 import { FAINTEST, alphaOf, plainBox } from "./sight.js";
 
 const skins = {
-  /** From what is seen to the control that it stands for, which may be itself. @type {WeakMap<Element, Element>} */
-  controls: new WeakMap(),
-  /** The other way. @type {WeakMap<Element, Element>} */
-  faces: new WeakMap(),
-  /** Parts that only repeat a control, and whether they stay out even when a selector asks for them. @type {WeakMap<Element, boolean>} */
-  echoes: new WeakMap(),
+  /** From what is seen to the control that it stands for, which may be itself. @type {Map<Element, Element>} */
+  controls: new Map(),
+  /** The other way. @type {Map<Element, Element>} */
+  faces: new Map(),
+  /** Parts that only repeat a control, and whether they stay out even when a selector asks for them. @type {Map<Element, boolean>} */
+  echoes: new Map(),
 };
 
-/** Finds the skins in a document, forgetting the earlier ones, or in one of its shadow roots. @param {Document | ShadowRoot} root */
+/** Finds the skins in a document, forgetting the earlier ones, or in one of its shadow roots. Gives every element that has a part in one. @param {Document | ShadowRoot} root */
 export function findSkins(root) {
-  if (root === document) Object.assign(skins, { controls: new WeakMap(), faces: new WeakMap(), echoes: new WeakMap() });
+  if (root === document) Object.assign(skins, { controls: new Map(), faces: new Map(), echoes: new Map() });
   for (const keys of root.querySelectorAll("textarea,[role=textbox]:not(input,[contenteditable])")) noteSkin(editorAround(keys), keys);
   for (const text of root.querySelectorAll("[contenteditable=true][spellcheck=false]")) {
     const beside = [...(text.parentElement?.children ?? [])].filter((part) => part !== text);
@@ -33,6 +34,7 @@ export function findSkins(root) {
   for (const box of root.querySelectorAll("[class*=slider],[class*=rate],[class*=rating]")) {
     if (isDrawnSlider(box) || (starsIn(box).length && !box.matches("[role]") && !box.querySelector("[role=radio],input"))) noteSkin(box, box);
   }
+  return root === document ? [...skins.controls.keys(), ...skins.faces.keys(), ...skins.echoes.keys()] : [];
 }
 
 /** @param {Element | null | undefined} face @param {Element} control */
@@ -173,6 +175,7 @@ export function codeBoxesAround(field) {
   if (!isCodeBox(field)) return [];
   const { top } = plainBox(field);
   for (const row of lineage(field).slice(1, 5)) {
+    lookedAt(row);
     const boxes = [...row.querySelectorAll("input")].filter((input) => input.type !== "hidden" && Math.abs(plainBox(input).top - top) < 4 && input.offsetWidth > 4);
     if (boxes.length >= 4) return boxes.length <= 12 && boxes.every(isCodeBox) ? boxes : [];
   }

@@ -24,7 +24,7 @@ export function elementsAt(point) {
   const hit = elementAt(x, y);
   if (!hit) return null;
   const element = hit === document.documentElement ? (document.body ?? hit) : hit;
-  if (!pinned.has(element)) touch();
+  if (!pinned.has(element)) touch(element);
   pinned.add(element);
   const origin = element.matches("iframe,frame") ? frameOrigin(/** @type {HTMLElement} */ (element)) : undefined;
   return { around: lineage(element).map(idOf), inner: origin && [(x - origin.x) / origin.scale, (y - origin.y) / origin.scale] };

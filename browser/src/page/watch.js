@@ -3,27 +3,49 @@
 import { hasContent } from "./dom.js";
 import { noteRhythms } from "./restless.js";
 
+/** A reading after more mutations than this is a whole one. */
+const MOST_RECORDS = 10_000;
+
 /** What the last reading saw. Acting compares the page against it. */
 export const seen = {
   /** Counts the readings. */
   reading: 0,
   url: "",
-  /** The own text of each element that had any. @type {Map<Element, string>} */
-  texts: new Map(),
-  /** ARIA's name for each control. @type {Map<Element, string>} */
-  names: new Map(),
-  /** The elements that it took for controls. @type {Set<Element>} */
-  controls: new Set(),
-  /** The tabs, steps and rows that were marked as the current one. @type {Set<Element>} */
-  current: new Set(),
-  /** Where each control and each element with text was drawn. @type {Map<Element, number>} */
-  tops: new Map(),
-  /** Scripts can set these with no trace in the DOM. @type {Map<Element, string>} */
-  fields: new Map(),
-  /** @type {Map<Element, string>} */
-  scrolls: new Map(),
   viewport: "",
+  ...nothingSeen(),
 };
+
+function nothingSeen() {
+  return {
+    /** The own text of each element that had any. @type {WeakMap<Element, string>} */
+    texts: new WeakMap(),
+    /** ARIA's name for each control. @type {WeakMap<Element, string>} */
+    names: new WeakMap(),
+    /** The elements that it took for controls. @type {WeakSet<Element>} */
+    controls: new WeakSet(),
+    /** The tabs, steps and rows that were marked as the current one. @type {Set<Element>} */
+    current: new Set(),
+    /** Where each control and each element with text was drawn. @type {WeakMap<Element, number>} */
+    tops: new WeakMap(),
+    /** Scripts can set these with no trace in the DOM. @type {Map<Element, string>} */
+    fields: new Map(),
+    /** @type {Map<Element, string>} */
+    scrolls: new Map(),
+  };
+}
+
+export function forgetAll() {
+  Object.assign(seen, nothingSeen());
+}
+
+/** @param {Element} element */
+export function forget(element) {
+  for (const notes of [seen.texts, seen.names, seen.controls, seen.current, seen.tops, seen.fields, seen.scrolls]) notes.delete(element);
+}
+
+export function forgetRemoved() {
+  for (const element of seen.current) if (!element.isConnected) seen.current.delete(element);
+}
 
 export const changes = {
   count: 0,
@@ -31,6 +53,10 @@ export const changes = {
   news: 0,
   /** The count when the page was last read. */
   read: -1,
+  /** The mutations since then, if the next reading can use them. @type {MutationRecord[] | undefined} */
+  records: undefined,
+  /** With those, the elements that read differently for a reason of eref's own. @type {Element[]} */
+  touched: [],
   /** Called as soon as the DOM has changed. @type {(() => void) | undefined} */
   listener: undefined,
 };
@@ -44,6 +70,8 @@ const observer = new MutationObserver((records) => {
 function noteChanges(records) {
   if (!records.length) return;
   changes.count++;
+  if ((changes.records?.length ?? 0) + records.length > MOST_RECORDS) changes.records = undefined;
+  changes.records?.push(...records);
   noteRhythms(records);
   if (records.some(({ attributeName, target }) => attributeName !== "style" || hasContent(/** @type {Element} */ (target)))) changes.news++;
 }
@@ -58,16 +86,17 @@ export function changeCount() {
   return changes.count;
 }
 
-/** Makes the next reading a fresh one. */
-export function touch() {
+/** Has the next reading read the element anew. @param {Element} element */
+export function touch(element) {
   changes.count++;
+  if (changes.records) changes.touched.push(element);
 }
 
 /** @param {Element} element */
 export function fieldState(element) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.index).join();
-  const { value, checked, indeterminate, validationMessage } = /** @type {HTMLInputElement} */ (element);
-  return `${checked}${indeterminate}${element.matches(":user-invalid") && validationMessage}${value}`;
+  if (element instanceof HTMLSelectElement) return [element.validationMessage, ...Array.from(element.selectedOptions, (option) => option.index)].join();
+  const { value, checked, indeterminate, validationMessage, files } = /** @type {HTMLInputElement} */ (element);
+  return `${checked}${indeterminate}${validationMessage && element.matches(":user-invalid") && validationMessage}${value}${files ? Array.from(files, (file) => file.name) : ""}`;
 }
 
 /** @param {Element} element */

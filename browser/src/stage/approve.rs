@@ -99,9 +99,9 @@ impl Run<'_> {
         let node = found.page.node(found.at);
         let (within, nth) = found.page.qualifiers(found.at);
         Subject {
-            role: node.role.clone(),
+            role: node.role.to_string(),
             name: if node.is(Flags::CONTROL) {
-                node.name.clone()
+                node.name.to_string()
             } else {
                 found.page.text_of(found.page.subtree(found.at))
             },

@@ -59,7 +59,7 @@ fn by_name(page: &Page, at: usize, rows: &[String], takes_row: bool) -> Option<D
     bare.into_iter().chain([&*node.name]).find_map(|name| {
         let within = places.iter().find(|within| page.with_name(&node.role, name, **within) == [at])?;
         Some(Durable {
-            target: Target::named(&node.role, name).to_string(),
+            target: Target::named(&*node.role, name).to_string(),
             within: within.map(String::from),
         })
     })

@@ -162,8 +162,8 @@ impl Run<'_> {
             let place = [x + scroll.x, y + scroll.y, width, height].map(|length| length.round() as i64);
             ElementData {
                 r#ref: (number > 0).then(|| format!("e{number}")),
-                role: node.role.clone(),
-                name: node.name.clone(),
+                role: node.role.to_string(),
+                name: node.name.to_string(),
                 tag: measure.tag,
                 text: measure.text,
                 r#box: place,

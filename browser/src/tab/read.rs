@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use eref_snapshots::{Document, Key, Page};
+use eref_snapshots::{Document, Key, Page, Patch};
 use futures_util::future::{BoxFuture, OptionFuture, join_all, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
@@ -51,7 +51,7 @@ struct Reading {
 
 #[derive(Deserialize)]
 struct Answer {
-    document: Document,
+    patch: Patch,
     /// Counts the readings of this document.
     reading: u64,
     /// How many elements may have a closed shadow root.
@@ -189,37 +189,46 @@ impl Tab {
     }
 
     async fn read_frame(&self, id: &str, frame: Frame) -> Result<Reading> {
-        let may_hold = |kept: &&Reading| kept.frame.world == frame.world && kept.counters.is_some();
-        let kept = self.readings.frames.get(id).filter(may_hold);
+        let last = self.readings.frames.get(id).filter(|last| last.frame.world == frame.world);
+        let kept = last.filter(|last| last.counters.is_some());
         if let Some(kept) = kept
             && let Some(counters) = kept.counters_if_current(&frame).await?
         {
             return Ok(Reading { counters: Some(counters), ..kept.clone() });
         }
         // All are sent at once. Counters that come too early cost another reading, never a stale one.
-        let (_, counters, _, answer) = tokio::join!(
+        let (_, counters, _, first) = tokio::join!(
             biased;
             OptionFuture::from(kept.is_none().then(|| frame.call::<bool>("poll", (0,)))),
             counters(&frame.cdp),
             frame.run_main(MainWorld::Listeners, ""),
-            frame.call::<Answer>("read", ()),
+            Reading::after(last, &frame),
         );
-        let (counters, mut answer) = (counters?, answer?);
+        let (counters, (mut reading, mut hosts)) = (counters?, first?);
         for _ in 0..SHADOW_LEVELS {
-            if answer.hosts == 0 || !adopt_closed_roots(&frame).await? {
+            if hosts == 0 || !adopt_closed_roots(&frame).await? {
                 break;
             }
-            answer = frame.call("read", ()).await?;
+            (reading, hosts) = Reading::after(Some(&reading), &frame).await?;
         }
-        Ok(Reading {
-            frame: frame.with_reading(answer.reading),
-            document: Arc::new(answer.document),
-            counters,
-        })
+        Ok(Reading { counters, ..reading })
     }
 }
 
 impl Reading {
+    /// The frame's next reading, and how many of its elements may have a closed shadow root.
+    async fn after(last: Option<&Reading>, frame: &Frame) -> Result<(Reading, usize)> {
+        // A debug build has the page check each partial reading against a whole one.
+        let asked = (last.map_or(0, |last| last.frame.reading), cfg!(debug_assertions));
+        let Answer { patch, reading, hosts } = frame.call("read", asked).await?;
+        let last = last.map(|last| &last.document);
+        let unfit = || Error::new(Code::Internal, "a reading does not fit the one before", "Try `refresh`");
+        let document = patch.apply(last.map(Arc::as_ref)).ok_or_else(unfit)?;
+        // With the same document, all that was worked out from it is kept too.
+        let document = last.filter(|last| ***last == document).cloned().unwrap_or_else(|| Arc::new(document));
+        Ok((Reading { frame: frame.clone().with_reading(reading), document, counters: None }, hosts))
+    }
+
     async fn counters_if_current(&self, frame: &Frame) -> Result<Option<Counters>> {
         let has_changed = || frame.call::<bool>("poll", (self.frame.reading,));
         // The browser answers for its counters out of turn, so they are asked for only after the poll.

@@ -1,6 +1,8 @@
 //! Giving a node of its own to each row of a list whose texts and controls are all children of one box.
 
-use std::{collections::HashSet, ops::Range};
+use std::ops::Range;
+
+use foldhash::HashSet;
 
 use super::{Content, Tree};
 use crate::{Flags, Node, rect::Rect};
@@ -83,7 +85,7 @@ impl Tree {
 
     /// The roles of the controls that may each mark a row, and whether those are twins.
     fn marking_roles<'a>(&'a self, children: &'a [usize]) -> (Vec<&'a str>, bool) {
-        let (mut seen, mut roles) = (HashSet::new(), Vec::new());
+        let (mut seen, mut roles) = (HashSet::default(), Vec::new());
         for (_, caption) in self.bare_controls(children) {
             if !seen.insert(caption) && !roles.contains(&caption.0) {
                 roles.push(caption.0);
@@ -105,7 +107,7 @@ impl Tree {
 
     fn units(&self, children: &[usize], marks: &HashSet<usize>) -> Vec<Unit> {
         let is_one_row = |line: &Unit| {
-            let mut captions = HashSet::new();
+            let mut captions = HashSet::default();
             line.iter()
                 .filter(|child| marks.contains(child))
                 .all(|&child| captions.insert(self.caption(child)))

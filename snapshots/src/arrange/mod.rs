@@ -28,7 +28,7 @@ struct Content {
     has_words: bool,
 }
 
-/// The document's nodes with their text cleaned, in the order and at the depth at which they are seen.
+/// The document's nodes, in the order and at the depth at which they are seen.
 pub(crate) fn arrange(document: &Document) -> Vec<Node> {
     let mut tree = Tree::of(document);
     let count = tree.nodes.len();
@@ -41,18 +41,11 @@ pub(crate) fn arrange(document: &Document) -> Vec<Node> {
 impl Tree {
     fn of(document: &Document) -> Self {
         let (mut nodes, mut parents, mut open) = (Vec::<Node>::new(), Vec::new(), Vec::<usize>::new());
-        let mut boxes = document.boxes.chunks_exact(4);
-        for node in &document.nodes {
-            let rect = boxes.next().map(|b| Rect { left: b[0], top: b[1], width: b[2], height: b[3] });
-            let mut node = Node { rect: rect.unwrap_or_default(), ..node.clone() };
-            node.clean();
-            if node.is_text() && node.name.is_empty() {
-                continue;
-            }
+        for node in document.nodes.iter().filter(|node| !node.is_text() || !node.name.is_empty()) {
             while open.pop_if(|outer| nodes[*outer].depth >= node.depth).is_some() {}
             parents.push(open.last().copied().unwrap_or(0));
             open.push(nodes.len());
-            nodes.push(node);
+            nodes.push(node.clone());
         }
         let mut children = vec![Vec::new(); nodes.len()];
         (1..nodes.len()).for_each(|at| children[parents[at]].push(at));

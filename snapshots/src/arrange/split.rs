@@ -1,6 +1,8 @@
 //! Joining rows that the DOM splits over several lists, as a table with a pinned column does.
 
-use std::{collections::HashSet, iter};
+use std::iter;
+
+use foldhash::HashSet;
 
 use super::Tree;
 use crate::Flags;
@@ -73,7 +75,7 @@ impl Tree {
     /// Such a list cannot stand alone: nothing in it tells one row from the next.
     fn holds_only_twins(&self, list: usize) -> bool {
         let rows = self.children[list].iter().filter(|&&row| self.contents[row].first_control.is_some());
-        let mut captions = HashSet::new();
+        let mut captions = HashSet::default();
         rows.clone().all(|&row| !self.contents[row].has_words)
             && !rows.into_iter().all(|&row| captions.insert(self.caption(row)))
     }

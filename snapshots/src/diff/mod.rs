@@ -2,7 +2,7 @@
 
 mod pairing;
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use self::pairing::{pair, reordered, survivors};
 use crate::{
@@ -32,10 +32,10 @@ pub struct Cause {
 
 /// Lines for what was added (`+`), changed (`*`) and removed (`-`). Empty if nothing was.
 pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Cause) -> Printed {
-    let mut before: HashMap<usize, usize> = HashMap::new();
+    let mut before: HashMap<usize, usize> = HashMap::default();
     let mut removed = Vec::new();
-    let mut lost_names = HashSet::new();
-    let mut lost_nodes = HashSet::new();
+    let mut lost_names = HashSet::default();
+    let mut lost_nodes = HashSet::default();
     for (at, number) in refs.shown(old) {
         match refs.element(new, number) {
             Some(now) => drop(before.insert(now, at)),

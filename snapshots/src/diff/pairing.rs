@@ -1,9 +1,11 @@
 //! Which line of the old page each line of the new one is, and which of those have moved.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
-    hash::{DefaultHasher, Hash, Hasher},
+    collections::VecDeque,
+    hash::{BuildHasher, Hash, Hasher},
 };
+
+use foldhash::{HashMap, HashSet};
 
 use crate::{Flags, Key, Page, figures, lines::Line, rect::Rect};
 
@@ -15,7 +17,7 @@ pub(super) fn pair(
     new_lines: &[Line],
     noise: &HashSet<Key>,
 ) -> Vec<Option<usize>> {
-    let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::new();
+    let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::default();
     for (index, line) in old_lines.iter().enumerate() {
         unpaired.entry(wording(old, line, noise)).or_default().push_back(index);
     }
@@ -34,7 +36,7 @@ pub(super) fn pair(
 
 /// A hash of what a line says, leaving out its clocks and the text of the elements in `noise`.
 fn wording(page: &Page, line: &Line, noise: &HashSet<Key>) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     line.kind.hash(&mut hasher);
     for &at in &line.nodes {
         let node = page.node(at);
@@ -57,8 +59,8 @@ pub(super) fn reordered(
     new_lines: &[Line],
     pairs: &[Option<usize>],
 ) -> HashSet<usize> {
-    let mut lists: HashMap<usize, Vec<(usize, usize)>> = HashMap::new();
-    let mut moved = HashSet::new();
+    let mut lists: HashMap<usize, Vec<(usize, usize)>> = HashMap::default();
+    let mut moved = HashSet::default();
     for (index, was) in pairs.iter().enumerate().filter_map(|(index, was)| Some((index, (*was)?))) {
         let [(item, list), (old_item, old_list)] =
             [item_of(new, &new_lines[index]), item_of(old, &old_lines[was])];
@@ -108,7 +110,7 @@ pub(super) fn survivors(
 ) -> Vec<usize> {
     let table = |page: &Page, line: &Line| Some(page.key(page.parent(line.record?)?));
     // For each table: its old lines, its new lines, and the new lines that stayed.
-    let mut tables: HashMap<Key, (usize, usize, Vec<usize>)> = HashMap::new();
+    let mut tables: HashMap<Key, (usize, usize, Vec<usize>)> = HashMap::default();
     for key in old_lines.iter().filter_map(|line| table(old, line)) {
         tables.entry(key).or_default().0 += 1;
     }

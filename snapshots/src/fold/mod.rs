@@ -6,6 +6,8 @@ mod split;
 
 use std::ops::Range;
 
+use smol_str::SmolStr;
+
 pub(crate) use self::{
     name::{describe, frame_name, list_names},
     plan::{Order, plan},
@@ -33,8 +35,8 @@ pub(crate) struct Fold {
 #[derive(Clone, Debug, PartialEq)]
 struct Bound {
     key: Key,
-    role: String,
-    name: String,
+    role: SmolStr,
+    name: SmolStr,
     at: usize,
 }
 

@@ -1,6 +1,6 @@
 //! Whether an element on the page now is the one that was described. In doubt, it is not.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Description;
 use crate::{

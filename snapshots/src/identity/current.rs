@@ -30,7 +30,7 @@ impl Page {
         self.current()
             .iter()
             .filter(applies)
-            .map(|current| Text { link: String::new(), ..self.text_at(current.item) })
+            .map(|current| Text { link: "".into(), ..self.text_at(current.item) })
             .collect()
     }
 

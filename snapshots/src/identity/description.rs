@@ -86,7 +86,7 @@ impl Description {
             return None;
         }
         if words.is_empty() {
-            self.frame.first().map(|text| text.words.clone())
+            self.frame.first().map(|text| text.words.to_string())
         } else {
             Some(words.join(" "))
         }
@@ -127,9 +127,9 @@ impl Page {
             }
         };
         let description = Arc::new(Description {
-            role: node.role.clone(),
+            role: node.role.to_string(),
             name: self.lasting_name(at).into_owned(),
-            shown_name: node.name.clone(),
+            shown_name: node.name.to_string(),
             aria: node.details().aria.clone(),
             holds_state: node.is_field(),
             takes_text: node.is(Flags::TAKES_TEXT),

@@ -1,9 +1,8 @@
 //! Finding the elements that fit a description, without comparing every row of a long list.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-};
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::{Description, Place};
 use crate::{
@@ -60,7 +59,7 @@ impl Page {
         texts.peek()?;
         let mut indexes = self.derived.twins_by_text.lock().unwrap_or_else(PoisonError::into_inner);
         let index = indexes.entry(first).or_insert_with(|| {
-            let mut index: HashMap<u64, Vec<usize>> = HashMap::new();
+            let mut index: HashMap<u64, Vec<usize>> = HashMap::default();
             let record = |twin: usize| {
                 if twins.len() <= MOST_CANDIDATES {
                     Some(self.describe(twin).record.clone())

@@ -1,6 +1,6 @@
 //! The default snapshot's share of the prose: the short texts that save a second call.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Kind, Line};
 use crate::{Flags, Page, text};
@@ -12,7 +12,7 @@ const ALLOWANCE: usize = 600;
 
 /// Drops long prose, and gives each control that is in no kept sentence a line of its own.
 pub(super) fn keep_short_prose(page: &Page, lines: Vec<Line>, is_part: bool) -> Vec<Line> {
-    let (mut kept, mut left, mut said) = (Vec::<Line>::new(), ALLOWANCE, HashSet::new());
+    let (mut kept, mut left, mut said) = (Vec::<Line>::new(), ALLOWANCE, HashSet::default());
     let names: HashSet<String> = page
         .controls(page.all())
         .filter(|&at| page.node(at).is_field())

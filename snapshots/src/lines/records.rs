@@ -1,6 +1,6 @@
 //! Which parts of a page are records that take one line, and which of their links are only values.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Line;
 use crate::{Flags, Page, print::RECORD_WIDTH, text};
@@ -69,7 +69,7 @@ impl Page {
                     && self.node(at).is_item()
                     && !self.node(at).is_control())
         };
-        let mut rows_of_twins = HashMap::new();
+        let mut rows_of_twins = HashMap::default();
         let parts_twins = |control: usize| {
             let row = self.row_of(control).filter(|row| inside.contains(row));
             row.is_some() && *rows_of_twins.entry(self.twins(control).first().copied()).or_insert(row) != row
@@ -82,7 +82,7 @@ impl Page {
     pub(super) fn is_known_by_picture(&self, row: usize, picture: usize) -> bool {
         let texts = &self.row(row).texts;
         texts.iter().any(|text| text.at == picture && text.is_key)
-            && texts.iter().filter(|text| text.words.contains(&self.node(picture).name)).count() == 1
+            && texts.iter().filter(|text| text.words.contains(&*self.node(picture).name)).count() == 1
     }
 
     /// The links of a record's line other than its title and its actions, if it has several: an author, a label.

@@ -1,10 +1,11 @@
 //! The key of each row of a list: as much of its beginning as it takes to tell the rows apart.
 
 use std::{
-    collections::HashMap,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    hash::{BuildHasher, Hash},
     sync::{Arc, PoisonError},
 };
+
+use foldhash::HashMap;
 
 use super::{Kind, Text};
 use crate::{Page, figures};
@@ -29,7 +30,7 @@ pub(crate) struct Row {
 }
 
 pub(crate) fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 impl Row {
@@ -180,7 +181,7 @@ impl Page {
 }
 
 fn tally<T: Hash + Eq>(values: impl Iterator<Item = T>) -> HashMap<T, usize> {
-    let mut counts = HashMap::new();
+    let mut counts = HashMap::default();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts
 }

@@ -9,11 +9,9 @@ mod parents;
 mod texts;
 mod twins;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
+use foldhash::HashMap;
 use once_cell::sync::OnceCell;
 
 pub(crate) use self::{

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smol_str::SmolStr;
+
 use crate::{Flags, Key, Page, figures};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,9 +19,9 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Text {
-    pub words: String,
+    pub words: SmolStr,
     /// Where it leads, if it is a link.
-    pub link: String,
+    pub link: SmolStr,
     pub kind: Kind,
     /// Its node, in the reading that it was taken from and for as long as the document lives.
     pub at: usize,
@@ -145,7 +147,7 @@ impl Page {
             })
             && (self.is_in_heading(at) || node.is_pane() || node.is_table())
         {
-            text.words.truncate(figures::without_count(&text.words).len());
+            text.words = figures::without_count(&text.words).into();
         }
         text
     }

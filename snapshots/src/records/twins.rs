@@ -1,6 +1,9 @@
 //! Twins: elements of one role and name, which only their records tell apart.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use crate::{Flags, Page, figures};
 
@@ -9,7 +12,7 @@ pub(super) struct Twins {
     /// The first is empty: it serves for what no ref can name, and for a name that nothing has.
     groups: Vec<Vec<usize>>,
     group_of: Vec<u32>,
-    by_name: HashMap<(String, String), usize>,
+    by_name: HashMap<(SmolStr, SmolStr), usize>,
 }
 
 impl Page {
@@ -61,10 +64,10 @@ impl Page {
             let mut twins = Twins {
                 groups: vec![Vec::new()],
                 group_of: vec![0; self.nodes.len()],
-                by_name: HashMap::new(),
+                by_name: HashMap::default(),
             };
             for at in self.all().filter(|&at| self.node(at).is_control() || self.node(at).is(Flags::PINNED)) {
-                let name = (self.node(at).role.clone(), self.lasting_name(at).into_owned());
+                let name = (self.node(at).role.clone(), self.lasting_name(at).into());
                 let group = *twins.by_name.entry(name).or_insert_with(|| {
                     twins.groups.push(Vec::new());
                     twins.groups.len() - 1
@@ -79,7 +82,7 @@ impl Page {
     /// The elements with this role and lasting name, in order.
     pub(crate) fn named(&self, role: &str, name: &str) -> &[usize] {
         let twins = self.twin_groups();
-        &twins.groups[twins.by_name.get(&(role.to_owned(), name.to_owned())).copied().unwrap_or(0)]
+        &twins.groups[twins.by_name.get(&(role.into(), name.into())).copied().unwrap_or(0)]
     }
 
     /// An element and its twins.

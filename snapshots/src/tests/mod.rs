@@ -8,7 +8,7 @@ mod properties;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::{Document, Flags, Node, Page, Refs, View, node::Details};
+use crate::{Flags, Node, Page, Patch, Refs, View, node::Details};
 
 const CONTROLS: [&str; 7] = ["button", "link", "input", "select", "checkbox", "clickable", "scrollable"];
 
@@ -26,10 +26,11 @@ fn page_at(url: &str, outline: &str) -> Page {
     nodes.extend(
         (1..).zip(lines()).map(|(id, line)| node((indent(line) - margin + 1) as u32, line.trim(), id)),
     );
-    Page::new(
-        &Document { token: 1, url: url.into(), title: "Test".into(), nodes, boxes: Vec::new() },
-        &|_| None,
-    )
+    page_of(Patch { token: 1, url: url.into(), title: "Test".into(), nodes, ..Patch::default() })
+}
+
+fn page_of(whole: Patch) -> Page {
+    Page::new(&whole.apply(None).unwrap(), &|_| None)
 }
 
 fn node(depth: u32, line: &str, mut id: u32) -> Node {
@@ -78,7 +79,7 @@ fn node(depth: u32, line: &str, mut id: u32) -> Node {
         id,
         flags: Flags(flags),
         name: name.into(),
-        details: Some(Box::new(details)),
+        details: Some(details.into()),
         ..Node::default()
     }
 }

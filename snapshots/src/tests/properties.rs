@@ -6,7 +6,8 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::{Cause, Document, Flags, Located, Page, Refs, View, changes, legacy, markdown, snapshot, tokens};
+use super::page_of;
+use crate::{Cause, Flags, Located, Page, Patch, Refs, View, changes, legacy, markdown, snapshot, tokens};
 
 const PARTS: [&str; 12] = [
     "generic",
@@ -78,11 +79,11 @@ fn any_page(size: usize) -> impl Strategy<Value = Page> {
             nodes.push(json!([depth, role, id, flags, name, details]));
             deepest = depth + u32::from(*role != "text");
         }
-        let document: Document = serde_json::from_value(
+        let whole = serde_json::from_value(
             json!({"token": 1, "url": format!("http://127.0.0.1/{title}"), "title": title, "nodes": nodes}),
         )
         .unwrap();
-        Page::new(&document, &|_| None)
+        page_of(whole)
     })
 }
 
@@ -137,9 +138,9 @@ proptest! {
         let mut nodes = old.nodes.clone();
         for (index, name) in edits {
             let at = index.index(nodes.len());
-            nodes[at].name = name;
+            nodes[at].name = name.into();
         }
-        let new = Page::new(&Document { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, boxes: Vec::new() }, &|_| None);
+        let new = page_of(Patch { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, ..Patch::default() });
         let mut refs = Refs::default();
         let shown = snapshot(&old, &mut refs, &View::default()).elements;
         let changed = changes(&old, &new, &mut refs, &View::default(), Cause::default()).text;
@@ -156,7 +157,7 @@ proptest! {
 
     #[test]
     fn a_page_that_did_not_change_keeps_every_ref_and_has_no_news(page in any_page(40)) {
-        let again = Page::new(&Document { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), boxes: Vec::new() }, &|_| None);
+        let again = page_of(Patch { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), ..Patch::default() });
         let mut refs = Refs::default();
         let first = snapshot(&page, &mut refs, &View::default()).text;
         prop_assert_eq!(changes(&page, &again, &mut refs, &View::default(), Cause::default()).text, "");

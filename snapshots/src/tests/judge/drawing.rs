@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::world::{Layout, Record, Status, Teller, World};
-use crate::{Document, Flags, Node, Page, node::Details};
+use crate::{Flags, Node, Page, Patch, node::Details, tests::page_of};
 
 struct Words {
     syllables: [&'static str; 8],
@@ -63,13 +63,7 @@ pub fn draw(world: &World) -> (Page, HashMap<u32, Meaning>) {
         .map(|record| (record.nodes + 50, (world.title, record.id, record.label)))
         .collect();
     let Drawing { nodes, boxes, .. } = drawing;
-    (
-        Page::new(
-            &Document { token: 1, url: "http://127.0.0.1/".into(), title: String::new(), nodes, boxes },
-            &|_| None,
-        ),
-        meanings,
-    )
+    (page_of(Patch { token: 1, url: "http://127.0.0.1/".into(), nodes, boxes, ..Patch::default() }), meanings)
 }
 
 fn name(words: &Words, id: u32) -> String {
@@ -236,6 +230,6 @@ impl Drawing {
         self.boxes.extend(rect);
         let flags = Flags(flags | Flags::BREAK.0);
         self.nodes.push(Node { depth, role: role.into(), id, flags, name: name.into(), ..Node::default() });
-        self.nodes.last_mut().unwrap().details.get_or_insert_default()
+        std::sync::Arc::make_mut(self.nodes.last_mut().unwrap().details.get_or_insert_default())
     }
 }
