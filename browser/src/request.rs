@@ -60,7 +60,7 @@ impl Step {
     pub fn from_log(stored: &log::Step) -> Option<Self> {
         let log::Options { format, timeout, quiet } = stored.options;
         Some(Self {
-            action: Action::deserialize(&stored.action).ok()?,
+            action: serde_json::from_value(stored.action.clone()).ok()?,
             options: Options { format, timeout, quiet, ..Options::default() },
         })
     }

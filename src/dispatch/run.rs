@@ -7,7 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use eref_adapters::command::{self, Parsed, Variables};
+use eref_adapters::{
+    command::{self, Parsed, Variables},
+    gateway::acts,
+};
 use eref_browser::{
     Action, Code, Data, Error, Reply, Result, Step,
     action::{Effect, Snapshot},
@@ -29,6 +32,9 @@ pub struct Args {
     /// Replace ${NAME} in the steps
     #[arg(long, value_name = "NAME=VALUE")]
     var: Vec<String>,
+    /// The steps are a JSON list of the gateway's act requests, as for `openclaw browser batch`
+    #[arg(long, conflicts_with = "var")]
+    acts: bool,
     /// Start at this step, on the page as it is, to go on after a failure
     #[arg(long, value_name = "N")]
     from: Option<NonZeroUsize>,
@@ -37,7 +43,7 @@ pub struct Args {
 pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     let variables = Variables::from_assignments(&args.var)?;
     let text = match &args.file {
-        Some(file) if is_document(file) => {
+        Some(file) if is_document(file) && !args.acts => {
             let stored = migrate::stored_steps(file, &variables)?;
             return perform(stored.into_iter().map(|stored| stored.step).collect(), &args, globals);
         }
@@ -45,6 +51,9 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
         Some(file) => read(&file.display().to_string(), File::open(file))?,
         None => args.steps.clone().unwrap_or_default(),
     };
+    if args.acts {
+        return perform(acts::steps(&text)?, &args, globals);
+    }
     match command::parse_with(&text, &variables)? {
         Parsed::Steps(steps) => perform(steps, &args, globals),
         Parsed::Help(help) => Ok(Reply::text(help)),

@@ -3,7 +3,7 @@
 use eref_adapters::command;
 use eref_browser::{
     Action, Code, Error, Reply, Result, Spelling, Step, Target,
-    action::Effect,
+    action::{At, Effect},
     log::{Element, Entry},
 };
 use serde_json::json;
@@ -25,7 +25,9 @@ fn replayed(entries: &[Entry]) -> Vec<&Entry> {
     let answer =
         done.iter().rposition(|(_, action)| has_effect(action, Effect::Reads)).filter(|_| !has_input);
     let is_kept = |at: usize, action: &Action| {
-        !action.only_reads()
+        // An answer that was kept is logged again where its dialog opened.
+        let is_kept_answer = matches!(action, Action::Dialog(dialog) if dialog.next);
+        (!action.only_reads() && !is_kept_answer)
             || matches!(action, Action::Wait(_))
             || action.writes_file()
             || Some(at) == answer
@@ -86,31 +88,52 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
 /// `step` with the most durable target for each of its elements, and what may still go wrong with one.
 pub fn with_lasting_targets(step: &Step, elements: &[Element]) -> (Step, Option<&'static str>) {
     let mut step = step.clone();
-    let takes_row = step.action.within_mut().is_some();
-    let (mut doubt, mut row) = (None, None);
-    for (index, target) in step.action.targets_mut().into_iter().enumerate() {
-        match (&*target, elements.get(index)) {
+    let (mut doubt, mut places) = (None, Vec::new());
+    let places_taken = step.action.places_mut().len();
+    for (index, (target, row)) in step.action.targets_and_rows_mut().into_iter().enumerate() {
+        let element = elements.get(index);
+        if let Target::Point { .. } = target {
+            // Only a command with `--at` cares where in the element the point was.
+            match element.and_then(|element| place_in(element, index < places_taken)) {
+                Some(Some(place)) => {
+                    places.push((index, place));
+                    doubt = Some("has a place in it, where something else may come to be");
+                }
+                Some(None) => {}
+                None => {
+                    doubt = Some("is a place on the screen");
+                    continue;
+                }
+            }
+        }
+        match (&*target, element) {
             // Its author chose it to last, or there is nothing better.
             (Target::Dom { nth: None, .. }, _) | (Target::Named { number: None, .. }, None) => {}
-            (Target::Point { .. }, _) => doubt = Some("is a place on the screen"),
             (_, None) => doubt = Some("could not be named"),
             (_, Some(element)) => {
                 let (lasting, within, its_doubt) = lasting(element);
                 *target = lasting;
                 doubt = doubt.or(its_doubt);
-                // `--in` narrows the first target only.
-                if index == 0 && takes_row {
-                    row = Some(within);
-                } else if within.is_some() {
-                    doubt = Some("has twins");
+                match row {
+                    Some(row) => *row = within,
+                    None if within.is_some() => doubt = Some("has twins"),
+                    None => {}
                 }
             }
         }
     }
-    if let (Some(slot), Some(row)) = (step.action.within_mut(), row) {
-        *slot = row;
+    for (index, place) in places {
+        *step.action.places_mut()[index] = Some(place);
     }
     (step, doubt)
+}
+
+/// The `--at` that a point needs, if any, to go by its element. `None` if it must stay a point.
+fn place_in(element: &Element, takes_place: bool) -> Option<Option<At>> {
+    match element.durable.as_ref()?.at.as_ref().filter(|_| takes_place) {
+        Some(place) => place.parse().ok().map(Some),
+        None => Some(None),
+    }
 }
 
 /// The element's target and `--in`. Without a durable one, as in older logs, it goes by its role and name.

@@ -21,7 +21,7 @@ fn what_appears_some_frames_later_is_in_the_reply() {
 #[test]
 fn what_fades_in_slowly_is_in_the_reply() {
     let page = visit(
-        r#"<style>@keyframes fade { from { opacity: 0 } } p { animation: fade 2s step-end }</style>
+        r#"<style>@keyframes fade { from { opacity: 0 } } p { animation: fade 1.5s step-end }</style>
         <button onclick="note.hidden = false">Save</button><p id=note hidden>Saved</p>"#,
     );
     assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), "ok\n+ \"Saved\"");

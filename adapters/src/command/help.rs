@@ -5,6 +5,9 @@ use eref_browser::action::{Effect, GROUPS, facts_of};
 
 use super::{call::takes_target, grammar::GRAMMAR};
 
+/// A command lists its commonest forms first, and its help has the rest.
+const MOST_FORMS: usize = 6;
+
 /// Every command with its values but without its flags, for a tool's description. `T` is a target.
 pub fn summary() -> String {
     let mut forms: Vec<(String, String)> = Vec::new();
@@ -18,7 +21,7 @@ pub fn summary() -> String {
             command.get_positionals().filter(|arg| arg.is_required_set() || is_telling(command, arg));
         let values = values.map(|arg| value_name(arg, true)).collect::<Vec<_>>().join(" ");
         let values = [values].into_iter().filter(|values| !values.is_empty()).chain(choices);
-        let values = values.collect::<Vec<_>>().join("|");
+        let values = values.take(MOST_FORMS).collect::<Vec<_>>().join("|");
         match forms.last_mut() {
             Some((names, same)) if *same == values => *names = format!("{names}|{}", command.get_name()),
             _ => forms.push((command.get_name().into(), values)),

@@ -153,7 +153,7 @@ fn every_translation_is_in_erefs_own_spelling() {
             .flat_map(|flag| [Some(flag.word), flag.value]);
         let for_shell: Vec<_> = for_shell.flatten().collect();
         let own: Vec<_> = words.iter().filter(|word| !for_shell.contains(word)).cloned().collect();
-        matches!(own[0].text.as_str(), "doctor" | "shutdown") || grammar::read_own(&own).is_ok()
+        matches!(own[0].text.as_str(), "doctor" | "run" | "shutdown") || grammar::read_own(&own).is_ok()
     });
 }
 

@@ -49,7 +49,8 @@ fn every_command_in_a_tools_help_is_in_its_table() {
 }
 
 /// Values of every kind that a rule may ask for.
-const SAMPLES: [&str; 18] = [
+const SAMPLES: [&str; 19] = [
+    r#"{"X-A":"1"}"#,
     "print",
     "reduce",
     "active",

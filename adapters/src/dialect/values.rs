@@ -1,14 +1,16 @@
 //! The filters of the tables: each turns one of another tool's values into eref's, or says why it cannot.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use eref_browser::action::TabChoice;
 use eref_snapshots::{roles, text};
 use serde_json::Value;
 
 use super::{Hole, Setting, Word, selectors};
+use crate::act_refs;
 
 const PICTURES: [&str; 4] = [".png", ".jpg", ".jpeg", ".webp"];
 const UNTOLD: &str = "the file does not show whether the variable holds milliseconds or a selector";
-const TAB_ID: &str = "eref's tabs go by position, which this id or label does not tell; see `eref tabs`";
+const TAB_ID: &str = "eref's tabs go by position, which this id does not tell; see `eref tabs`";
 
 pub(super) struct Filters<'a> {
     pub setting: &'a Setting,
@@ -35,11 +37,27 @@ impl Filters<'_> {
             "number" => keep_if(example.is_some_and(|it| is_number(&it)), "the value is no plain number"),
             "next" => next(value),
             "tab" if is_number(value) => next(value),
+            "tab" | "tab-id" | "label" if matches!(value.parse(), Ok(TabChoice::Named(_))) => {
+                Ok(value.into())
+            }
+            "label" => keep_if(value.contains(Hole::is), "eref takes no such label for a tab"),
             "tab" | "tab-id" => {
                 let position = value
                     .strip_prefix('t')
                     .filter(|it| is_number(it) && (*it == "1" || !self.setting.has_closed_tab));
                 position.map(String::from).ok_or(TAB_ID.into())
+            }
+            "acts" => {
+                let acts = serde_json::from_str(value).unwrap_or(Value::Null);
+                act_refs::all(&acts).into_iter().for_each(|written| drop(self.foreign_ref(written)));
+                Ok(value.into())
+            }
+            "page" => keep_if(
+                !value.starts_with("ws://") && !value.starts_with("wss://"),
+                "this --url is a gateway's",
+            ),
+            "path" => {
+                keep_if(!value.starts_with("media:"), "only the gateway can open a file of its media store")
             }
             "beside" => keep_if(self.setting.switches_tabs, "one tab is enough"),
             "address" if is_number(value) => Ok(format!("http://127.0.0.1:{value}")),

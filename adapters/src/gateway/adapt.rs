@@ -165,7 +165,7 @@ fn selector(text: &str) -> String {
 }
 
 /// `values` are never read as flags.
-fn step(
+pub(super) fn step(
     command: &str,
     flags: impl IntoIterator<Item = String>,
     values: impl IntoIterator<Item = String>,

@@ -60,7 +60,7 @@ impl Host for GatewayHost {
                 self.navigate(url, tab).await?
             }
             Action::Open(_) if tab.is_none() => self.open_tab(None).await?,
-            Action::Tab(Tab { choice: TabChoice::New, argument }) => {
+            Action::Tab(Tab { choice: TabChoice::New, argument, of: None }) => {
                 self.open_tab(argument.as_deref()).await?
             }
             _ => match forward::request_for(action)? {
@@ -113,7 +113,7 @@ impl GatewayHost {
         match action {
             Action::Open(Open { url: Some(url), .. })
             | Action::Navigate(Navigate { url, .. })
-            | Action::Tab(Tab { choice: TabChoice::New, argument: Some(url) }) => {
+            | Action::Tab(Tab { choice: TabChoice::New, argument: Some(url), .. }) => {
                 self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") })
                     .await
             }
@@ -161,7 +161,7 @@ impl GatewayHost {
 
 fn keep_to_tab(bound: &str, action: &Action, tab: Option<&str>) -> Result<()> {
     let leaves = match action {
-        Action::Tab(Tab { choice: TabChoice::Close, argument }) => argument.is_some(),
+        Action::Tab(Tab { choice: TabChoice::Close, argument, .. }) => argument.is_some(),
         Action::Tab(_) | Action::Tabs | Action::Windows | Action::Close => true,
         // These reach the whole profile.
         Action::Permit(_) => true,

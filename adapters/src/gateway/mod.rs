@@ -4,6 +4,7 @@
 //! what the bridge asks of the gateway meanwhile. Every decision is made here.
 
 mod access;
+pub mod acts;
 mod adapt;
 pub mod bridge;
 mod browser;

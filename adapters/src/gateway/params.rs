@@ -3,8 +3,7 @@
 use eref_browser::Target;
 use serde_json::{Map, Value};
 
-/// The keys under which a call names elements.
-const REF_KEYS: [&str; 4] = ["ref", "startRef", "endRef", "inputRef"];
+use crate::act_refs;
 
 /// The tool takes `target_url` for a missing `targetUrl`, and so on.
 pub fn normalized(params: Value) -> Value {
@@ -21,19 +20,9 @@ pub fn normalized(params: Value) -> Value {
     fields.into()
 }
 
-/// Every target that a call names, as written.
+/// Every target that a call names.
 pub fn targets(params: &Value) -> Vec<Target> {
-    match params {
-        Value::Array(items) => items.iter().flat_map(targets).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .flat_map(|(key, value)| match value.as_str() {
-                Some(text) if REF_KEYS.contains(&key.as_str()) => text.trim().parse().into_iter().collect(),
-                _ => targets(value),
-            })
-            .collect(),
-        _ => Vec::new(),
-    }
+    act_refs::all(params).into_iter().filter_map(|written| written.parse().ok()).collect()
 }
 
 /// The tab that a call names.

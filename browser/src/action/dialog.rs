@@ -12,13 +12,18 @@ pub struct Dialog {
     /// What to enter in a prompt
     #[arg(allow_hyphen_values = true)]
     pub text: Option<String>,
+    /// If none is open, keep the answer for the tab's next dialog, for two minutes
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub next: bool,
 }
 
 impl Arguments for Dialog {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         // Nothing says what a prompt asks for, so its answer counts as a secret.
         let text = self.text.as_mut().map(|text| Operand::Secret("prompt", text));
-        [Operand::Shown(format!("{:?}", self.answer))].into_iter().chain(text).collect()
+        let when = if self.next { " the next dialog" } else { "" };
+        [Operand::Shown(format!("{:?}{when}", self.answer))].into_iter().chain(text).collect()
     }
 }
 
@@ -36,6 +41,11 @@ impl Command for Dialog {
         Facts { effect: SendsInput, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
     async fn run(answer: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+        if answer.next {
+            // The handler gives it in a step of its own, which the policy and the log see.
+            act.keep_answer(answer.answer == Answer::Accept, answer.text.clone());
+            return Ok(Output::DONE);
+        }
         let dialog = act.tab()?.dialog().ok_or(Error::new(
             Code::NoDialog,
             "no alert, confirm or prompt is open",

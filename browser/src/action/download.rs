@@ -3,10 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::prelude::*;
-use crate::{Origin, stage::Data};
+use crate::{Origin, session::saved_line, stage::Data};
 
 /// Within the time that a step which waits is given.
-const DOWNLOAD_TIME: Duration = Duration::from_secs(25);
+pub(super) const DOWNLOAD_TIME: Duration = Duration::from_secs(25);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Download {
@@ -57,6 +57,6 @@ impl Command for Download {
                 "See what the page shows; `downloads` lists a file that comes later",
             ));
         };
-        Ok(Output::text(format!("download saved to {}", path.display()), Data::File { path }))
+        Ok(Output::text(saved_line(&path), Data::File { path }))
     }
 }

@@ -21,6 +21,10 @@ pub struct Drag {
     pub on: On,
     /// The element to drop it on
     pub onto: Target,
+    /// Look for ONTO only in the row or section that has this text
+    #[arg(long, value_name = "TEXT")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub onto_in: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     pub pointing: Pointing,
@@ -33,7 +37,10 @@ pub struct Drag {
 impl Arguments for Drag {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         let places = self.pointing.operands().chain(self.to.map(|to| Operand::Shown(format!("to {to}"))));
-        [Operand::Element(&mut self.on), Operand::Target(&mut self.onto)].into_iter().chain(places).collect()
+        [Operand::Element(&mut self.on), Operand::Destination(&mut self.onto, &mut self.onto_in)]
+            .into_iter()
+            .chain(places)
+            .collect()
     }
 }
 

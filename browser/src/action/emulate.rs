@@ -38,6 +38,10 @@ pub struct Emulate {
     /// Cut the network off
     #[arg(long, value_parser = ["on", "off"], num_args = 0..=1, default_missing_value = "on")]
     pub offline: Option<String>,
+    /// Headers to add to every request, to any site, such as '{"X-Debug": "1"}'
+    #[arg(long, value_name = "JSON", value_parser = parse_headers)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headers: Option<String>,
     /// End all of these first; `none` as a value ends one
     #[arg(long)]
     pub reset: bool,
@@ -47,11 +51,13 @@ impl Arguments for Emulate {
     fn operands(&mut self) -> Vec<Operand<'_>> {
         let Value::Object(flags) = json!(self) else { return Vec::new() };
         let shown = flags.into_iter().filter_map(|(name, value)| match value {
+            Value::String(_) if name == "headers" => Some(name),
             Value::String(value) => Some(format!("{name} {value}")),
             Value::Bool(true) => Some(name),
             _ => None,
         });
-        shown.map(Operand::Shown).collect()
+        let headers = self.headers.as_mut().filter(|written| *written != NONE);
+        shown.map(Operand::Shown).chain(headers.map(|json| Operand::Secret("headers", json))).collect()
     }
 }
 
@@ -60,9 +66,14 @@ impl Command for Emulate {
     const ABOUT: &str = "Pose as another device, language, time zone or place, in all the session's tabs";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
+    /// A header can carry a login, or open what a site keeps from browsers.
+    fn facts(asked: &Self) -> Facts {
+        Facts { effect: if asked.headers.is_some() { TouchesLogins } else { SetsUp }, ..Self::FACTS }
+    }
+
     async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
         if *asked == Self::default() {
-            return Ok(describe(&act.session.emulation));
+            return Ok(describe(&act.session.emulation, &act.session.headers.names()));
         }
         let had_page = act.ensure_tab().await?;
         let before = act.session.emulation.clone();
@@ -83,6 +94,10 @@ impl Command for Emulate {
             }
         }
         act.session.emulation = wanted;
+        if asked.reset || asked.headers.is_some() {
+            // Every tab gets them as the step ends.
+            act.session.headers.set(asked.headers.as_deref().and_then(headers).unwrap_or_default());
+        }
         Ok(Output::DONE)
     }
 }
@@ -164,7 +179,7 @@ async fn find_time_zone(written: &str, tab: &Tab) -> Result<String> {
     })
 }
 
-fn describe(emulation: &Emulation) -> Output {
+fn describe(emulation: &Emulation, header_names: &[&str]) -> Output {
     let data = json!({
         "device": emulation.device.as_ref().map(|(name, _)| name),
         "locale": emulation.locale,
@@ -173,11 +188,28 @@ fn describe(emulation: &Emulation) -> Output {
         "colorScheme": emulation.color_scheme,
         "media": (!emulation.media.is_empty()).then_some(&emulation.media),
         "offline": emulation.is_offline,
+        "headers": (!header_names.is_empty()).then_some(header_names),
     });
     let set =
         data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != false);
     let words: Vec<_> = set.map(|(name, value)| format!("{name}={value}")).collect();
     Output::text(if words.is_empty() { "nothing is emulated".into() } else { words.join(" ") }, data)
+}
+
+fn parse_headers(written: &str) -> Result<String, &'static str> {
+    let is_valid = written == NONE || headers(written).is_some();
+    is_valid
+        .then(|| written.to_owned())
+        .ok_or(r#"expected names and texts in JSON, such as {"X-Debug": "1"}"#)
+}
+
+fn headers(written: &str) -> Option<BTreeMap<String, String>> {
+    let headers: BTreeMap<String, String> = serde_json::from_str(written).ok()?;
+    let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    let is_valid = |(name, value): (&String, &String)| {
+        !name.is_empty() && name.chars().all(is_token) && !value.contains(char::is_control)
+    };
+    headers.iter().all(is_valid).then_some(headers)
 }
 
 fn parse_locale(written: &str) -> Result<String, &'static str> {

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use clap::ValueEnum;
 use eref_snapshots::{DEFAULT_BUDGET, address, text, tokens};
 use url::Url;
 
@@ -20,6 +21,10 @@ pub struct Network {
     #[arg(long, value_name = "TEXT")]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Then forget all the requests that have ended
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clear: bool,
 }
 
 impl Arguments for Network {
@@ -70,7 +75,7 @@ impl Command for Network {
                     || matches!(&*exchange.kind, "document" | "fetch" | "xhr")
             }
         };
-        let activity = act.tab()?.activity();
+        let mut activity = act.tab()?.activity();
         // The masked address is searched, or a secret in it could be guessed letter by letter.
         let is_asked = |exchange: &&Exchange| {
             asked.url.as_ref().is_none_or(|part| without_secrets(&exchange.url).contains(part))
@@ -94,27 +99,74 @@ impl Command for Network {
             let line = format!("{} {outcome} {kind} {}", text::escape(method), text::escape(&text::clip(&url, 200)));
             (line, json!({"url": url, "method": method, "status": status, "type": kind, "ok": exchange.succeeded(), "failure": failure}))
         });
-        Ok(listing("requests", entries))
+        let listed = listing("requests", entries);
+        if asked.clear {
+            activity.traffic.exchanges.retain(|exchange| exchange.is_open);
+        }
+        Ok(listed)
     }
 }
 
-pub(super) struct Console;
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+#[serde(default)]
+pub struct Console {
+    /// Only those of this level or a graver one
+    #[arg(long)]
+    pub level: Option<Level>,
+    /// Then forget those messages
+    #[arg(long)]
+    pub clear: bool,
+}
 
-impl Command<()> for Console {
+impl Arguments for Console {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Debug,
+    Info,
+    #[value(alias = "warn")]
+    Warning,
+    Error,
+}
+
+impl Level {
+    /// From DevTools' name for the kind of message.
+    fn of(kind: &str) -> Self {
+        match kind {
+            "error" | "assert" => Self::Error,
+            "warning" => Self::Warning,
+            "debug" => Self::Debug,
+            _ => Self::Info,
+        }
+    }
+}
+
+impl Command for Console {
     type Reach = Eyes;
     const ABOUT: &str = "List the tab's latest console messages and uncaught errors";
     const FACTS: Facts =
         Facts { effect: Explores, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(_: &(), act: Act<'_, Eyes>) -> Result<Output> {
-        let activity = act.tab()?.activity();
-        let entries = activity.console.iter().rev().map(|(level, message)| {
-            (
-                format!("{level}: {}", text::escape_with(message, |_| false)),
-                json!({"level": level, "text": message}),
-            )
-        });
-        Ok(listing("messages", entries))
+    async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
+        let mut activity = act.tab()?.activity();
+        let is_asked = |kind: &str| asked.level.is_none_or(|least| Level::of(kind) >= least);
+        let entries =
+            activity.console.iter().rev().filter(|(kind, _)| is_asked(kind)).map(|(level, message)| {
+                (
+                    format!("{level}: {}", text::escape_with(message, |_| false)),
+                    json!({"level": level, "text": message}),
+                )
+            });
+        let listed = listing("messages", entries);
+        if asked.clear {
+            activity.console.retain(|(kind, _)| !is_asked(kind));
+        }
+        Ok(listed)
     }
 }
 

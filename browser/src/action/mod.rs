@@ -29,6 +29,7 @@ mod scroll;
 mod select;
 mod snapshot;
 mod state;
+mod stored;
 mod tab;
 mod text;
 mod upload;
@@ -89,6 +90,7 @@ macro_rules! action {
 
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
         #[command(defer = true)]
+        #[serde(remote = "Self")]
         pub enum Action {$($(
             #[serde(rename = $name)]
             #[command(name = $name, about = $file::$variant::ABOUT $(, visible_alias = $alias)*)]
@@ -163,9 +165,20 @@ impl Action {
         self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
     }
 
-    /// The `--in` of its first target, if that can have one.
-    pub fn within_mut(&mut self) -> Option<&mut Option<String>> {
-        self.operands().into_iter().find_map(Operand::into_target)?.1
+    /// Each target, with its `--in` if it can have one.
+    pub fn targets_and_rows_mut(&mut self) -> Vec<(&mut Target, Option<&mut Option<String>>)> {
+        self.operands().into_iter().filter_map(Operand::into_target).collect()
+    }
+
+    /// The `--at` or `--to` of each target, for the commands that take a place in an element.
+    pub fn places_mut(&mut self) -> Vec<&mut Option<At>> {
+        match self {
+            Action::Click(Click { pointing, .. })
+            | Action::Dblclick(Pointer { pointing, .. })
+            | Action::Hover(Pointer { pointing, .. }) => vec![&mut pointing.at],
+            Action::Drag(drag) => vec![&mut drag.pointing.at, &mut drag.to],
+            _ => Vec::new(),
+        }
     }
 }
 

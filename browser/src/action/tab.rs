@@ -7,6 +7,8 @@ use eref_snapshots::header;
 use super::prelude::*;
 use crate::{driver::string, tab};
 
+const LONGEST_LABEL: usize = 64;
+
 pub(super) struct Tabs;
 
 impl Command<()> for Tabs {
@@ -19,12 +21,13 @@ impl Command<()> for Tabs {
         for (number, tab) in (1..).zip(&act.session.tabs) {
             let (title, url) = describe_tab(&act, tab).await;
             let is_current = tab.id == act.session.current;
-            lines.push(format!(
-                "tab {number}{} {}",
-                if is_current { " (current)" } else { "" },
-                header(&title, &url)
-            ));
-            data.push(json!({"number": number, "title": title, "url": url, "current": is_current}));
+            let label = act.session.label_of(tab.id);
+            let marks = label.into_iter().chain(is_current.then_some("current"));
+            let marks: String = marks.map(|mark| format!(" ({mark})")).collect();
+            lines.push(format!("tab {number}{marks} {}", header(&title, &url)));
+            data.push(json!({
+                "number": number, "title": title, "url": url, "current": is_current, "label": label, "id": tab.target,
+            }));
         }
         Ok(Output::text(
             if lines.is_empty() { "no tabs".into() } else { lines.join("\n") },
@@ -45,12 +48,16 @@ async fn describe_tab(act: &Act<'_, Desk>, tab: &tab::Tab) -> (String, String) {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Tab {
-    /// new, close, or a number from `tabs`
+    /// new, close, label, or a tab: its number from `tabs`, its label or its id
     #[arg(value_name = "new|close|N")]
     pub choice: TabChoice,
-    /// The address for `new`, or the number of the tab to `close`
+    /// The address for `new`, the tab to `close`, or the name for `label`
     #[arg(value_name = "URL|N")]
     pub argument: Option<String>,
+    /// The tab to `label`, if not the current one
+    #[arg(long, value_name = "N")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<String>,
 }
 
 impl Arguments for Tab {
@@ -60,51 +67,79 @@ impl Arguments for Tab {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TabChoice {
     New,
     Close,
+    Label,
     Number(usize),
+    /// By its label or its id.
+    Named(String),
 }
 
 impl FromStr for TabChoice {
     type Err = &'static str;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
-        match word {
-            "new" => Ok(Self::New),
-            "close" => Ok(Self::Close),
-            _ => word.parse().map(Self::Number).map_err(|_| "expected new, close or a tab's number"),
+        // Other tools have `tab list`, `tab select` and ids such as t2, which are not eref's positions.
+        let is_foreign = matches!(word, "list" | "select")
+            || word.strip_prefix(['t', 'T']).is_some_and(|it| it.parse::<u32>().is_ok());
+        let is_name = word.starts_with(char::is_alphanumeric)
+            && word.len() <= LONGEST_LABEL
+            && word.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        match (word, word.parse()) {
+            ("new", _) => Ok(Self::New),
+            ("close", _) => Ok(Self::Close),
+            ("label", _) => Ok(Self::Label),
+            (_, Ok(number)) => Ok(Self::Number(number)),
+            _ if is_name && !is_foreign => Ok(Self::Named(word.into())),
+            _ => Err("expected new, close or a tab's number"),
         }
     }
 }
 
+/// The index of the tab that a word chose, or of the current one if there was no word.
+fn index_of(act: &Act<'_, Desk>, choice: Option<Result<TabChoice, &str>>) -> Result<usize> {
+    let (session, count) = (&act.session, act.session.tabs.len());
+    let number = match choice {
+        None => session.position(act.tab()?.id),
+        Some(Ok(TabChoice::Number(number))) => Some(number),
+        Some(Ok(TabChoice::Named(name))) => session.position_named(&name),
+        Some(_) => None,
+    };
+    let index = number.filter(|number| (1..=count).contains(number)).map(|number| number - 1);
+    index.ok_or_else(|| {
+        Error::new(Code::NoPage, format!("there is no such tab; the session has {count}"), "See `tabs`")
+    })
+}
+
+fn label(act: &mut Act<'_, Desk>, name: Option<&str>, of: Option<&str>) -> Result<Output> {
+    let Some(Ok(TabChoice::Named(name))) = name.map(str::parse) else {
+        return Err(Error::usage(
+            "a label is one word, and no number or command",
+            "Use one such as `tab label docs`",
+        ));
+    };
+    let id = act.session.tabs[index_of(act, of.map(str::parse))?].id;
+    act.session.label_tab(id, &name).map(|()| Output::DONE)
+}
+
 impl Command for Tab {
     type Reach = Desk;
-    const ABOUT: &str = "Open, close or switch to a tab";
+    const ABOUT: &str = "Open, close, label or switch to a tab";
     const FACTS: Facts = Facts { effect: Goes, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
     async fn run(change: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
-        let number = match (change.choice, change.argument.as_deref()) {
-            (TabChoice::New, url) => {
-                return act.go_in_new_tab(url).await;
-            }
-            (TabChoice::Number(number), None) => Some(number),
-            (TabChoice::Close, None) => act.session.position(act.tab()?.id),
-            (TabChoice::Close, Some(number)) => number.parse().ok(),
-            (TabChoice::Number(_), Some(_)) => {
-                return Err(Error::usage(
-                    "`tab N` takes nothing more",
-                    "Use `tab N`, `tab new URL` or `tab close N`",
-                ));
-            }
+        let usage = "Use `tab N`, `tab new URL`, `tab close N` or `tab label NAME --of N`";
+        let index = match (&change.choice, change.argument.as_deref(), change.of.as_deref()) {
+            (TabChoice::Label, name, of) => return label(&mut act, name, of),
+            (_, _, Some(_)) => return Err(Error::usage("only `tab label` takes --of", usage)),
+            (TabChoice::New, url, _) => return act.go_in_new_tab(url).await,
+            (TabChoice::Close, which, _) => index_of(&act, which.map(str::parse))?,
+            (which, None, _) => index_of(&act, Some(Ok(which.clone())))?,
+            (_, Some(_), _) => return Err(Error::usage("`tab N` takes nothing more", usage)),
         };
-        let count = act.session.tabs.len();
-        let index = number.filter(|number| (1..=count).contains(number)).map(|number| number - 1);
-        let index = index.ok_or_else(|| {
-            Error::new(Code::NoPage, format!("there is no such tab; the session has {count}"), "See `tabs`")
-        })?;
         let before = act.session.current;
         match change.choice {
             TabChoice::Close => act.session.remove_tab(index).close().await,

@@ -1,6 +1,9 @@
 //! Waiting for time to pass, or for the page to reach a state.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use clap::Subcommand;
 use eref_snapshots::text;
@@ -8,10 +11,15 @@ use percent_encoding::{CONTROLS, utf8_percent_encode};
 use url::Url;
 use wildmatch::WildMatchPattern;
 
-use super::prelude::*;
-use crate::{facts::parse_duration, stage::POLL};
+use super::{download::DOWNLOAD_TIME, prelude::*};
+use crate::{
+    facts::parse_duration,
+    session::saved_line,
+    stage::{Data, POLL},
+};
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
+const NO_DOWNLOAD: &str = "no download has begun";
 const IDLE_TIME: Duration = Duration::from_millis(500);
 /// A request that has had no answer for this long is taken for a long poll, unless `--timeout` allows more.
 const ANSWER_TIME: Duration = Duration::from_secs(6);
@@ -35,6 +43,7 @@ impl Arguments for Wait {
         match &mut self.until {
             Some(Until::Text { words, .. }) => words.iter_mut().map(Operand::Sought).collect(),
             Some(Until::Url { glob }) => vec![Operand::Sought(glob)],
+            Some(Until::Download { file }) => file.iter_mut().map(Operand::WrittenFile).collect(),
             Some(Until::Selector { .. } | Until::NetworkIdle | Until::Load) | None => Vec::new(),
         }
     }
@@ -70,6 +79,11 @@ pub enum Until {
     NetworkIdle,
     /// Until the page has loaded
     Load,
+    /// Until the download that the last action started is saved
+    Download {
+        /// Where to move it
+        file: Option<PathBuf>,
+    },
 }
 
 impl Command for Wait {
@@ -93,6 +107,9 @@ impl Command for Wait {
             tokio::time::sleep(time).await;
             return Ok(Output::DONE);
         };
+        if let Until::Download { file } = until {
+            return wait_for_download(&mut act, file.as_deref()).await;
+        }
         let (start, patience) = (Instant::now(), act.timeout().unwrap_or(WAIT_TIME));
         while !has_come(&mut act, until).await? {
             if start.elapsed() >= patience {
@@ -109,10 +126,25 @@ impl Command for Wait {
     }
 }
 
+async fn wait_for_download(act: &mut Act<'_, Eyes>, file: Option<&Path>) -> Result<Output> {
+    let patience = act.timeout().unwrap_or(DOWNLOAD_TIME);
+    let Some(path) = act.await_download(file, patience).await? else {
+        let what = format!("{NO_DOWNLOAD} after {} s", patience.as_secs_f32());
+        return Err(Error::new(
+            Code::Timeout,
+            what,
+            "Wait after the step that starts it, or use `download T`",
+        ));
+    };
+    Ok(Output::text(saved_line(&path), Data::File { path }))
+}
+
 async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
     Ok(match until {
         Until::Text { words, gone } => act.page().await?.shows(&words.join(" ")) != *gone,
         Until::Selector { selector, gone } => shows_match(act, selector).await? != *gone,
+        // It has a wait of its own, which gives the file.
+        Until::Download { .. } => false,
         Until::Load => {
             let activity = act.tab()?.activity();
             !activity.is_loading() && !activity.is_parsing()
@@ -165,6 +197,7 @@ fn unmet(until: &Until, url: &str) -> String {
         Until::Selector { selector, gone: true } => {
             format!("the page still shows {}", text::quote(selector, 80))
         }
+        Until::Download { .. } => NO_DOWNLOAD.into(),
         Until::Load => "the page is still loading".into(),
         Until::Url { .. } => format!("the address is still {}", text::escape(&text::clip(url, 120))),
         Until::NetworkIdle => "requests are still open".into(),

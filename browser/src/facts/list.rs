@@ -56,7 +56,7 @@ macro_rules! commands {
             Inspect {
                 "evaluate" | "eval" => Evaluate(Evaluate) in evaluate,
                 "network" => Network(Network) in inspect,
-                "console" => Console in inspect,
+                "console" => Console(Console) in inspect,
                 "downloads" => Downloads in inspect,
             }
             Window {

@@ -18,6 +18,8 @@ pub(crate) enum Operand<'a> {
     Element(&'a mut On),
     /// An element that takes neither `--in` nor `--force`.
     Target(&'a mut Target),
+    /// A second element, with a flag of its own in the place of `--in`.
+    Destination(&'a mut Target, &'a mut Option<String>),
     /// An element by its CSS selector.
     Selector(&'a str),
     /// An element, a fold, or the whole page.
@@ -56,6 +58,7 @@ impl<'a> Operand<'a> {
             Self::Element(on) | Self::FileField(on) => Some((&mut on.target, Some(&mut on.within))),
             Self::Part(part) => Some((part.target.as_mut()?, Some(&mut part.within))),
             Self::Target(target) => Some((target, None)),
+            Self::Destination(target, within) => Some((target, Some(within))),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use self::reply::{Account, Done, Failure};
 use crate::{
     Action, Code, Draft, Error, Host, Options, Request, Result,
-    action::{Navigate, Open},
+    action::{Answer, Dialog, Navigate, Open},
     caller::Arbiter,
     policy,
     session::Session,
@@ -30,7 +30,7 @@ pub(crate) async fn run(
         }
         let progress = Progress::default();
         let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
-        match take_step(run, &step.action, &**host, &progress).await {
+        match take_step_with_answer(run, &step.action, &**host, &progress).await {
             Ok(output) => account.done.push(Done { step, output, news: std::mem::take(&mut session.news) }),
             Err(error) => {
                 let error = policy::tell(&request.origin, error);
@@ -42,6 +42,28 @@ pub(crate) async fn run(
     let progress = Progress::default();
     let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
     account.reply(run).await
+}
+
+/// A dialog that `dialog --next` has an answer for may have opened since the last step, or in this one.
+async fn take_step_with_answer(
+    mut run: Run<'_>,
+    action: &Action,
+    host: &dyn Host,
+    progress: &Progress,
+) -> Result<Output> {
+    if !matches!(action, Action::Dialog(_)) {
+        give_kept_answer(&mut run, host).await?;
+    }
+    let output = take_step(run.lend(), action, host, progress).await?;
+    give_kept_answer(&mut run, host).await.map(|()| output)
+}
+
+async fn give_kept_answer(run: &mut Run<'_>, host: &dyn Host) -> Result<()> {
+    let Some(kept) = run.session.take_due_answer() else { return Ok(()) };
+    let answer = if kept.accepts { Answer::Accept } else { Answer::Dismiss };
+    let action = Action::Dialog(Dialog { answer, text: kept.text, next: false });
+    let progress = Progress::default();
+    Box::pin(take_step(run.lend_for(&progress), &action, host, &progress)).await.map(drop)
 }
 
 /// Runs one step within its deadline, and logs it however it ends.

@@ -112,6 +112,7 @@ impl Masker<'_> {
                 | Operand::WrittenFile(_)
                 | Operand::Element(_)
                 | Operand::Target(_)
+                | Operand::Destination(..)
                 | Operand::Selector(_)
                 | Operand::Part(_)
                 | Operand::FileField(_)

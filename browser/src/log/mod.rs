@@ -86,6 +86,9 @@ pub struct Durable {
     pub target: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,
+    /// Where in the element a `point=` was, as for `--at`, if the place matters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -27,7 +27,9 @@ export function elementsAt(point) {
   if (!pinned.has(element)) touch(element);
   pinned.add(element);
   const origin = element.matches("iframe,frame") ? frameOrigin(/** @type {HTMLElement} */ (element)) : undefined;
-  return { around: lineage(element).map(idOf), inner: origin && [(x - origin.x) / origin.scale, (y - origin.y) / origin.scale] };
+  const around = lineage(element);
+  const offsets = around.map((outer) => outer.getBoundingClientRect()).map(({ left, top }) => [x - left, y - top]);
+  return { around: around.map(idOf), offsets, inner: origin && [(x - origin.x) / origin.scale, (y - origin.y) / origin.scale] };
 }
 
 /** @param {Length} length @param {number} size */

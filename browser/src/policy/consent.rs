@@ -121,7 +121,8 @@ fn shown_value(operand: Operand) -> Option<String> {
         Operand::Shown(text) => Some(text),
         Operand::Variant(word) => Some(word.into()),
         Operand::Element(On { target: point @ Target::Point { .. }, .. })
-        | Operand::Target(point @ Target::Point { .. }) => Some(point.to_string()),
+        | Operand::Target(point @ Target::Point { .. })
+        | Operand::Destination(point @ Target::Point { .. }, _) => Some(point.to_string()),
         Operand::ReadFile(file) | Operand::WrittenFile(file) => Some(file.display().to_string()),
         Operand::Keystroke(_) | Operand::Sought(_) => None,
         other => other.into_text().cloned(),

@@ -34,6 +34,10 @@ pub(crate) struct Downloads {
     pub ended: Vec<(String, Option<PathBuf>)>,
     /// How many have gone where eref cannot follow them.
     pub unreachable: usize,
+    /// How many of `saving` began before the latest input.
+    earlier: usize,
+    /// Where the last download since then was saved, unless a step has asked for it.
+    latest: Option<PathBuf>,
 }
 
 struct Saving {
@@ -54,6 +58,32 @@ impl Downloads {
         self.saving.len()
     }
 
+    /// Call before the page gets input. `wait download` then means only those that begin from now on.
+    pub fn start_afresh(&mut self) {
+        (self.earlier, self.latest) = (self.saving.len(), None);
+    }
+
+    pub fn count_earlier(&self) -> usize {
+        self.earlier
+    }
+
+    /// The download that has ended since the latest input, moved to `file` if that is given.
+    pub async fn take_latest(&mut self, file: Option<&Path>, host: &dyn Arbiter) -> Result<Option<PathBuf>> {
+        let (Some(saved), Some(file)) = (&self.latest, file) else { return Ok(self.latest.take()) };
+        let moved = move_to(saved, file).await?;
+        let path = host.share(&moved).await.unwrap_or(moved);
+        let saved = self.latest.take();
+        if let Some(listed) = self.ended.iter_mut().rfind(|(_, listed)| *listed == saved) {
+            *listed = (saved_line(&path), Some(path.clone()));
+        }
+        Ok(Some(path))
+    }
+
+    fn remove(&mut self, index: usize) -> Saving {
+        self.earlier -= usize::from(index < self.earlier);
+        self.saving.remove(index)
+    }
+
     /// Waits for one of those in progress, and moves it to `file` if that is given.
     pub async fn finish(
         &mut self,
@@ -67,7 +97,7 @@ impl Downloads {
             let what = format!("the download {} is still in progress", self.saving[index].name);
             return Err(Error::new(Code::Timeout, what, "`downloads` gives its path once it has ended"));
         };
-        let saving = self.saving.remove(index);
+        let saving = self.remove(index);
         let outcome = async { saving.deliver(saved.map_err(lost)??, file, host).await }.await;
         let line = self.note_end(&saving, &outcome);
         outcome.map_err(|error| Error { message: line, ..error })
@@ -89,7 +119,7 @@ impl Downloads {
 
     fn note_end(&mut self, saving: &Saving, outcome: &Result<PathBuf>) -> String {
         let line = match outcome {
-            Ok(path) => format!("download saved to {}", path.display()),
+            Ok(path) => saved_line(path),
             Err(error) => format!("download {} failed: {}", saving.name, error.message),
         };
         if self.ended.len() == LISTED {
@@ -119,6 +149,10 @@ impl Saving {
         }
         Ok(shared)
     }
+}
+
+pub(crate) fn saved_line(path: &Path) -> String {
+    format!("download saved to {}", path.display())
 }
 
 /// Into `file`, or into the folder that it names.
@@ -155,9 +189,13 @@ impl Session {
                 index += 1;
                 continue;
             };
-            let saving = self.downloads.saving.remove(index);
+            let is_latest = index >= self.downloads.earlier;
+            let saving = self.downloads.remove(index);
             let outcome = async { saving.deliver(saved.map_err(lost)??, None, host).await }.await;
             self.news.push(self.downloads.note_end(&saving, &outcome));
+            if is_latest {
+                self.downloads.latest = outcome.ok();
+            }
         }
     }
 

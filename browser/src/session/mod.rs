@@ -1,19 +1,28 @@
 //! One agent's tabs, refs and downloads.
 
+mod answer;
 mod cookies;
 mod downloads;
+mod headers;
+mod labels;
 mod overlay;
 mod permits;
 mod reserve;
 mod saving;
 mod tabs;
 
-use std::time::Instant;
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Instant,
+};
 
 use eref_snapshots::Refs;
 
-pub(crate) use self::{cookies::Cookie, downloads::Downloads};
-use self::{overlay::Overlays, reserve::Reserve};
+use self::{answer::KeptAnswer, headers::Headers, overlay::Overlays, reserve::Reserve};
+pub(crate) use self::{
+    cookies::Cookie,
+    downloads::{Downloads, saved_line},
+};
 use crate::{
     Browser, Home, Origin,
     caller::Caller,
@@ -41,6 +50,10 @@ pub(crate) struct Session {
     pub window: Window,
     /// What all its tabs pose as.
     pub emulation: Emulation,
+    pub headers: Headers,
+    /// By the tab's id.
+    labels: HashMap<u64, String>,
+    answer: Option<KeptAnswer>,
     permits: Vec<permits::Permit>,
     pub last_used: Instant,
     /// A request that was waiting for this session must start a new one of the same name.
@@ -81,6 +94,9 @@ impl Session {
             lost: None,
             window: Window::default(),
             emulation: Emulation::default(),
+            headers: Headers::default(),
+            labels: HashMap::new(),
+            answer: None,
             permits: Vec::new(),
             last_used: Instant::now(),
             has_ended: false,
@@ -102,6 +118,8 @@ impl Session {
     pub async fn close(&mut self) {
         self.revoke_permits().await;
         self.emulation = Emulation::default();
+        self.headers.set(BTreeMap::new());
+        self.answer = None;
         self.emulate_in_tabs(|tab| !tab.is_own).await;
         for tab in std::mem::take(&mut self.tabs).into_iter().filter(|tab| tab.is_own) {
             tab.close().await;

@@ -117,6 +117,7 @@ impl Session {
         for tab in self.tabs.iter_mut().filter(|tab| is_meant(tab)) {
             // A tab that cannot answer now gets the settings after a later step.
             let _ = timeout(EMULATION_TIME, tab.emulate(&self.emulation)).await;
+            let _ = timeout(EMULATION_TIME, self.headers.give_to(tab)).await;
         }
     }
 

@@ -76,13 +76,13 @@ impl Run<'_> {
         places: &[Place],
         mut subjects: Vec<Subject>,
     ) -> Vec<Subject> {
-        let first = action.operands().into_iter().find_map(Operand::into_target);
-        let takes_row = first.is_some_and(|(_, within)| within.is_some());
+        let targets = action.operands().into_iter().filter_map(Operand::into_target);
+        let takes_row: Vec<bool> = targets.map(|(_, within)| within.is_some()).collect();
         for (index, (place, subject)) in
             places.iter().filter(|it| it.element().is_some()).zip(&mut subjects).enumerate()
         {
             if let Place::Element(found) = place {
-                subject.durable = found.durable(takes_row && index == 0).await;
+                subject.durable = found.durable(takes_row.get(index) == Some(&true)).await;
             }
         }
         // A field that no snapshot shows may still hold a secret. Keys that go anywhere else are shortcuts.

@@ -8,10 +8,19 @@ use crate::{Selector, Target, log::Durable};
 
 /// A longer text is content, which gets edited.
 const LONGEST_NAME: usize = 120;
+/// Controls that do the same wherever they are pressed.
+const SAME_ALL_OVER: [&str; 9] =
+    ["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "option", "select"];
 
 impl Found {
     /// `takes_row` says whether the command lets this target have an `--in`.
     pub(super) async fn durable(&self, takes_row: bool) -> Option<Durable> {
+        let is_whole = SAME_ALL_OVER.contains(&&*self.page.node(self.at).role);
+        let at = self.offset.filter(|_| !is_whole).map(|[x, y]| format!("{},{}", x.round(), y.round()));
+        Some(Durable { at, ..self.lasting_target(takes_row).await? })
+    }
+
+    async fn lasting_target(&self, takes_row: bool) -> Option<Durable> {
         let (page, at) = (&*self.page, self.at);
         let node = page.node(at);
         let mut rows = page.row_labels(at);
@@ -41,7 +50,7 @@ impl Found {
             // In a row, an id may go by the position, and so come to mean another record.
             let row = rows.into_iter().find(|row| page.narrow(vec![at], Some(row)) == [at]);
             let within = row.filter(|_| matches!(selector, Selector::Css(_)));
-            Durable { target: Target::Dom { selector, nth: None }.to_string(), within }
+            Durable { target: Target::Dom { selector, nth: None }.to_string(), within, at: None }
         });
         by_selector.or(by_name)
     }
@@ -61,6 +70,7 @@ fn by_name(page: &Page, at: usize, rows: &[String], takes_row: bool) -> Option<D
         Some(Durable {
             target: Target::named(&*node.role, name).to_string(),
             within: within.map(String::from),
+            at: None,
         })
     })
 }

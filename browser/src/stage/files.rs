@@ -8,7 +8,7 @@ use std::{
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::{Act, Hands, POLL};
+use super::{Act, POLL};
 use crate::{Code, Error, Result, caller::Arbiter, tab::Tab};
 
 /// Saves the document if it is a file that the browser shows, such as a PDF or a picture.
@@ -26,9 +26,22 @@ impl<Reach> Act<'_, Reach> {
     pub fn host(&self) -> &dyn Arbiter {
         &**self.run.host
     }
-}
 
-impl Act<'_, Hands> {
+    /// The download that the latest input started, whether it has ended or is yet to begin.
+    pub async fn await_download(
+        &mut self,
+        file: Option<&Path>,
+        patience: Duration,
+    ) -> Result<Option<PathBuf>> {
+        let expected = self.expect_download().await?;
+        let downloads = &mut self.run.session.downloads;
+        if let Some(path) = downloads.take_latest(file, &**self.run.host).await? {
+            return Ok(Some(path));
+        }
+        let expected = Expected { saving: downloads.count_earlier(), ..expected };
+        self.receive_download(expected, file, patience).await
+    }
+
     pub async fn expect_download(&mut self) -> Result<Expected> {
         self.run.session.begin_downloads(&self.run.shared.home).await;
         let downloads = &self.run.session.downloads;

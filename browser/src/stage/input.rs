@@ -140,6 +140,10 @@ impl Act<'_, Hands> {
         }
     }
 
+    pub fn keep_answer(&mut self, accepts: bool, text: Option<String>) {
+        self.run.session.keep_answer(accepts, text);
+    }
+
     /// Call just before sending guarded input, and ask for its `verdict` afterwards.
     pub fn start_input(&mut self) -> Result<Mark> {
         self.run.begin_acting();

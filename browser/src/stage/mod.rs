@@ -95,6 +95,11 @@ impl<'a> Run<'a> {
 
     /// A `Run` for the stages to consume, so that this one is left to conclude the step.
     pub fn lend(&mut self) -> Run<'_> {
-        Run { session: self.session, batch: self.batch, ..*self }
+        self.lend_for(self.progress)
+    }
+
+    /// The same for another step, which has a progress of its own.
+    pub fn lend_for<'b>(&'b mut self, progress: &'b Progress) -> Run<'b> {
+        Run { session: self.session, batch: self.batch, progress, ..*self }
     }
 }

@@ -63,6 +63,7 @@ impl Run<'_> {
         self.session.check_room_for_tab()?;
         let mut tab = window::new_tab(self).await?;
         tab.emulate(&self.session.emulation).await?;
+        self.session.headers.give_to(&tab).await?;
         self.session.add_tab(tab);
         self.guard_tab().await;
         Ok(())

@@ -10,6 +10,8 @@ use crate::{Code, Error, Result};
 pub(super) struct AtPoint {
     /// The numbers of the element and of those around it.
     around: Vec<u32>,
+    /// How far the point is from the top left corner of each.
+    offsets: Vec<[f64; 2]>,
     /// If it is an iframe, the same point in its document.
     pub inner: Option<[f64; 2]>,
 }
@@ -21,7 +23,7 @@ impl Run<'_> {
         loop {
             let frame = self.session.tab()?.frame_of(document)?;
             let hit: Option<AtPoint> = frame.call("elementsAt", (point,)).await?;
-            let Some(AtPoint { around, inner }) = hit else {
+            let Some(AtPoint { around, offsets, inner }) = hit else {
                 let [width, height]: [u32; 2] = frame.call("viewportSize", ()).await?;
                 let what = format!("point={x},{y} is outside the viewport of {width} by {height} px");
                 return Err(Error::new(
@@ -31,9 +33,9 @@ impl Run<'_> {
                 ));
             };
             let page = self.page().await?;
-            let nodes: Vec<usize> =
-                around.into_iter().filter_map(|element| page.index_of(Key { document, element })).collect();
-            let control = nodes.iter().find(|&&at| inner.is_none() && page.node(at).is(Flags::CONTROL));
+            let node = |(element, offset)| Some((page.index_of(Key { document, element })?, offset));
+            let nodes: Vec<_> = around.into_iter().zip(offsets).filter_map(node).collect();
+            let control = nodes.iter().find(|&&(at, _)| inner.is_none() && page.node(at).is(Flags::CONTROL));
             let unreadable = || {
                 Error::new(
                     Code::TargetNotFound,
@@ -41,11 +43,15 @@ impl Run<'_> {
                     "Take a `snapshot`, and use a ref",
                 )
             };
-            let &at = control.or(nodes.first()).ok_or_else(unreadable)?;
+            let &(at, offset) = control.or(nodes.first()).ok_or_else(unreadable)?;
             // A frame that the policy keeps from being read takes no input either.
             (document, point) = match inner {
                 Some(inner) => (self.session.tab()?.document_in(page.key(at)).ok_or_else(unreadable)?, inner),
-                None => return self.found(&page, at, false),
+                None => {
+                    let mut found = self.found(&page, at, false)?;
+                    found.offset = Some(offset);
+                    return Ok(found);
+                }
             };
         }
     }

@@ -30,6 +30,8 @@ pub(crate) struct Found {
     pub frame: Frame,
     pub(super) identity: Identity,
     force: bool,
+    /// If a point chose it, how far that is from its top left corner.
+    pub(super) offset: Option<[f64; 2]>,
 }
 
 /// What an operand was found to mean.
@@ -102,6 +104,7 @@ impl Run<'_> {
         let on = match operand {
             Operand::Element(on) => on.clone(),
             Operand::Target(target) => target.clone().into(),
+            Operand::Destination(target, within) => On { within: within.clone(), ..target.clone().into() },
             Operand::Selector(css) => Target::css(css).into(),
             Operand::FileField(on) => match self.hidden_input(&on.target).await? {
                 Some(hidden) => return Ok(Some(hidden)),
@@ -160,7 +163,7 @@ impl Run<'_> {
 
     pub(super) fn found(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Found> {
         let frame = self.session.tab()?.frame_of(page.key(at).document)?;
-        Ok(Found { page: page.clone(), at, frame, identity: Identity::of(page, at), force })
+        Ok(Found { page: page.clone(), at, frame, identity: Identity::of(page, at), force, offset: None })
     }
 
     fn place(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Option<Place>> {

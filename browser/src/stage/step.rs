@@ -124,6 +124,7 @@ impl<'a> Run<'a> {
         let mut state = self.progress.lock();
         state.before_input = (state.has_acted, self.batch.unobserved);
         state.has_acted = true;
+        self.session.downloads.start_afresh();
         self.batch.closing_reading = None;
         self.batch.unobserved.get_or_insert_default();
     }

@@ -43,3 +43,36 @@ fn a_recording_replays_among_other_records_and_says_how_to_go_on_when_it_cannot(
     eref.ok(&[&replay[..], &["--from", "7"]].concat());
     assert_eq!(eref.eval("outcome"), json!(["j", "tickets", "gear", "ada", "x"]));
 }
+
+const BOARD: &str = r#"<title>Board</title><ul id=rows></ul>
+    <canvas id=plan width=300 height=80 onclick="outcome.push(`${event.offsetX},${event.offsetY}`)"></canvas>
+    <script>
+      var outcome = [], held;
+      const names = location.search.slice(1).split(',');
+      rows.innerHTML = names.map((name) => `<li style="height: 30px">${name}
+        <button onpointerdown="held = '${name}'">Take</button> <button onpointerup="outcome.push(held + '>${name}')">Put</button>`).join('');
+    </script>"#;
+
+#[test]
+fn points_and_both_ends_of_a_drag_are_recorded_by_their_elements() {
+    let (eref, site) = (Eref::shared(), Site::html(BOARD));
+    eref.ok(&["open", &site.url("/?Birch,Cedar")]);
+    let point = |element: &str, [x, y]: [u32; 2]| {
+        let script = format!(
+            "(({{x, y}}) => `point=${{Math.ceil(x) + {x}}},${{Math.ceil(y) + {y}}}`)({element}.getBoundingClientRect())"
+        );
+        eref.eval(&script).as_str().unwrap().to_owned()
+    };
+    let (take, put) =
+        (point("rows.children[0].children[0]", [9, 9]), point("rows.children[1].children[1]", [9, 9]));
+    eref.ok(&["drag", &take, &put]);
+    eref.ok(&["click", &point("plan", [200, 30])]);
+    let outcome = eref.eval("outcome");
+    assert_eq!(outcome, json!(["Birch>Cedar", "200,30"]));
+
+    let workflow = eref.ok(&["log", "--as-workflow"]).replace("?Birch,Cedar", "?Cedar,Alder,Elm,Birch");
+    assert!(workflow.contains("drag button[Take] button[Put] --in Birch --onto-in Cedar"), "{workflow}");
+    write(&eref, "move.eref", workflow);
+    eref.ok(&["run", "--file", "move.eref"]);
+    assert_eq!(eref.eval("outcome"), outcome);
+}

@@ -97,3 +97,46 @@ fn the_report_gives_what_is_left_and_the_share() {
     insta::assert_snapshot!(outputs.join("----\n"));
     assert_eq!(read(&eref, "a.sh"), script);
 }
+
+#[test]
+fn answers_labels_and_downloads_come_in_the_gateways_order() {
+    let eref = Eref::shared();
+    let output = translate_and_run(
+        &eref,
+        r##"openclaw browser open "$SITE" --label desk
+        openclaw browser open "$SITE?other" --label spare
+        openclaw browser focus desk && openclaw browser close spare
+        openclaw browser dialog --accept --prompt fragile
+        openclaw browser batch --actions '[{"kind": "click", "selector": "[data-testid=note]"}, {"kind": "wait", "timeMs": 10}]'
+        openclaw browser evaluate --fn '() => Object.assign(help, {href: "data:,list", download: "a.txt"}).click()'
+        openclaw browser waitfordownload kept.txt
+        openclaw browser tabs
+        "##,
+    );
+    assert_eq!(eref.eval("outcome"), json!(["undefined:fragile"]));
+    assert_eq!(read(&eref, "kept.txt"), "list");
+    assert!(
+        output.stdout.contains("tab 1 (desk) (current)") && !output.stdout.contains("tab 2 (spare)"),
+        "{output}"
+    );
+    assert!(eref.ok(&["click", "button[Note]"]).contains("dialog prompt"), "the answer was for one dialog");
+}
+
+#[test]
+fn headers_are_sent_until_they_end_and_stay_out_of_the_log() {
+    let (eref, site) =
+        (Eref::shared(), Site::html("<script>console.warn('low'); console.error('empty')</script>"));
+    let sent = || {
+        eref.ok(&["tab", "new", &site.url("/")]);
+        site.requests().iter().rfind(|request| request.path == "/").unwrap().header("x-key").map(String::from)
+    };
+    eref.ok(&["emulate", "--headers", r#"{"X-Key": "plum-42"}"#]);
+    assert_eq!(sent().as_deref(), Some("plum-42"));
+    assert!(!(eref.ok(&["log"]) + &eref.ok(&["emulate"])).contains("plum-42"));
+    eref.fails(&["emulate", "--headers", r#"{"X-Key": "a\r\nb: c"}"#], "USAGE");
+    eref.ok(&["emulate", "--headers", "none"]);
+    assert_eq!(sent(), None);
+
+    assert_eq!(eref.ok(&["console", "--level", "error", "--clear"]).trim(), "error: empty");
+    assert_eq!(eref.ok(&["console"]).trim(), "warning: low");
+}

@@ -55,11 +55,13 @@ fn a_saved_state_logs_another_browser_in_and_takes_nothing_away() {
     eref.ok(&["close"]);
     fs::write(&file, format!("\u{FEFF}{}", saved.replace('\n', "\r\n"))).unwrap();
     eref.ok(&["--isolated", "cookies", "set", "cart", "3", "--domain", "127.0.0.1"]);
-    let requests = site.requests().len();
+    // The browser asks for an icon in its own time.
+    let requests = || site.requests().into_iter().filter(|request| request.path != "/favicon.ico");
+    let before = requests().count();
     eref.ok(&["state", "load", "auth.json"]);
-    assert_eq!(site.requests().len(), requests);
+    assert_eq!(requests().count(), before);
     eref.ok(&["open", &site.url("/")]);
-    assert_eq!(site.requests()[requests].header("cookie"), Some("cart=3; sid=f3a9c1"));
+    assert_eq!(requests().nth(before).unwrap().header("cookie"), Some("cart=3; sid=f3a9c1"));
     assert_eq!(eref.eval("localStorage.token"), "令牌\"-42");
     assert_eq!(eref.ok(&["tabs"]).lines().count(), 1);
 
