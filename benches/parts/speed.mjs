@@ -57,6 +57,12 @@ export default async function ({ pages, rounds }) {
         ...[median(ratios(measure, 1)), Math.max(...ratios(measure, 1)), median(ratios(measure, 2))].map(ratio),
       ]),
     );
-    targets([1, 0.2, 1].map((limit, measure) => [`${LABELS[MEASURES[measure]]} / agent-browser's`, median(ratios(measure, 1)), limit]));
+    targets([
+      [`${LABELS.changed} / agent-browser's`, median(ratios(0, 1)), 0.5],
+      ["the same on the worst page", Math.max(...ratios(0, 1)), 1],
+      [`${LABELS.unchanged} / agent-browser's`, median(ratios(1, 1)), 0.2],
+      [`${LABELS.click} / agent-browser's`, median(ratios(2, 1)), 0.5],
+      ["the same on the worst page", Math.max(...ratios(2, 1)), 1],
+    ]);
   });
 }

@@ -49,7 +49,7 @@ export default async function ({ site, rounds }) {
     ],
   );
   targets([
-    ["cold start / agent-browser's", cold[0] / cold[1], 1.5],
+    ["cold start / agent-browser's", cold[0] / cold[1], 1],
     ["client alone, ms", own, 5],
   ]);
 }

@@ -32,7 +32,9 @@ function followUp(tool, { loads, reads }, isLast) {
   const steps = loads ? [{ verb: "arrive", value: `**/${loads}` }] : [];
   if (reads && (loads || !tool.showsChanges)) steps.push({ verb: "read" });
   const readingShowsRefs = reads && tool instanceof PlaywrightMcp;
-  return loads && !isLast && !readingShowsRefs ? andLook(tool, steps) : steps;
+  if (!loads || isLast || readingShowsRefs) return steps;
+  // A batch of eref's that ends in a read does not show the page.
+  return reads ? [...steps, { verb: "look" }] : andLook(tool, steps);
 }
 
 /** @param {Tool} tool @param {string} url @param {Task} task */
@@ -112,6 +114,7 @@ export default async function ({ site, rounds }) {
     targets([
       ["tokens / agent-browser's, the cheaper way", spent[0] / Math.min(spent[1], spent[2]), 0.6],
       ["calls less agent-browser's, the shorter way", calls[0] - Math.min(calls[1], calls[2]), -1],
+      ["time / agent-browser's, the quicker way", times[0] / Math.min(times[1], times[2]), 0.8],
       ["time / playwright-mcp's", times[0] / times[3], 0.3],
     ]);
   });

@@ -90,34 +90,27 @@ impl Page {
 
     /// Those of `candidates` whose row or section has the text. The closest kind of match wins, so
     /// "Alder" means the row named so, not "Alder copy" too.
-    pub fn narrow(&self, mut candidates: Vec<usize>, within: Option<&str>) -> Vec<usize> {
+    pub fn narrow(&self, candidates: Vec<usize>, within: Option<&str>) -> Vec<usize> {
         let Some(within) = within else { return candidates };
         let wanted = text::clean(within.trim_end_matches('…')).to_lowercase();
-        let closeness: Vec<_> = candidates.iter().map(|&at| self.closeness(at, &wanted)).collect();
-        let best = closeness.iter().flatten().min().copied();
-        let mut closeness = closeness.into_iter();
-        candidates.retain(|_| closeness.next().flatten().is_some_and(|this| Some(this) == best));
-        candidates
-    }
-
-    /// 0 if a text of the element's row is `wanted`, 1 if a heading is, 2 and 3 if they only contain it.
-    fn closeness(&self, at: usize, wanted: &str) -> Option<u8> {
-        let row = self.surroundings(at);
-        let pieces = row.clone().filter(|&piece| !self.said(piece).is_empty()).map(|piece| self.said(piece));
-        let pieces: Vec<String> = pieces.map(str::to_lowercase).collect();
-        let sections = self.section_texts(at);
-        let is_wanted = |text: &String| text::loosely_equal(wanted, text);
-        let whole = [
-            self.text_of(row.clone()),
-            self.join(row.filter(|&n| self.nodes[n].is_text() && self.owner(n).is_none())),
+        let is_wanted = |text: &str| text::loosely_equal(&wanted, text);
+        let has_wanted = |text: &str| has_words(&text.to_lowercase(), &wanted);
+        let pieces =
+            |at: usize| self.surroundings(at).map(|piece| self.said(piece)).filter(|it| !it.is_empty());
+        let whole = |at: usize| {
+            let row = self.surroundings(at);
+            let is_plain = |&piece: &usize| self.nodes[piece].is_text() && self.owner(piece).is_none();
+            [self.text_of(row.clone()), self.join(row.filter(is_plain))]
+        };
+        let kinds: [&dyn Fn(usize) -> bool; 4] = [
+            &|at| pieces(at).any(is_wanted),
+            &|at| self.section_texts(at).iter().any(|text| is_wanted(text)),
+            &|at| pieces(at).any(has_wanted) || whole(at).iter().any(|text| has_wanted(text)),
+            &|at| self.section_texts(at).iter().any(|text| has_wanted(text)),
         ];
-        let tests = [
-            pieces.iter().any(is_wanted),
-            sections.iter().any(is_wanted),
-            pieces.iter().chain(&whole).any(|text| has_words(&text.to_lowercase(), wanted)),
-            sections.iter().any(|text| has_words(text, wanted)),
-        ];
-        tests.iter().position(|&passed| passed).map(|rank| rank as u8)
+        let matching =
+            |holds: &dyn Fn(usize) -> bool| candidates.iter().copied().filter(|&at| holds(at)).collect();
+        kinds.into_iter().map(matching).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()
     }
 
     /// The element's row; without one, the nearest box around it that has text of its own.
@@ -147,7 +140,7 @@ impl Page {
         let headings = self.headings_over(at).map(|heading| self.text_of(self.subtree(heading)));
         let description = self.describe(at);
         let frame = description.frame.iter().map(|text| text.words.to_string());
-        headings.chain(frame).map(|text| text.to_lowercase()).collect()
+        headings.chain(frame).collect()
     }
 
     /// The texts that name an element's row, the likeliest first. It has none outside a list.

@@ -131,8 +131,15 @@ pub fn fold_case(text: &str) -> String {
 
 /// Whether `asked` is `name` but for case, spacing, Unicode width, and hyphens written for spaces.
 pub fn loosely_equal(asked: &str, name: &str) -> bool {
-    let mut asked = asked.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).peekable();
-    let mut name = name.nfkc().flat_map(char::to_lowercase).peekable();
+    if asked.is_ascii() && name.is_ascii() {
+        let lower = |byte: u8| char::from(byte.to_ascii_lowercase());
+        return spells(asked.bytes().map(lower), name.bytes().map(lower));
+    }
+    spells(asked.nfkc().flat_map(char::to_lowercase), name.nfkc().flat_map(char::to_lowercase))
+}
+
+fn spells(asked: impl Iterator<Item = char> + Clone, name: impl Iterator<Item = char>) -> bool {
+    let (mut asked, mut name) = (asked.filter(|c| !c.is_whitespace()).peekable(), name.peekable());
     while let Some(c) = name.next() {
         if !c.is_whitespace() {
             if asked.next() != Some(c) {

@@ -108,6 +108,15 @@ fn a_partial_reading_is_the_same_as_a_whole_one() {
 }
 
 #[test]
+fn a_new_listener_is_noticed_in_a_large_page() {
+    let page = visit(&format!("<div id=card>Card</div>{}", "<p>Line</p>".repeat(1500)));
+    page.eref.eval("card.textContent = 'Plain'");
+    assert!(!page.eref.ok(&["find", "Plain"]).contains("clickable["));
+    page.eref.eval("card.textContent = 'Heard'; card.addEventListener('click', () => {})");
+    assert!(page.eref.ok(&["find", "Heard"]).contains("clickable[Heard]"));
+}
+
+#[test]
 fn an_unchanged_page_is_not_read_again() {
     // Each reading asks for the page's listeners, which the page can count. So does a garbage collection.
     let page = visit(

@@ -20,7 +20,7 @@ import { selectorOf } from "./selectors.js";
 import { nextFrame, parsed, quiet, takeDownloadRequest } from "./settle.js";
 import { aimAndGuard, elementsAt } from "./spot.js";
 import { openersOf } from "./tucked.js";
-import { hasChanged, seen } from "./watch.js";
+import { hasChanged, mayHaveGrown, seen } from "./watch.js";
 
 /** @type {Refusal} */
 const CHANGED = { problem: "changed" };
@@ -76,6 +76,7 @@ export const api = {
     const patch = { token, url: location.href.toWellFormed(), title: document.title.toWellFormed(), ...readDocument(known, isJudged) };
     return { patch, reading: seen.reading, hosts: possibleHosts.length };
   },
+  mayHaveGrown,
   takePossibleHosts: () => possibleHosts.splice(0),
   adoptRoot,
   element: inputOrElement,

@@ -86,6 +86,12 @@ export function changeCount() {
   return changes.count;
 }
 
+/** Whether an element may have been added since the last reading. */
+export function mayHaveGrown() {
+  changeCount();
+  return changes.records?.some(({ addedNodes }) => [...addedNodes].some((node) => node instanceof Element)) ?? true;
+}
+
 /** Has the next reading read the element anew. @param {Element} element */
 export function touch(element) {
   changes.count++;

@@ -55,6 +55,8 @@ impl Run<'_> {
             Some(context) => context,
             None => {
                 let was_running = self.stop_clock();
+                // The first long page will need the tokenizer, and a core is idle while the driver starts.
+                tokio::task::spawn_blocking(eref_snapshots::tokens::preload);
                 let instance = self
                     .shared
                     .browsers
@@ -64,8 +66,6 @@ impl Run<'_> {
                     self.session.news.push(NO_SANDBOX.into());
                 }
                 let context = instance.context(self.session.choice.isolated).await?;
-                // The first long page will need the tokenizer. Loading it before now would slow the browser's launch.
-                tokio::task::spawn_blocking(eref_snapshots::tokens::preload);
                 if was_running {
                     self.start_clock();
                 }

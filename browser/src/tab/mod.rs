@@ -178,9 +178,11 @@ impl Tab {
         self.activity().starting += 1;
         let (events, scripts) = (self.events.clone(), self.context.instance.scripts.clone());
         let emulation = self.emulation.commands(&Emulation::default());
+        // A blank page is mostly left at once. If it is read after all, it gets the script then.
+        let is_blank = self.is_own && self.url() == "about:blank" && cdp.guid == self.cdp.guid;
         tokio::spawn(async move {
             let script =
-                json!({"source": scripts.world, "worldName": scripts.channel, "runImmediately": true});
+                json!({"source": scripts.world, "worldName": scripts.channel, "runImmediately": !is_blank});
             let commands = [
                 ("Page.enable", json!({})),
                 ("Runtime.enable", json!({})),

@@ -19,6 +19,8 @@ const INNER_FRAME_TIME: Duration = Duration::from_secs(4);
 const MOST_FRAMES: usize = 100;
 /// Closed shadow roots can nest, and each level shows only after the one above was read.
 const SHADOW_LEVELS: usize = 4;
+/// From this many nodes on, probing each element for listeners takes longer than asking whether that is needed.
+const MANY_NODES: usize = 2000;
 
 /// The browser's counts for a frame's process. They move with every change that no script can observe: an
 /// edited style rule, a hover, a late shadow root, a new listener.
@@ -47,6 +49,8 @@ struct Reading {
     document: Arc<Document>,
     /// As they were just before the reading, so that any later change shows. Without them it is not kept.
     counters: Option<Counters>,
+    /// The page has had input since, so it is not worth asking whether it has changed.
+    is_outdated: bool,
 }
 
 #[derive(Deserialize)]
@@ -76,7 +80,7 @@ impl Tab {
     /// Spares the next reading of this document the question whether it has changed.
     pub fn expect_change(&mut self, document: u64) {
         let readings = self.readings.frames.values_mut();
-        readings.filter(|kept| kept.document.token == document).for_each(|kept| kept.counters = None);
+        readings.filter(|kept| kept.document.token == document).for_each(|kept| kept.is_outdated = true);
     }
 
     /// The frame that shows the document with this token, as of the last reading.
@@ -190,21 +194,29 @@ impl Tab {
 
     async fn read_frame(&self, id: &str, frame: Frame) -> Result<Reading> {
         let last = self.readings.frames.get(id).filter(|last| last.frame.world == frame.world);
-        let kept = last.filter(|last| last.counters.is_some());
+        let kept = last.filter(|last| last.counters.is_some() && !last.is_outdated);
         if let Some(kept) = kept
             && let Some(counters) = kept.counters_if_current(&frame).await?
         {
             return Ok(Reading { counters: Some(counters), ..kept.clone() });
         }
+        let knows_listeners = OptionFuture::from(last.map(|last| last.knows_listeners(&frame))).await;
+        let probe = (knows_listeners != Some(true)).then(|| frame.run_main(MainWorld::Listeners, ""));
         // All are sent at once. Counters that come too early cost another reading, never a stale one.
         let (_, counters, _, first) = tokio::join!(
             biased;
             OptionFuture::from(kept.is_none().then(|| frame.call::<bool>("poll", (0,)))),
             counters(&frame.cdp),
-            frame.run_main(MainWorld::Listeners, ""),
+            OptionFuture::from(probe),
             Reading::after(last, &frame),
         );
-        let (counters, (mut reading, mut hosts)) = (counters?, first?);
+        let (mut counters, (mut reading, mut hosts)) = (counters?, first?);
+        if let (Some(now), Some(then), Some(true)) =
+            (&mut counters, last.and_then(|it| it.counters), knows_listeners)
+        {
+            // One that came after the question must still show as a change.
+            now.listeners = then.listeners;
+        }
         for _ in 0..SHADOW_LEVELS {
             if hosts == 0 || !adopt_closed_roots(&frame).await? {
                 break;
@@ -226,7 +238,24 @@ impl Reading {
         let document = patch.apply(last.map(Arc::as_ref)).ok_or_else(unfit)?;
         // With the same document, all that was worked out from it is kept too.
         let document = last.filter(|last| ***last == document).cloned().unwrap_or_else(|| Arc::new(document));
-        Ok((Reading { frame: frame.clone().with_reading(reading), document, counters: None }, hosts))
+        Ok((
+            Reading {
+                frame: frame.clone().with_reading(reading),
+                document,
+                counters: None,
+                is_outdated: false,
+            },
+            hosts,
+        ))
+    }
+
+    /// Whether a large document has gained no listener. Its count can stay the same when new elements replace old ones.
+    async fn knows_listeners(&self, frame: &Frame) -> bool {
+        let Some(then) = self.counters.filter(|_| self.document.nodes.len() >= MANY_NODES) else {
+            return false;
+        };
+        let answers = tokio::join!(biased; frame.call("mayHaveGrown", ()), counters(&frame.cdp));
+        matches!(answers, (Ok(false), Ok(Some(now))) if now.listeners == then.listeners)
     }
 
     async fn counters_if_current(&self, frame: &Frame) -> Result<Option<Counters>> {
