@@ -59,7 +59,8 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
     for &opener in openers.iter().filter(|_| total < 2) {
         elements.push((opener, refs.number(page, opener)));
         out.push(format!(
-            "note: hidden until you open e{}={}",
+            "note: {}hidden until you open e{}={}",
+            if total == 0 { "" } else { "another match is " },
             elements[elements.len() - 1].1,
             label(page, opener)
         ));

@@ -34,14 +34,12 @@ impl Page {
         }
         let has_badge = |&at: &usize| matches!(&*self.nodes[at].role, "link" | "tab" | "menuitem");
         let is_named = |&at: &usize| text::loosely_equal(&name, without_badge(&self.nodes[at].name));
-        self.narrow(
-            candidates
-                .into_iter()
-                .filter(has_badge)
-                .filter(|at| is_named(at) && self.ends_in_badge(*at))
-                .collect(),
-            within,
-        )
+        // A dropdown's name can be a tooltip, while a person knows it by its caption.
+        let shows_name = |&at: &usize| {
+            self.nodes[at].role == "combobox" && text::loosely_equal(&name, self.nodes[at].value())
+        };
+        let fits = |at: &usize| (has_badge(at) && is_named(at) && self.ends_in_badge(*at)) || shows_name(at);
+        self.narrow(candidates.into_iter().filter(fits).collect(), within)
     }
 
     /// Whether a name's last number is a count set apart from its words, and not a part of them as in "Order 16".
@@ -148,6 +146,10 @@ impl Page {
         let description = self.describe(at);
         let is_in_row = self.row_of(at).is_some_and(|row| row != at) || self.column_of(at).is_some();
         description.labels().filter(|_| is_in_row).map(Into::into).collect()
+    }
+
+    pub fn are_in_one_row(&self, elements: &[usize]) -> bool {
+        elements.windows(2).all(|pair| self.row_of(pair[0]) == self.row_of(pair[1]))
     }
 
     /// The `--in` text and the `#N` that make `role[name]` mean this element and no other.

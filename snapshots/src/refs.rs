@@ -210,13 +210,16 @@ impl Refs {
         }
     }
 
-    /// The controls of an earlier reading whose numbers the agent takes to be in force.
-    pub(crate) fn shown(&self, page: &Page) -> Vec<(usize, u32)> {
+    /// The controls of an earlier reading whose numbers the agent takes to be in force `now`. Those that were given
+    /// out on another page ended with it, even if an application kept their nodes.
+    pub(crate) fn shown(&self, page: &Page, now: &Page) -> Vec<(usize, u32)> {
         let number = |at: usize| {
             let number = *self.by_key.get(&page.key(at))?;
             let entry = self.elements.get(&number).filter(|entry| !entry.is_lost)?;
             let was = &entry.identity.description;
-            (was.role == page.node(at).role && was.name == page.lasting_name(at)).then_some((at, number))
+            let is_here = was.is_site_wide || entry.identity.is_on(page) || entry.identity.is_on(now);
+            (is_here && was.role == page.node(at).role && was.name == page.lasting_name(at))
+                .then_some((at, number))
         };
         page.controls(page.all()).filter_map(number).collect()
     }

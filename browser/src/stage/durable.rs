@@ -48,11 +48,11 @@ impl Found {
         let has_no_secret = |selector: &Selector| !matches!(selector, Selector::Css(css) if address::masked(css) != css.as_str());
         let by_selector = selector.filter(has_no_secret).map(|selector| {
             // In a row, an id may go by the position, and so come to mean another record.
-            let row = rows.into_iter().find(|row| page.narrow(vec![at], Some(row)) == [at]);
+            let row = rows.iter().find(|row| page.narrow(vec![at], Some(row)) == [at]).cloned();
             let within = row.filter(|_| matches!(selector, Selector::Css(_)));
             Durable { target: Target::Dom { selector, nth: None }.to_string(), within, at: None }
         });
-        by_selector.or(by_name)
+        by_selector.or(by_name).or_else(|| by_place_in_row(page, at, &rows))
     }
 }
 
@@ -70,6 +70,23 @@ fn by_name(page: &Page, at: usize, rows: &[String], takes_row: bool) -> Option<D
         Some(Durable {
             target: Target::named(&*node.role, name).to_string(),
             within: within.map(String::from),
+            at: None,
+        })
+    })
+}
+
+/// `input[]#2 --in Birch`: other rows may come and go, but a row keeps its shape.
+fn by_place_in_row(page: &Page, at: usize, rows: &[String]) -> Option<Durable> {
+    let node = page.node(at);
+    rows.iter().find_map(|row| {
+        let twins = page.with_name(&node.role, &node.name, Some(row));
+        let mut target = Target::named(&*node.role, &*node.name);
+        if let Target::Named { nth, .. } = &mut target {
+            *nth = Some(twins.iter().position(|&twin| twin == at)? + 1);
+        }
+        page.are_in_one_row(&twins).then(|| Durable {
+            target: target.to_string(),
+            within: Some(row.clone()),
             at: None,
         })
     })

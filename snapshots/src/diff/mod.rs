@@ -36,7 +36,7 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     let mut removed = Vec::new();
     let mut lost_names = HashSet::default();
     let mut lost_nodes = HashSet::default();
-    for (at, number) in refs.shown(old) {
+    for (at, number) in refs.shown(old, new) {
         match refs.element(new, number) {
             Some(now) => drop(before.insert(now, at)),
             None => {

@@ -21,17 +21,22 @@ pub(super) fn pair(
     for (index, line) in old_lines.iter().enumerate() {
         unpaired.entry(wording(old, line, noise)).or_default().push_back(index);
     }
-    let mut pair_one = |line: &Line| {
-        let alike = unpaired.get_mut(&wording(new, line, noise))?;
-        // Of lines that read the same, one on a new node must not take the place of one that stayed.
-        let stayed =
-            alike.iter().take(64).position(|&was| old.key(old_lines[was].first()) == new.key(line.first()));
-        let front_stayed =
-            alike.front().is_some_and(|&was| new.index_of(old.key(old_lines[was].first())).is_some());
-        let is_newcomer = front_stayed && old.index_of(new.key(line.first())).is_none();
-        alike.remove(stayed.or((!is_newcomer).then_some(0))?)
+    let wordings: Vec<u64> = new_lines.iter().map(|line| wording(new, line, noise)).collect();
+    // Lines that stayed on their nodes go first, so that no other which now reads the same takes their place.
+    let mut pair_stayed = |(line, wording): (&Line, &u64)| {
+        let alike = unpaired.get_mut(wording)?;
+        let is_same = |&was: &usize| old.key(old_lines[was].first()) == new.key(line.first());
+        alike.remove(alike.iter().take(64).position(is_same)?)
     };
-    new_lines.iter().map(&mut pair_one).collect()
+    let stayed: Vec<_> = new_lines.iter().zip(&wordings).map(&mut pair_stayed).collect();
+    let mut pair_other = |line: &Line, wording: &u64| {
+        let alike = unpaired.get_mut(wording)?;
+        let is_newcomer = new.index_of(old.key(old_lines[*alike.front()?].first())).is_some()
+            && old.index_of(new.key(line.first())).is_none();
+        if is_newcomer { None } else { alike.pop_front() }
+    };
+    let lines = new_lines.iter().zip(&wordings).zip(stayed);
+    lines.map(|((line, wording), stayed)| stayed.or_else(|| pair_other(line, wording))).collect()
 }
 
 /// A hash of what a line says, leaving out its clocks and the text of the elements in `noise`.

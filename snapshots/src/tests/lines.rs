@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::{page, show, table};
+use super::{page, page_at, show, table};
 use crate::{Cause, Page, Refs, View, changes};
 
 fn lines(outline: &str) -> String {
@@ -116,6 +116,38 @@ fn a_recycled_row_is_a_new_thing() {
 #[test]
 fn a_filtered_table_shows_the_rows_that_stayed() {
     assert_snapshot!(diff(&table(&["Ann", "Bo", "Cy"]), &table(&["Bo", "Di", "Ed"])));
+}
+
+#[test]
+fn a_row_that_comes_to_read_like_its_neighbour_is_news() {
+    let rows = |kind: &str| {
+        page(&format!("list\n row\n  input ;value=a\n  button:{kind}\n row\n  input ;value=b\n  button:text"))
+    };
+    assert!(diff(&rows("number"), &rows("text")).contains("e5=button[text]"));
+}
+
+#[test]
+fn refs_that_ended_with_an_earlier_page_are_not_lost_again() {
+    let view = |route: &str, note: &str| {
+        page_at(&format!("http://127.0.0.1/#/{route}"), &format!("button:Undo\n{note}"))
+    };
+    let mut refs = Refs::default();
+    show(&view("first", ""), &mut refs);
+    let changed = changes(
+        &view("second", ""),
+        &view("second", "alert\n \"Saved\""),
+        &mut refs,
+        &View::default(),
+        Cause::default(),
+    );
+    assert_eq!(changed.text, "+ ! Saved");
+}
+
+#[test]
+fn a_dropdown_answers_to_its_caption_if_none_has_that_name() {
+    let filters = page("combobox:Shows 30 users ;value=Author\ncombobox:Sort ;value=Label\ncombobox:Label");
+    assert_eq!(filters.with_name("combobox", "Author", None), [1]);
+    assert_eq!(filters.with_name("combobox", "Label", None), [3]);
 }
 
 #[test]

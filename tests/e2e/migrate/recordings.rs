@@ -50,7 +50,8 @@ const BOARD: &str = r#"<title>Board</title><ul id=rows></ul>
       var outcome = [], held;
       const names = location.search.slice(1).split(',');
       rows.innerHTML = names.map((name) => `<li style="height: 30px">${name}
-        <button onpointerdown="held = '${name}'">Take</button> <button onpointerup="outcome.push(held + '>${name}')">Put</button>`).join('');
+        <button onpointerdown="held = '${name}'">Take</button> <button onpointerup="outcome.push(held + '>${name}')">Put</button>
+        ${[1, 2].map((n) => `<input oninput="outcome.push('${name}${n}')">`).join('')}`).join('');
     </script>"#;
 
 #[test]
@@ -67,8 +68,9 @@ fn points_and_both_ends_of_a_drag_are_recorded_by_their_elements() {
         (point("rows.children[0].children[0]", [9, 9]), point("rows.children[1].children[1]", [9, 9]));
     eref.ok(&["drag", &take, &put]);
     eref.ok(&["click", &point("plan", [200, 30])]);
+    eref.ok(&["fill", "input[]#2", "tea"]);
     let outcome = eref.eval("outcome");
-    assert_eq!(outcome, json!(["Birch>Cedar", "200,30"]));
+    assert_eq!(outcome, json!(["Birch>Cedar", "200,30", "Birch2"]));
 
     let workflow = eref.ok(&["log", "--as-workflow"]).replace("?Birch,Cedar", "?Cedar,Alder,Elm,Birch");
     assert!(workflow.contains("drag button[Take] button[Put] --in Birch --onto-in Cedar"), "{workflow}");
