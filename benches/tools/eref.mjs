@@ -23,7 +23,9 @@ export class Eref {
 
   /** @param {string[]} args */
   run(...args) {
-    return run(EREF, args, { ...process.env, EREF_HOME: this.home, EREF_BROWSER: CHROMIUM });
+    // As bare an environment as agent-browser gets: certificates named there would be loaded at each start of Node.
+    const { PATH, HOME, XDG_CACHE_HOME } = process.env;
+    return run(EREF, args, { PATH, HOME, XDG_CACHE_HOME, EREF_HOME: this.home, EREF_BROWSER: CHROMIUM });
   }
 
   /** @param {string[]} args @returns {Promise<{ text: string, data: any }>} */
