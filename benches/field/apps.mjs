@@ -80,7 +80,7 @@ export const APPS = {
 const answers = (/** @type {string} */ url) => fetch(url).then((response) => response.ok, () => false);
 
 /** @param {string} name @param {string} data */
-async function start(name, data) {
+export async function start(name, data) {
   const app = APPS[name];
   if (await answers(app.probe)) throw new Error(`something already answers at ${app.probe}. Stop it first.`);
   const [program, ...args] = app.command(join(CACHE, name), data);

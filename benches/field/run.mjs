@@ -3,12 +3,14 @@
 import { chmodSync } from "node:fs";
 import { resolve } from "node:path";
 
+import { replay } from "./replay.mjs";
 import { tour } from "./tour.mjs";
 import { TOOLS, begin, call, finish } from "./trial.mjs";
 
 const USAGE = `usage: scripts/bench field tour
        scripts/bench field begin FOLDER eref|agent-browser
-       scripts/bench field finish FOLDER [TASK=ANSWER...]`;
+       scripts/bench field finish FOLDER [TASK=ANSWER...]
+       scripts/bench field replay FOLDER`;
 
 const [command, folder, ...rest] = process.argv.slice(2);
 try {
@@ -18,6 +20,7 @@ try {
   else if (command === "begin" && folder && Object.hasOwn(TOOLS, rest[0])) await begin(resolve(folder), rest[0]);
   else if (command === "call" && folder) await call(folder, rest[0], rest.slice(1));
   else if (command === "finish" && folder) await finish(resolve(folder), Object.fromEntries(rest.map((pair) => pair.split(/=(.*)/s))));
+  else if (command === "replay" && folder) await replay(resolve(folder));
   else {
     console.error(USAGE);
     process.exitCode = 2;

@@ -25,8 +25,12 @@ export const TOOLS = {
   },
 };
 
-/** @returns {{ id: string }[]} */
-const allTasks = () => Object.keys(APPS).flatMap((app) => JSON.parse(readFileSync(join(SOURCES, app, "tasks.json"), "utf8")));
+/** @param {string} app @returns {{ id: string, login: { password: string } | null }[]} */
+export const tasksOf = (app) => JSON.parse(readFileSync(join(SOURCES, app, "tasks.json"), "utf8"));
+const allTasks = () => Object.keys(APPS).flatMap(tasksOf);
+
+/** Where a trial with eref keeps the recording of its session with an application. @param {string} folder @param {string} app */
+export const workflowOf = (folder, app) => join(folder, `${app}.eref`);
 
 /** Runs a tool in the session that it has for one application. @param {string} folder @param {string} tool @param {string} app @param {string[]} args @param {string} [program] */
 export function runTool(folder, tool, app, args, program = TOOLS[tool].program()) {
@@ -69,18 +73,21 @@ export async function call(folder, task, args) {
   process.exitCode = ok ? 0 : 1;
 }
 
-/** Whether a task was done and nothing else changed, by the application's own files. @param {string} folder @param {string} task @param {string} answer */
-function verdict(folder, task, answer) {
+/** Whether a task was done and nothing else changed, by the application's own files. @param {string} folder @param {string} task @param {string} answer @param {string} [before] the data as it was */
+export function verdict(folder, task, answer, before = PRISTINE) {
   const script = "import pathlib, runpy, sys; runpy.run_path(sys.argv[1])[sys.argv[2]](pathlib.Path(sys.argv[3]), sys.argv[4])";
   const args = ["-B", "-c", script, join(SOURCES, task.split("-")[0], "check.py"), task.replaceAll("-", "_"), folder, answer];
-  const { status, stderr } = spawnSync("python3", args, { encoding: "utf8", env: { ...process.env, PYTHONPATH: SOURCES, FIELD_PRISTINE: PRISTINE } });
+  const { status, stderr } = spawnSync("python3", args, { encoding: "utf8", env: { ...process.env, PYTHONPATH: SOURCES, FIELD_PRISTINE: before } });
   return status === 0 ? "right" : `WRONG: ${stderr.trim().split("\n").at(-1)}`;
 }
 
 /** @param {string} folder @param {Record<string, string>} answers by the id of each task that asks a question */
 export async function finish(folder, answers) {
   const { tool, program } = settingOf(folder);
-  for (const app of Object.keys(APPS)) await Promise.all([runTool(folder, tool, app, [TOOLS[tool].quit], program), stop(join(folder, app))]);
+  for (const app of Object.keys(APPS)) {
+    if (tool === "eref") writeFileSync(workflowOf(folder, app), `${(await runTool(folder, tool, app, ["log", "--as-workflow"], program)).text}\n`);
+    await Promise.all([runTool(folder, tool, app, [TOOLS[tool].quit], program), stop(join(folder, app))]);
+  }
   const log = join(folder, "calls.jsonl");
   /** @type {Call[]} */
   const calls = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").map((line) => JSON.parse(line)) : [];
