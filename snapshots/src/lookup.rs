@@ -19,6 +19,9 @@ impl Page {
                 return found;
             }
         }
+        if let Some(unquoted) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            return self.with_name(role, unquoted.trim_matches('"'), within);
+        }
         if !name.contains(char::is_alphanumeric) {
             return Vec::new();
         }

@@ -183,6 +183,7 @@ fn a_name_is_found_without_its_badge_or_symbol_but_never_by_a_part() {
     );
     let found = |role: &str, name: &str| page.with_name(role, name, None).len();
     assert_eq!([found("link", "Issues"), found("clickable", "Poll"), found("clickable", "Label")], [1; 3]);
+    assert_eq!([found("link", "\"Order 16\""), found("link", "\"Order\"")], [1, 0]);
     assert_eq!(
         [found("link", "Order"), found("button", "Delete"), found("button", "Zoom"), found("button", "")],
         [0; 4]
