@@ -13,6 +13,8 @@ use crate::{
 
 /// How long a cover may take to slide away, or a button to be enabled.
 const REFUSAL_TIME: Duration = Duration::from_millis(500);
+/// How long a toast or a loading mask may last.
+const PASSING_COVER_TIME: Duration = Duration::from_secs(8);
 /// On a slow machine that time may pass within one try, which a page that only ticks should survive.
 const FEWEST_TRIES: u32 = 6;
 /// How long a scroll may take to be drawn on a busy machine.
@@ -51,7 +53,14 @@ impl Act<'_, Hands> {
         tries: &mut Tries,
     ) -> Result<Found> {
         tries.made += 1;
-        let is_due = tries.start.elapsed() < REFUSAL_TIME
+        // Steps follow each other faster than those of the person or model whose work they repeat.
+        let follows_unseen_step = self.run.batch.unobserved.is_some();
+        let patience = if follows_unseen_step && refusal.is_passing_cover(found, document) {
+            self.timeout().unwrap_or(PASSING_COVER_TIME)
+        } else {
+            REFUSAL_TIME
+        };
+        let is_due = tries.start.elapsed() < patience
             || (matches!(refusal, Refusal::Changed) && tries.made < FEWEST_TRIES);
         if !(refusal.may_pass() && is_due) {
             found.frame.await_timers().await;

@@ -120,12 +120,21 @@ impl Refusal {
         matches!(self, Refusal::Changed | Refusal::Hidden | Refusal::Covered { .. } | Refusal::Disabled)
     }
 
+    /// Whether the cause is a cover that asks for no answer, such as a toast or a loading mask.
+    pub fn is_passing_cover(&self, found: &Found, document: u64) -> bool {
+        let Refusal::Covered { by, .. } = self else { return false };
+        let page = &found.page;
+        let parts = cover_of(found, by, document).map_or(0..0, |cover| page.subtree(cover));
+        let has_role = |is: fn(&str) -> bool| parts.clone().any(|at| is(&page.node(at).role));
+        let has_control = page.controls(parts.clone()).any(|at| page.node(at).role != "clickable");
+        !has_role(|role| role.ends_with("dialog"))
+            && (!has_control || has_role(|role| matches!(role, "alert" | "status")))
+    }
+
     /// `document` is the one in which the refusal arose.
     pub fn to_error(&self, found: &Found, document: u64, refs: &mut Refs) -> Error {
         let (code, what, hint) = match self {
-            Refusal::Covered { by, tag } => {
-                return covered(found, by.iter().map(|&element| Key { document, element }), tag, refs);
-            }
+            Refusal::Covered { by, tag } => return covered(found, cover_of(found, by, document), tag, refs),
             Refusal::Missed { size: [width, height] } => {
                 let what =
                     format!("{} has nothing at that place; its box is {width} by {height} px", found.label());
@@ -165,22 +174,28 @@ impl Refusal {
     }
 }
 
-/// Names the outermost layer over the element, and offers the controls that may dismiss it.
-fn covered(found: &Found, layers: impl Iterator<Item = Key>, tag: &str, refs: &mut Refs) -> Error {
+/// The dialog among the layers over an element, or else the outermost of them.
+fn cover_of(found: &Found, layers: &[u32], document: u64) -> Option<usize> {
     let page = &found.page;
-    let layers: Vec<usize> = layers.filter_map(|key| page.index_of(key)).collect();
+    let layers: Vec<usize> =
+        layers.iter().filter_map(|&element| page.index_of(Key { document, element })).collect();
     let is_dialog =
         |at: &usize| page.node(*at).role.ends_with("dialog") && !page.subtree(*at).contains(&found.at);
     let outermost = layers.last().map_or(0..0, |&layer| page.subtree(layer));
     // A backdrop is often an empty box beside its dialog.
     let beside = || page.all().rfind(|at| is_dialog(at) && page.controls(outermost.clone()).next().is_none());
-    let cover = layers
+    layers
         .iter()
         .copied()
         .find(is_dialog)
         .or_else(|| outermost.clone().find(is_dialog))
         .or_else(beside)
-        .or(layers.last().copied());
+        .or(layers.last().copied())
+}
+
+/// Names the cover, and offers the controls that may dismiss it.
+fn covered(found: &Found, cover: Option<usize>, tag: &str, refs: &mut Refs) -> Error {
+    let page = &found.page;
     let name = match cover {
         Some(at) if page.node(at).role != "generic" => label(page, at),
         Some(at) if !page.text_of(page.subtree(at)).is_empty() => {

@@ -78,3 +78,28 @@ fn points_and_both_ends_of_a_drag_are_recorded_by_their_elements() {
     eref.ok(&["run", "--file", "move.eref"]);
     assert_eq!(eref.eval("outcome"), outcome);
 }
+
+/// Each button raises a cover for two seconds.
+const COVERS: &str = r#"<title>Covers</title><script>
+      var outcome = [];
+      function cover(html) {
+        const box = document.body.appendChild(document.createElement('div'));
+        Object.assign(box, { innerHTML: html, style: 'position: fixed; inset: 0; background: white' });
+        if (!html.includes('Accept')) setTimeout(() => box.remove(), 2000);
+      }
+    </script>
+    <button onclick="cover('<p style=cursor:pointer>Saved')">Toast</button>
+    <button onclick="cover('<div role=alert>Saved <button>Undo</button></div>')">Alert</button>
+    <button onclick="cover('')">Mask</button>
+    <button onclick="cover('Cookies? <button>Accept</button>')">Banner</button>
+    <button onclick="outcome.push('next')">Next</button>"#;
+
+#[test]
+fn a_replay_outwaits_covers_that_were_gone_when_it_was_recorded() {
+    let (eref, site) = (Eref::shared(), Site::html(COVERS));
+    eref.ok(&["open", &site.url("/")]);
+    eref.ok(&["run", "click button[Toast]; click button[Alert]; click button[Mask]; click button[Next]"]);
+    let failure = eref.fails(&["run", "click button[Banner]; click button[Next]"], "ELEMENT_COVERED");
+    assert!(failure.contains("button[Accept]"), "{failure}");
+    assert_eq!(eref.eval("outcome"), json!(["next"]));
+}
