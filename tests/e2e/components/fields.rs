@@ -81,3 +81,20 @@ fn a_dropdown_shows_its_choice_and_not_its_options() {
     );
     insta::assert_snapshot!(page.transcript("click @e1\nget value @e1\nselect @e1 Large\nselect @e1 Huge"));
 }
+
+#[test]
+fn an_option_that_only_repeats_the_typed_text_gets_a_note_even_if_it_loads_a_page() {
+    let page = visit(
+        r#"<input role=combobox aria-label=Author onclick="offer([])" oninput="offer([value])">
+        <div id=list role=listbox style="position: absolute; cursor: pointer"></div>
+        <script>
+          const offer = (typed) => list.innerHTML = [...typed, 'ada', 'bo'].filter((name) => name.includes(typed))
+            .map((name) => `<div role=option onclick="location.search = textContent">${name}</div>`).join('');
+        </script>"#,
+    );
+    let reply = page.eref.ok(&["select", "combobox[Author]", "Lovelace"]);
+    assert!(reply.contains(r#"got "Lovelace" as typed. Its list showed "ada", "bo""#), "{reply}");
+    assert_eq!(page.eref.eval("location.search"), "?Lovelace");
+    let reply = page.eref.ok(&["select", "combobox[Author]", "ada"]);
+    assert!(!reply.contains("note"), "{reply}");
+}

@@ -39,6 +39,8 @@ struct Move {
     input: Input,
     /// The job is done if this takes the page away.
     is_last: bool,
+    /// What the reply should then say.
+    note: Option<Note>,
 }
 
 #[derive(Deserialize)]
@@ -95,11 +97,11 @@ async fn play_once(
 ) -> Result<(Turn, bool)> {
     let mut turn = found.frame.call("beginRoutine", (found.claim(), routine, texts)).await?;
     let mut has_acted = false;
-    while let Turn::Move(Move { input, is_last }) = turn {
+    while let Turn::Move(Move { input, is_last, note }) = turn {
         let verdict = deliver(act, found, input).await?;
         has_acted |= verdict != Verdict::Blocked;
         turn = match found.frame.call("resumeRoutine", (verdict,)).await {
-            Err(error) if error.code == Code::BrowserFailed && is_last => Turn::Done(None),
+            Err(error) if error.code == Code::BrowserFailed && is_last => Turn::Done(note),
             Err(error) if error.code == Code::BrowserFailed => Turn::Refusal(Refusal::Changed),
             turn => turn?,
         };

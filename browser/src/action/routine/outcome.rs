@@ -19,6 +19,7 @@ pub(super) enum Note {
     Changed { holds: String },
     Shows { holds: String },
     Taken,
+    AnyText { value: String, options: Vec<String> },
 }
 
 #[derive(Deserialize)]
@@ -54,6 +55,11 @@ impl Note {
                 format!("note: the option was clicked; {control} now shows {}", quote(holds, 80))
             }
             Note::Taken => format!("note: the page took the text once, and emptied {control}"),
+            Note::AnyText { value, options } => format!(
+                "note: {control} takes any text, and got {} as typed. Its list showed {}",
+                quote(value, 60),
+                quoted(&options[..options.len().min(LISTED_OPTIONS)], 30)
+            ),
         }
     }
 }

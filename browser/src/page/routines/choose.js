@@ -5,7 +5,7 @@ import { focusedElement, holds, lineage } from "../dom.js";
 import { nextFrame } from "../settle.js";
 import { choicesOn, hasClassWord } from "../shells.js";
 import { plainBox } from "../sight.js";
-import { POPUP_MS, Stop, clickOn, giveFocus, sendTo, until } from "./moves.js";
+import { POPUP_MS, Stop, clickOn, giveFocus, leaveNote, sendTo, until } from "./moves.js";
 import { columnAfter, expanderOf, isChosen, isOffLimits, loosely, opensColumn, rowsIn, rowsNamed, rowsUnder, tickOn } from "./options.js";
 import { Popup } from "./popups.js";
 import { turnWheel, wheelsIn } from "./wheels.js";
@@ -198,6 +198,13 @@ class Chooser {
     yield* sendTo(field, { key: "Shift" });
   }
 
+  /** Whether the list makes an option of whatever is typed. @param {HTMLInputElement | HTMLTextAreaElement} field @param {string} value @returns {Moves<boolean>} */
+  async *echoes(field, value) {
+    const noOption = `${value}~`;
+    yield* this.search(field, noOption);
+    return this.rows().some(({ label }) => label === noOption);
+  }
+
   /** Looks among the rows on show, then those that typing brings up, then down the list and in shut branches. @param {string} value @param {((rows: Row[]) => Row[]) | undefined} below @returns {Moves<Row>} */
   async *find(value, below) {
     const look = () => {
@@ -216,6 +223,8 @@ class Chooser {
     const held = this.isSearching() ? "" : field?.value;
     if (!row && field) {
       const hadRows = this.rows().some(({ element }) => getComputedStyle(element).cursor === "pointer");
+      const options = [...this.seen];
+      if (hadRows && (yield* this.echoes(field, value))) leaveNote({ kind: "anyText", value, options });
       yield* this.search(field, value);
       row = await until(look, hadRows ? POPUP_MS * 2 : OPTIONS_MS);
       // A search may go by what a person does not see, such as the option's key.

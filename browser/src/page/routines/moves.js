@@ -30,7 +30,7 @@ export class Stop extends Error {
 /**
  * The routine under way. `pledge` stands for the record that was meant until the first input has reached it;
  * from then on the routine itself changes what that record says.
- * @type {{ moves: Moves<Note | void>, pledge: Pledge | undefined, original: Pledge | undefined, script?: () => void } | undefined}
+ * @type {{ moves: Moves<Note | void>, pledge: Pledge | undefined, original: Pledge | undefined, script?: () => void, note?: Note } | undefined}
  */
 let underWay;
 
@@ -48,7 +48,7 @@ export async function resumeRoutine(verdict) {
   if (verdict && verdict !== "blocked") routine.pledge = undefined;
   try {
     const { done, value } = await routine.moves.next(verdict);
-    return done ? { done: value ? wellFormed(value) : null } : { move: value };
+    return done ? { done: wellFormed(value ?? routine.note ?? null) } : { move: { ...value, note: routine.note } };
   } catch (stop) {
     if (!(stop instanceof Stop)) throw stop;
     return "problem" in stop.reason ? { refusal: stop.reason } : { failure: wellFormed(stop.reason) };
@@ -58,6 +58,11 @@ export async function resumeRoutine(verdict) {
 /** Half of a surrogate pair cannot be read as JSON. @template T @param {T} facts @returns {T} */
 function wellFormed(facts) {
   return JSON.parse(JSON.stringify(facts, (_, value) => (typeof value === "string" ? value.slice(0, 1000).toWellFormed() : value)));
+}
+
+/** Leaves a note that reaches the reply even if a later move takes the page away. @param {Note} note */
+export function leaveNote(note) {
+  if (underWay) underWay.note = wellFormed(note);
 }
 
 /** Whether the record still reads as it did when the routine began. */

@@ -13,7 +13,7 @@ type Move = { isLast: boolean } & (
   | { kind: "keyboard"; input: { key: string } | { text: string } | { typed: string }; settles: boolean }
 );
 
-type Note = { kind: "changed" | "shows"; holds: string } | { kind: "taken" };
+type Note = { kind: "changed" | "shows"; holds: string } | { kind: "taken" } | { kind: "anyText"; value: string; options: string[] };
 
 type Failure =
   | { kind: "rejected" | "notKept"; holds: string }
@@ -29,4 +29,4 @@ type Failure =
   | { kind: "places"; count: number; around: string[] }
   | { kind: "noFocus" | "noOptions" | "noEditor" | "unreadable" };
 
-type Turn = { move: Move } | { done: Note | null } | { failure: Failure } | { refusal: Refusal };
+type Turn = { move: Move & { note?: Note } } | { done: Note | null } | { failure: Failure } | { refusal: Refusal };
