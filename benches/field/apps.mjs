@@ -1,7 +1,8 @@
 // Installing, seeding, starting and stopping the three applications. Each listens on loopback only.
 
 import { execFileSync, spawn } from "node:child_process";
-import { copyFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readlink } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -98,9 +99,9 @@ export async function stop(data) {
   const file = join(data, "server.pid");
   if (!existsSync(file)) return;
   const pid = Number(readFileSync(file, "utf8"));
-  const isOurs = () => existsSync(`/proc/${pid}/cwd`) && readlinkSync(`/proc/${pid}/cwd`) === data;
-  if (isOurs()) process.kill(pid);
-  for (const end = Date.now() + START_MS; isOurs() && Date.now() < end; ) await sleep(200);
+  const isOurs = () => readlink(`/proc/${pid}/cwd`).then((folder) => folder === data, () => false);
+  if (await isOurs()) process.kill(pid);
+  for (const end = Date.now() + START_MS; (await isOurs()) && Date.now() < end; ) await sleep(200);
   rmSync(file);
 }
 
