@@ -85,7 +85,7 @@ fn a_dropdown_shows_its_choice_and_not_its_options() {
 #[test]
 fn an_option_that_only_repeats_the_typed_text_gets_a_note_even_if_it_loads_a_page() {
     let page = visit(
-        r#"<input role=combobox aria-label=Author onclick="offer([])" oninput="offer([value])">
+        r#"<input role=combobox aria-label=Author onclick="offer([])" oninput="setTimeout(offer, 400, [value])">
         <div id=list role=listbox style="position: absolute; cursor: pointer"></div>
         <script>
           const offer = (typed) => list.innerHTML = [...typed, 'ada', 'bo'].filter((name) => name.includes(typed))

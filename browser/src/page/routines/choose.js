@@ -198,11 +198,11 @@ class Chooser {
     yield* sendTo(field, { key: "Shift" });
   }
 
-  /** Whether the list makes an option of whatever is typed. @param {HTMLInputElement | HTMLTextAreaElement} field @param {string} value @returns {Moves<boolean>} */
-  async *echoes(field, value) {
-    const noOption = `${value}~`;
+  /** Whether the list makes an option of whatever is typed. @param {HTMLInputElement | HTMLTextAreaElement} field @param {number} patience @returns {Moves<boolean>} */
+  async *echoes(field, patience) {
+    const noOption = `${this.typed}~`;
     yield* this.search(field, noOption);
-    return this.rows().some(({ label }) => label === noOption);
+    return await until(() => this.rows().some(({ label }) => label === noOption), patience);
   }
 
   /** Looks among the rows on show, then those that typing brings up, then down the list and in shut branches. @param {string} value @param {((rows: Row[]) => Row[]) | undefined} below @returns {Moves<Row>} */
@@ -224,9 +224,15 @@ class Chooser {
     if (!row && field) {
       const hadRows = this.rows().some(({ element }) => getComputedStyle(element).cursor === "pointer");
       const options = [...this.seen];
-      if (hadRows && (yield* this.echoes(field, value))) leaveNote({ kind: "anyText", value, options });
       yield* this.search(field, value);
+      const asked = performance.now();
       row = await until(look, hadRows ? POPUP_MS * 2 : OPTIONS_MS);
+      if (hadRows && row?.label === value) {
+        // The list should answer a second search about as fast as it did the first.
+        if (yield* this.echoes(field, (performance.now() - asked) * 2)) leaveNote({ kind: "anyText", value, options });
+        yield* this.search(field, value);
+        row = await until(look, OPTIONS_MS);
+      }
       // A search may go by what a person does not see, such as the option's key.
       if (!row) yield* this.search(field, "");
     }
