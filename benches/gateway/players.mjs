@@ -24,7 +24,7 @@ async function readUntil(view, wanted, reads) {
   throw new Error(`the model cannot go on with:\n${view}`);
 }
 
-const failed = (reply) => /"status": "error"|^error /m.test(reply);
+const failed = (reply) => /"status": "error"|(^|\d\. )error [A-Z_]+/m.test(reply);
 const hasRefs = (steps) => (view) => steps.every((step) => findRef(view, step));
 
 export async function playEref(model, url, { rounds }) {
@@ -65,6 +65,7 @@ export const playBuiltin = (options) =>
       if (failed(reply)) throw new Error(reply);
       // Reading text leaves the refs alive, and is the cheapest way to check a result.
       if (sees) await readUntil(reply, (seen) => seen.includes(sees), [text]);
-      if (steps.at(-1)[1] === "link") view = reply;
+      // In `upgrade`, a batch lists what changed on the old page before it shows the new one.
+      if (steps.at(-1)[1] === "link") view = reply.slice(Math.max(0, reply.lastIndexOf(" | http")));
     }
   };
