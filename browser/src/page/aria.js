@@ -2,10 +2,9 @@
 
 import { takesText, valueOf } from "./controls.js";
 import { idOf } from "./dom.js";
-import { pinned } from "./hints.js";
+import { pin } from "./hints.js";
 import { MASK, isSecret, withoutSecrets } from "./secrets.js";
 import { codeBoxesAround, findSkins, spellsSecret } from "./skins.js";
-import { touch } from "./watch.js";
 
 /** Each ref reads `[ref=CHANNEL:ID]`. @param {Element} root */
 export function ariaTree(root) {
@@ -27,8 +26,7 @@ export function ariaTree(root) {
     if ("url" in node.props && !node.props.url.startsWith("data:")) node.props.url = element.getAttribute("href") ?? "";
     if (node.ref) {
       node.ref = `${channel}:${idOf(element)}`;
-      if (!pinned.has(element)) touch(element);
-      pinned.add(element);
+      pin(element);
     }
     for (const child of node.children) if (typeof child !== "string") nodes.push(child);
   }

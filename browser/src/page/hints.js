@@ -16,6 +16,12 @@ export const listening = { click: new WeakSet(), wheel: new WeakSet() };
 /** Elements that a selector picked, which the tree keeps whatever they are. @type {WeakSet<Element>} */
 export const pinned = new WeakSet();
 
+/** Has the next reading keep the element. @param {Element} element */
+export function pin(element) {
+  if (!pinned.has(element)) touch(element);
+  pinned.add(element);
+}
+
 export function hearListeners() {
   addEventListener(channel, noteListener, true);
 }

@@ -1,9 +1,8 @@
 // The DOM fallback for targets: `css=`, `xpath=` and `text=`.
 
 import { INTERACTIVE, allRoots, idOf, squeeze } from "./dom.js";
-import { pinned } from "./hints.js";
+import { pin } from "./hints.js";
 import { behindSkin, findSkins } from "./skins.js";
-import { touch } from "./watch.js";
 
 const MOST_MATCHES = 500;
 
@@ -12,10 +11,7 @@ export function query(kind, source) {
   try {
     findSkins(document);
     const found = [...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES).map(behindSkin))];
-    for (const element of found.filter((match) => !pinned.has(match))) {
-      pinned.add(element);
-      touch(element);
-    }
+    for (const element of found) pin(element);
     return found.map(idOf);
   } catch (error) {
     if (error instanceof DOMException || error instanceof TypeError) return null;

@@ -4,8 +4,7 @@ import { aimAt, coveredBy, frameOrigin, reaches, tagOf } from "./aim.js";
 import { isDisabled } from "./controls.js";
 import { elementAt, idOf, lineage } from "./dom.js";
 import { arm } from "./guard.js";
-import { pinned } from "./hints.js";
-import { touch } from "./watch.js";
+import { pin } from "./hints.js";
 
 /**
  * @typedef {{ pixels: number } | { percent: number }} Length
@@ -24,8 +23,7 @@ export function elementsAt(point) {
   const hit = elementAt(x, y);
   if (!hit) return null;
   const element = hit === document.documentElement ? (document.body ?? hit) : hit;
-  if (!pinned.has(element)) touch(element);
-  pinned.add(element);
+  pin(element);
   const origin = element.matches("iframe,frame") ? frameOrigin(/** @type {HTMLElement} */ (element)) : undefined;
   const around = lineage(element);
   const offsets = around.map((outer) => outer.getBoundingClientRect()).map(({ left, top }) => [x - left, y - top]);
