@@ -8,6 +8,7 @@ mod desktop;
 mod dispatch;
 mod doctor;
 mod log;
+mod logins;
 mod mcp;
 mod migrate;
 mod openclaw;

@@ -9,13 +9,15 @@ use async_trait::async_trait;
 use eref_snapshots::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, facts::parse_duration};
+use crate::{Owner, Result, facts::parse_duration};
 
 /// The fields of a `Request` that hold for every step.
 #[derive(Clone, Copy)]
 pub(crate) struct Caller<'a> {
     pub session: &'a str,
     pub origin: &'a Origin,
+    pub owner: &'a Owner,
+    pub profile: Option<Profile>,
     pub browser: &'a Browser,
     pub workspace: &'a str,
     pub tab: Option<&'a str>,
@@ -24,8 +26,9 @@ pub(crate) struct Caller<'a> {
 
 /// The questions that go back to the caller while a step runs. A `Host` answers them.
 #[async_trait]
-pub(crate) trait Arbiter: Send + Sync {
+pub(crate) trait Questions: Send + Sync {
     async fn approve(&self, question: &str) -> Option<bool>;
+    fn note_new_tab(&self, tab: &str);
     fn guards_urls(&self) -> bool;
     async fn admit_url(&self, url: &str) -> Result<()>;
     async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool>;
@@ -44,10 +47,6 @@ pub struct Options {
     /// Answer without looking at what changed
     #[arg(long, global = true)]
     pub quiet: bool,
-    /// An agent gave `--timeout` a bare number too large to be seconds, and it was taken as milliseconds.
-    #[arg(skip)]
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub timeout_lacked_unit: bool,
 }
 
 impl Options {
@@ -57,7 +56,6 @@ impl Options {
             format: self.format.or(outer.format),
             timeout: self.timeout.or(outer.timeout),
             quiet: self.quiet || outer.quiet,
-            timeout_lacked_unit: self.timeout_lacked_unit,
         }
     }
 }
@@ -73,6 +71,18 @@ pub enum Origin {
     Gateway,
     /// An agent on another machine.
     Remote,
+}
+
+/// What a browser's profile, with the operator's logins, is to a session.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    /// Somebody else's. The session gets a copy of its logins.
+    Copied,
+    /// Its owner's. The session works in it, unless another one does.
+    Owned,
+    /// Every session works in it, so a sign-in reaches them all.
+    Shared,
 }
 
 /// Which browser a session uses.

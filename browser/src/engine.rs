@@ -8,9 +8,9 @@ use std::{
 use tokio::sync::OwnedMutexGuard;
 
 use crate::{
-    Draft, Home, Host, Options, Origin, Reply, Request, Result,
-    caller::Arbiter,
-    facts::parse_duration,
+    Action, Draft, Error, Home, Host, Options, Origin, Reply, Request, Result,
+    caller::Questions,
+    facts::parse_setting,
     handler, limits,
     log::Attempt,
     outside::Outside,
@@ -69,12 +69,12 @@ impl Engine {
     /// Puts another tool's call to the policy and the log. `request` has no steps. If it names a tab,
     /// the domain rules hold for that tab's requests from now on.
     pub async fn vet(&self, request: Request, call: &Outside, host: Arc<dyn Host>) -> Result<()> {
-        call.vet(&self.shared.warden, request.caller(), &host).await?;
+        call.vet(&self.shared.enforcer, request.caller(), &host).await?;
         if request.tab.is_none() {
             return Ok(());
         }
         let mut session = self.take_turn(&request).await?;
-        let (host, options): (Arc<dyn Arbiter>, _) = (Arc::new(host), Options::default());
+        let (host, options): (Arc<dyn Questions>, _) = (Arc::new(host), Options::default());
         let (mut batch, progress) = Default::default();
         let run =
             Run::new(&self.shared, request.caller(), &host, &mut session, &mut batch, &options, &progress);
@@ -91,6 +91,16 @@ impl Engine {
         loop {
             let session = self.shared.session(request.caller())?.lock_owned().await;
             if !session.has_ended {
+                if session.owner != request.owner {
+                    let what = format!("the session {} belongs to {}", session.name, session.owner);
+                    let is_users_close =
+                        request.owner.is_user() && request.steps.iter().all(|it| it.action == Action::Close);
+                    return if is_users_close {
+                        Ok(session)
+                    } else {
+                        Err(Error::usage(what, "Use another --session"))
+                    };
+                }
                 return Ok(session);
             }
         }
@@ -109,7 +119,13 @@ impl Engine {
     fn admit(&self, request: &Request) -> Result<()> {
         let steps =
             request.steps.iter().map(|step| Attempt::new(request.caller(), &step.action, &step.options));
-        self.shared.warden.admit_request(request.caller(), &steps.collect::<Vec<_>>())
+        self.shared.enforcer.admit_request(request.caller(), &steps.collect::<Vec<_>>())
+    }
+
+    /// How many sessions have a page open, or are at work.
+    pub fn open_sessions(&self) -> usize {
+        let sessions = self.shared.sessions();
+        sessions.iter().filter(|session| session.try_lock().map_or(true, |it| !it.tabs.is_empty())).count()
     }
 
     /// Closes every browser that this engine launched, and leaves the others.
@@ -117,6 +133,7 @@ impl Engine {
         for session in self.shared.sessions() {
             // A session in mid-request is ended by its browser's closing.
             if let Ok(mut session) = session.try_lock() {
+                let _ = session.save_logins(true).await;
                 session.tabs.retain(|tab| tab.context.instance.endpoint != crate::Endpoint::Own);
                 self.shared.end(&mut session).await;
             }
@@ -126,7 +143,7 @@ impl Engine {
 }
 
 async fn reap_idle_sessions(shared: Weak<Shared>) {
-    let set = std::env::var("EREF_SESSION_IDLE").ok().and_then(|time| parse_duration(&time).ok());
+    let set = std::env::var("EREF_SESSION_IDLE").ok().and_then(|time| parse_setting(&time).ok());
     let idle = set.unwrap_or(limits::SESSION_IDLE);
     loop {
         tokio::time::sleep((idle / 4).max(Duration::from_millis(100))).await;

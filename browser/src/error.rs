@@ -24,6 +24,7 @@ pub enum Code {
     NoDialog,
     NoPage,
     NavigationFailed,
+    WouldResend,
     ScriptFailed,
     Timeout,
     Cancelled,

@@ -82,6 +82,21 @@ impl Home {
     }
 }
 
+/// Replaces `file` whole or not at all, so that only its user can read it.
+pub fn write_private(file: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = file.parent().unwrap_or(file);
+        if !folder.is_dir() {
+            platform::create_private_folder(folder)?;
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        platform::keep_private(draft.path())?;
+        io::Write::write_all(&mut draft, bytes)?;
+        io::Result::Ok(draft.persist(file).map(drop)?)
+    };
+    write().map_err(|cause| Error::file(format_args!("write {}", file.display()), &cause))
+}
+
 /// The user's cache folder for eref, which every home shares.
 pub(crate) fn cache() -> Result<PathBuf> {
     Ok(usual_folders()?.cache_dir().join("eref"))

@@ -7,7 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 
-use crate::{Action, Result, caller::Arbiter};
+use crate::{Action, Result, caller::Questions};
 
 /// The front end's side of a request. The defaults suit one that has no browser or person of its own.
 #[async_trait]
@@ -27,6 +27,9 @@ pub trait Host: Send + Sync {
     async fn perform(&self, _action: &Action, _tab: Option<&str>) -> Result<Option<Performed>> {
         Ok(None)
     }
+
+    /// Told of each tab that the engine opens, by the browser's id.
+    fn note_new_tab(&self, _tab: &str) {}
 
     /// Whether [`Host::admit_url`] can refuse, so that the engine must ask it.
     fn guards_urls(&self) -> bool {
@@ -63,9 +66,13 @@ pub struct Unhosted;
 impl Host for Unhosted {}
 
 #[async_trait]
-impl Arbiter for Arc<dyn Host> {
+impl Questions for Arc<dyn Host> {
     async fn approve(&self, question: &str) -> Option<bool> {
         (**self).approve(question).await
+    }
+
+    fn note_new_tab(&self, tab: &str) {
+        (**self).note_new_tab(tab)
     }
 
     fn guards_urls(&self) -> bool {

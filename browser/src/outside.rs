@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::{
     Action, Code, Error, Options, Result,
     action::facts_of,
-    caller::{Arbiter, Caller},
+    caller::{Caller, Questions},
     facts::{Arguments, Declared, Effect, Facts, Needs, Operand, Time, WhileReleased, list},
     log::{Attempt, Subject},
-    policy::Warden,
+    policy::Enforcer,
 };
 
 /// A call of another tool, in eref's terms.
@@ -88,20 +88,25 @@ impl Declared for Other {
 
 impl Outside {
     /// Admits all of the call or none of it, and logs each deed with that outcome.
-    pub(crate) async fn vet(&self, warden: &Warden, caller: Caller<'_>, host: &dyn Arbiter) -> Result<()> {
+    pub(crate) async fn vet(
+        &self,
+        enforcer: &Enforcer,
+        caller: Caller<'_>,
+        host: &dyn Questions,
+    ) -> Result<()> {
         let mut actions: Vec<_> = self.deeds.iter().map(Deed::declared).collect();
         let options = Options::default();
-        warden.admit_request(caller, &self.attempts(caller, &actions, &options))?;
+        enforcer.admit_request(caller, &self.attempts(caller, &actions, &options))?;
 
         let mut deeds = self.deeds.iter().zip(&mut actions);
         let mut verdict =
-            deeds.try_for_each(|(deed, action)| self.admit(warden, caller, deed, &mut **action));
+            deeds.try_for_each(|(deed, action)| self.admit(enforcer, caller, deed, &mut **action));
         let attempts = self.attempts(caller, &actions, &options);
         if verdict.is_ok() {
-            verdict = confirm_all(warden, &attempts, host).await;
+            verdict = confirm_all(enforcer, &attempts, host).await;
         }
         for attempt in &attempts {
-            warden.record(attempt, verdict.as_ref().copied(), Duration::ZERO);
+            enforcer.record(attempt, verdict.as_ref().copied(), Duration::ZERO);
         }
         verdict
     }
@@ -116,23 +121,29 @@ impl Outside {
         actions.iter().map(|action| Attempt { url, ..Attempt::new(caller, &**action, options) }).collect()
     }
 
-    fn admit(&self, warden: &Warden, caller: Caller, deed: &Deed, action: &mut dyn Declared) -> Result<()> {
+    fn admit(
+        &self,
+        enforcer: &Enforcer,
+        caller: Caller,
+        deed: &Deed,
+        action: &mut dyn Declared,
+    ) -> Result<()> {
         let cannot_judge = |why: &str, hint: &str| {
             Err(Error::new(Code::PolicyBlocked, format!("eref's policy cannot judge {why}"), hint))
         };
-        if action.name() == UNKNOWN && warden.has_rules() {
+        if action.name() == UNKNOWN && enforcer.has_rules() {
             return cannot_judge("this call", "Do it with the eref tool, or ask the gateway's operator");
         }
-        warden.admit(caller.origin, action)?;
+        enforcer.admit(caller, action)?;
         let loads = action.operands().into_iter().any(|operand| operand.into_address().is_some());
-        if warden.has_domain_rules() && !self.is_watched && (loads || deed.needs_page()) {
+        if enforcer.has_domain_rules() && !self.is_watched && (loads || deed.needs_page()) {
             return cannot_judge(
                 "pages in a browser that eref is not attached to",
                 "Use the default profile",
             );
         }
         match &self.page {
-            Some(page) if deed.needs_page() => warden.admit_url(page),
+            Some(page) if deed.needs_page() => enforcer.admit_url(page),
             _ => Ok(()),
         }
     }
@@ -140,7 +151,7 @@ impl Outside {
 
 /// Where nobody can be asked, every approval that the call lacks is opened at once. One at a time, each
 /// repetition of the call would use up the approval before.
-async fn confirm_all(warden: &Warden, attempts: &[Attempt<'_>], host: &dyn Arbiter) -> Result<()> {
+async fn confirm_all(enforcer: &Enforcer, attempts: &[Attempt<'_>], host: &dyn Questions) -> Result<()> {
     let mut lacking: Vec<Error> = Vec::new();
     for (index, attempt) in attempts.iter().enumerate() {
         // eref does not know the other tool's elements, so it quotes their names and takes each for a secret field.
@@ -157,7 +168,7 @@ async fn confirm_all(warden: &Warden, attempts: &[Attempt<'_>], host: &dyn Arbit
         if attempts.len() > 1 {
             subjects.push(Subject { fingerprint: index as u64, ..subject("step", (index + 1).to_string()) });
         }
-        match warden.confirm(&Attempt { subjects: &subjects, ..*attempt }, host).await {
+        match enforcer.confirm(&Attempt { subjects: &subjects, ..*attempt }, host).await {
             Err(error) if error.code == Code::ApprovalRequired => lacking.push(error),
             answered => drop(answered?),
         }

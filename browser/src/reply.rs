@@ -18,6 +18,9 @@ pub struct Reply {
     pub tab: Option<String>,
     /// That tab's address.
     pub url: Option<String>,
+    /// That tab has logins of the session's own, and not the profile's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_logins: bool,
     /// The steps ran, but the page could not be read afterwards.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_result: bool,

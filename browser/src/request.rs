@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Browser, Options, Origin, caller::Caller, log};
+use crate::{Action, Browser, Options, Origin, Owner, Profile, caller::Caller, log};
 
 /// Steps to run in order in one session. The first failure ends them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -10,6 +10,11 @@ pub struct Request {
     pub session: String,
     pub steps: Vec<Step>,
     pub origin: Origin,
+    #[serde(default)]
+    pub owner: Owner,
+    /// For a host that knows who uses its browser.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
     /// A session stays with the browser that it began in; the default here means "that one".
     pub browser: Browser,
     /// The project that the session works for. Released windows are shared within it.
@@ -29,6 +34,8 @@ impl Request {
             session: session.into(),
             steps,
             origin,
+            owner: Owner::default(),
+            profile: None,
             browser: Browser::default(),
             workspace: String::new(),
             tab: None,
@@ -38,8 +45,17 @@ impl Request {
     }
 
     pub(crate) fn caller(&self) -> Caller<'_> {
-        let Self { session, origin, browser, workspace, tab, wants_data, .. } = self;
-        Caller { session, origin, browser, workspace, tab: tab.as_deref(), wants_data: *wants_data }
+        let Self { session, origin, owner, profile, browser, workspace, tab, wants_data, .. } = self;
+        Caller {
+            session,
+            origin,
+            owner,
+            profile: *profile,
+            browser,
+            workspace,
+            tab: tab.as_deref(),
+            wants_data: *wants_data,
+        }
     }
 }
 
@@ -61,7 +77,7 @@ impl Step {
         let log::Options { format, timeout, quiet } = stored.options;
         Some(Self {
             action: serde_json::from_value(stored.action.clone()).ok()?,
-            options: Options { format, timeout, quiet, ..Options::default() },
+            options: Options { format, timeout, quiet },
         })
     }
 }

@@ -2,7 +2,6 @@
 
 import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 
-import { messageOf } from "./program.ts";
 import { openTunnel } from "./relay.ts";
 import { shared } from "./shared.ts";
 
@@ -10,16 +9,19 @@ const METHOD = "browser.request";
 /** Lets the gateway's own timeout, which has the better message, come first. */
 const GRACE_MS = 10_000;
 
-export async function request({ timeoutMs, ...rest }: { timeoutMs: number }, signal?: AbortSignal): Promise<unknown> {
+interface Request {
+  timeoutMs: number;
+  /** The run is a subagent's, which has the `browser` tool but not the scope of this method. */
+  borrowsScope: boolean;
+}
+
+export async function request({ timeoutMs, borrowsScope, ...rest }: Request, signal?: AbortSignal): Promise<unknown> {
   const [params, patience] = [{ ...rest, target: "host" }, timeoutMs + GRACE_MS];
-  const { callGatewayTool } = await import("openclaw/plugin-sdk/agent-harness-runtime");
-  try {
-    return await callGatewayTool(METHOD, { timeoutMs: patience }, params, { scopes: ["operator.admin"], signal });
-  } catch (cause) {
-    if (!messageOf(cause).startsWith("missing scope: operator.admin")) throw cause;
+  if (!borrowsScope) {
+    const { callGatewayTool } = await import("openclaw/plugin-sdk/agent-harness-runtime");
+    return callGatewayTool(METHOD, { timeoutMs: patience }, params, { scopes: ["operator.admin"], signal });
   }
-  // A subagent has the `browser` tool but not the scope of this method. eref has checked that the run may
-  // use the browser, so the plugin asks in its own name. The refused request has done nothing.
+  // eref has checked the subagent's denials, inherited ones too, so the plugin asks in its own name.
   const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
   const client = { clientName: "gateway-client", mode: "backend", progress: false, signal } as const;
   return callGatewayFromCli(METHOD, { timeout: String(patience) }, params, { ...client, scopes: ["operator.admin"] });

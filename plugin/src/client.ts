@@ -22,7 +22,7 @@ export class Client {
   offer(run: Run): Offer["tool"] {
     const config = this.#config(run);
     const { version: pluginVersion, runtime } = this.#api;
-    const input = JSON.stringify({ context: describe(run, config), pluginVersion, gatewayVersion: runtime.version });
+    const input = JSON.stringify({ context: this.#describe(run, config), pluginVersion, gatewayVersion: runtime.version });
     let offer = shared.offers.get(input);
     if (!offer) {
       const program = findProgram(settingsOf(config));
@@ -44,7 +44,7 @@ export class Client {
     const session = caller.run.sessionKey ?? "";
     const { memory, outcome } = await shared.bridge.call<{ memory: Memory; outcome: T }>(
       findProgram(settingsOf(config)),
-      { call, context: describe(caller.run, config), memory: shared.memories.get(session) },
+      { call, context: this.#describe(caller.run, config), memory: shared.memories.get(session) },
       servicesFor(caller, config, this.#api.runtime.state.resolveStateDir()),
       caller.signal,
     );
@@ -56,6 +56,17 @@ export class Client {
   warn(message: string): void {
     if (!shared.logged.has(message)) this.#api.logger.warn(`eref: ${message}`);
     shared.logged.add(message);
+  }
+
+  #describe(run: Run, config: OpenClawConfig): object {
+    return { ...describe(run, config), inheritedDeny: this.#inheritedDeny(run) };
+  }
+
+  /** The tools that were denied to the session that spawned this one. Nothing if the gateway does not tell. */
+  #inheritedDeny({ agentId, sessionKey }: Run): string[] | undefined {
+    if (agentId === undefined || sessionKey === undefined) return undefined;
+    const entry = this.#api.runtime.agent.session.getSessionEntry({ agentId, sessionKey });
+    return entry && (entry.inheritedToolDeny ?? []);
   }
 
   #config(run: Run): OpenClawConfig {

@@ -43,6 +43,7 @@ export function describe(run: Run, config: OpenClawConfig) {
   return {
     settings: settingsOf(config),
     agent: run.agentId,
+    agents: Object.keys(config.agents?.entries ?? {}),
     sessionKey: run.sessionKey,
     sessionId: run.sessionId,
     complete: run.getRuntimeConfig !== undefined,

@@ -24,6 +24,10 @@ function toolFor(run: Run, client: Client): AnyAgentTool | null {
     // Tool Search would wrap each reply in JSON, and turn screenshots into text.
     catalogMode: "direct-only",
     resultContentSource: "network",
+    prepareArguments(params) {
+      const { command } = (params ?? {}) as { command?: unknown };
+      return Array.isArray(command) ? { command: JSON.stringify(command) } : params;
+    },
     async execute(toolCallId, params, signal) {
       try {
         const call = { tool: { params, firstOfRun: calls++ === 0 } };

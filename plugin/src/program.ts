@@ -1,6 +1,7 @@
 // Which eref executable to run, and how.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { win32 } from "node:path";
 
 export interface Program {
   binary: string;
@@ -21,11 +22,17 @@ function installedBy(): Location {
   }
 }
 
+/** npm puts only a script, `eref.cmd`, on the PATH there, and running that would take a shell. */
+export function findOnWindows(path: string, exists: (file: string) => boolean): string {
+  const places = ["eref.exe", `node_modules/eref-win32-${process.arch}/bin/eref.exe`];
+  return path.split(";").flatMap((folder) => places.map((place) => win32.join(folder, place))).find(exists) ?? "eref";
+}
+
 export function findProgram(settings: Location = {}): Program {
   const installed = installedBy();
   const home = settings.home ?? process.env.EREF_HOME ?? installed.home;
   return {
-    binary: settings.binary ?? installed.binary ?? "eref",
+    binary: settings.binary ?? installed.binary ?? (process.platform === "win32" ? findOnWindows(process.env.PATH ?? "", existsSync) : "eref"),
     env: home ? { ...process.env, EREF_HOME: home } : process.env,
   };
 }

@@ -7,6 +7,14 @@ import { devToolsUrl, request, type Status } from "./browser.ts";
 import type { Run } from "./context.ts";
 import { checkUpload, share, uploadRoots } from "./files.ts";
 
+const APPROVAL_MS = 120_000;
+
+interface Approval {
+  id?: string;
+  /** `null` at once if there is nobody to ask. */
+  decision?: string | null;
+}
+
 export interface Caller {
   run: Run;
   toolName: string;
@@ -34,32 +42,29 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
     /** True or false when a person was asked; null when there is nobody to ask. */
     async approve({ title, description }: { title: string; description: string }) {
       onQuestion?.();
-      const { requestDeferredPluginToolApproval } = await import("openclaw/plugin-sdk/agent-harness-runtime");
-      let decision: string | undefined;
-      const outcome = await requestDeferredPluginToolApproval({
-        deferredApproval: {
-          approval: {
-            pluginId: "eref",
-            title,
-            description,
-            allowedDecisions: ["allow-once", "deny"],
-            onResolution: (resolution) => void (decision = resolution),
-          },
-          toolName,
-          toolCallId,
-          baseParams: {},
-          ctx: {
-            agentId: run.agentId,
-            sessionKey: run.sessionKey,
-            turnSourceChannel: run.deliveryContext?.channel,
-            turnSourceTo: run.deliveryContext?.to,
-            turnSourceAccountId: run.deliveryContext?.accountId,
-            turnSourceThreadId: run.deliveryContext?.threadId,
-          },
-        },
-        signal,
+      const { callGatewayTool } = await import("openclaw/plugin-sdk/agent-harness-runtime");
+      const ask = (method: string, params: object): Promise<Approval | undefined> =>
+        callGatewayTool(`plugin.approval.${method}`, { timeoutMs: APPROVAL_MS + 10_000 }, params, { expectFinal: false, signal });
+      const { channel, to, accountId, threadId } = run.deliveryContext ?? {};
+      const opened = await ask("request", {
+        pluginId: "eref",
+        title,
+        description,
+        allowedDecisions: ["allow-once", "deny"],
+        toolName,
+        toolCallId,
+        agentId: run.agentId,
+        sessionKey: run.sessionKey,
+        turnSourceChannel: channel,
+        turnSourceTo: to,
+        turnSourceAccountId: accountId,
+        turnSourceThreadId: threadId,
+        timeoutMs: APPROVAL_MS,
+        twoPhase: true,
       });
-      return decision === "cancelled" ? null : !outcome.blocked;
+      if (!opened?.id || opened.decision === null) return null;
+      const answer = opened.decision ? opened : await ask("waitDecision", { id: opened.id });
+      return answer?.id === opened.id && answer.decision === "allow-once";
     },
   };
   return async (name, params) => {

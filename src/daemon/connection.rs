@@ -30,7 +30,9 @@ impl Host for Client {
 /// An error means that the client has gone, which concerns nobody else.
 pub async fn serve(stream: Stream, desktop: Arc<Desktop>, stop: watch::Sender<bool>) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
-    stream.write_all(&wire::encode(&Greeting { build: wire::own_build().into() })?).await?;
+    stream
+        .write_all(&wire::encode(&Greeting { build: wire::own_build().into(), is_idle: desktop.is_idle() })?)
+        .await?;
 
     let (ask, questions) = mpsc::channel(1);
     // A task of its own contains a panic, and dropping the set cancels it.

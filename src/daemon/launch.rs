@@ -32,7 +32,16 @@ pub fn connect(home: &Home) -> Result<BlockingStream> {
     while Instant::now() < deadline {
         match greeted(&files) {
             Some((stream, greeting)) if suits(&greeting) => return Ok(stream),
-            Some((stream, _)) => ask_to_stop(stream),
+            _ if wire::installed_build() != wire::own_build() => {
+                let what = "eref has been updated since this process started";
+                return Err(Error::new(Code::ConnectionFailed, what, "Start it again"));
+            }
+            Some((stream, greeting)) if greeting.is_idle => ask_to_stop(stream),
+            Some(_) => {
+                let what = "another build of eref runs the daemon, and its sessions would lose their pages";
+                let hint = "Use that eref; or, when they are done, run `eref shutdown` to change over";
+                return Err(Error::new(Code::ConnectionFailed, what, hint));
+            }
             None if started.is_running(&files)? || files.is_claimed() => {}
             None => started.0 = Some(spawn(home, &files)?),
         }
@@ -90,9 +99,8 @@ pub async fn connect_async(home: &Home) -> Result<AsyncReader<Stream>> {
     Err(unresponsive(home, &files))
 }
 
-/// A long-running client that an upgrade has left behind takes any daemon: it could not start its own.
 fn suits(greeting: &Greeting) -> bool {
-    greeting.build == wire::own_build() || wire::installed_build() != wire::own_build()
+    greeting.build == wire::own_build()
 }
 
 /// The caller finds out by itself whether this worked.

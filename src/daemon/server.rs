@@ -10,7 +10,7 @@ use std::{
 };
 
 use eref_browser::{
-    Code, Engine, Error, Home, Result, action::parse_duration, limits, platform, platform::Listener,
+    Code, Engine, Error, Home, Result, action::parse_setting, limits, platform, platform::Listener,
 };
 use tokio::{
     sync::watch,
@@ -46,7 +46,7 @@ fn serve_home() -> Result<()> {
 fn idle_limit() -> Result<Duration> {
     match env::var("EREF_IDLE_TIMEOUT").ok().filter(|time| !time.is_empty()) {
         None => Ok(limits::SESSION_IDLE),
-        Some(time) => parse_duration(&time).map_err(|why| {
+        Some(time) => parse_setting(&time).map_err(|why| {
             Error::new(Code::ConfigInvalid, format!("EREF_IDLE_TIMEOUT: {why}"), "Correct it, or unset it")
         }),
     }

@@ -5,12 +5,12 @@ use std::{
     fs,
     io::{self, BufRead, Read},
     sync::OnceLock,
-    time::UNIX_EPOCH,
 };
 
 use eref_browser::{Reply, Request, platform};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 use crate::desktop::Route;
@@ -23,6 +23,9 @@ pub const MESSAGE_BYTES: usize = 128 << 20;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Greeting {
     pub build: String,
+    /// Whether no session would lose a page if the daemon stopped.
+    #[serde(default)]
+    pub is_idle: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,7 +44,7 @@ pub enum Event {
     Reply(Box<Reply>),
 }
 
-/// Identifies this process's code: its version, and its executable as first seen.
+/// Identifies this process's code, and is the same for every copy of its executable.
 pub fn own_build() -> &'static str {
     static BUILD: OnceLock<String> = OnceLock::new();
     BUILD.get_or_init(installed_build)
@@ -49,10 +52,13 @@ pub fn own_build() -> &'static str {
 
 /// The same for the executable as it is now, which an upgrade may have replaced.
 pub fn installed_build() -> String {
-    let stamp = platform::own_executable().and_then(fs::metadata).ok().and_then(|file| {
-        Some(format!("{} {}", file.len(), file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos()))
-    });
-    format!("{} {}", env!("CARGO_PKG_VERSION"), stamp.unwrap_or_default())
+    let stamp = || {
+        // Each platform's linker puts an id of the build in the first page.
+        let (file, mut head) = (fs::File::open(platform::own_executable()?)?, Vec::new());
+        (&file).take(4096).read_to_end(&mut head)?;
+        io::Result::Ok(format!("{} {:.16x}", file.metadata()?.len(), Sha256::digest(head)))
+    };
+    format!("{} {}", env!("CARGO_PKG_VERSION"), stamp().unwrap_or_default())
 }
 
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {

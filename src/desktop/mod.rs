@@ -31,15 +31,16 @@ impl Desktop {
         self.extension.resume().await;
     }
 
-    pub async fn handle(&self, request: Request, route: Route, host: Arc<dyn Host>) -> Reply {
-        let route = match self.routes.choose(&request, route) {
+    pub async fn handle(&self, request: Request, asked: Route, host: Arc<dyn Host>) -> Reply {
+        let route = match self.routes.choose(&request, asked) {
             Ok(route) => route,
             Err(error) => return error.into(),
         };
         let session = request.session.clone();
         let only_closes = request.steps.iter().all(|step| step.action == Action::Close);
         let ends_closed = request.steps.last().is_some_and(|step| step.action == Action::Close);
-        let reply = match route {
+        let is_kept_route = route != asked;
+        let mut reply = match route {
             Route::Direct => self.engine.handle(request, host).await,
             // A session can be closed whether or not its browser is still there.
             Route::Extension if only_closes => self.engine.handle(request, host).await,
@@ -47,6 +48,13 @@ impl Desktop {
             Route::Remote => remote::handle(self.engine.home(), request).await,
         };
         let code = reply.error.as_ref().map(|error| error.code);
+        if let Some(error) =
+            reply.error.as_mut().filter(|it| is_kept_route && it.code == Code::BrowserNoCapableClient)
+        {
+            let before = error.to_string();
+            error.hint += "; or `close` this session to go on in eref's own browser";
+            reply.text = reply.text.replacen(&before, &error.to_string(), 1);
+        }
         let has_arrived = route != Route::Direct && code != Some(Code::BrowserNoCapableClient);
         if only_closes || (ends_closed && reply.is_ok()) {
             self.routes.forget(&session);
@@ -62,6 +70,10 @@ impl Desktop {
             Ok(relay) => Reply::default().with_data(json!(relay.port())),
             Err(error) => error.into(),
         }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.engine.open_sessions() == 0
     }
 
     /// Whether the daemon must stay although no request comes.

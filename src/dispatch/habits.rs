@@ -7,7 +7,7 @@ use eref_adapters::command::{habits, split::Word};
 use eref_browser::{Action, Error, Result};
 
 use super::{Cli, Command};
-use crate::cli::{Globals, progress};
+use crate::cli::Globals;
 
 /// The actions that `arguments` stand for, if they are a habit with one meaning.
 pub fn forgive(arguments: &[OsString]) -> Result<Option<(Vec<Action>, Globals)>> {
@@ -26,14 +26,6 @@ pub fn forgive(arguments: &[OsString]) -> Result<Option<(Vec<Action>, Globals)>>
 
 pub fn teach(arguments: &[OsString], error: Error) -> Error {
     habits::teach(&words(arguments), error)
-}
-
-/// Says at once how long a `wait` will take, if its number may have been meant as milliseconds.
-pub fn announce_wait(arguments: &[OsString]) {
-    let words = words(arguments);
-    if let Some(at) = habits::long_bare_wait(&words) {
-        progress(&habits::long_wait_notice(&words[at]));
-    }
 }
 
 fn words(arguments: &[OsString]) -> Vec<Word> {

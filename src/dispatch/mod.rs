@@ -15,7 +15,7 @@ use eref_browser::{Action, Home, Reply, Result};
 use crate::{
     approvals,
     cli::{self, Globals},
-    compare, daemon, doctor, log, mcp, migrate, openclaw, pairing,
+    compare, daemon, doctor, log, logins, mcp, migrate, openclaw, pairing,
     send::send,
     stats,
 };
@@ -49,6 +49,8 @@ enum Command {
     Stats(stats::Args),
     /// Print the action log
     Log(log::Args),
+    /// List the sites that each agent has signed in to, or forget them
+    Logins(logins::Args),
     #[command(flatten)]
     Approvals(approvals::Command),
     #[command(flatten)]
@@ -84,9 +86,6 @@ pub fn main() -> ExitCode {
             (globals.check().and_then(|()| act(actions, &globals)), globals.json)
         }
         (_, Ok(Cli { command, globals })) => {
-            if matches!(command, Command::Action(Action::Wait(_))) {
-                habits::announce_wait(&arguments);
-            }
             // The MCP server's standard output carries the protocol and nothing else.
             let json = globals.json && !matches!(command, Command::Mcp(_));
             (globals.check().and_then(|()| dispatch(command, &globals)), json)
@@ -115,6 +114,7 @@ fn dispatch(command: Command, globals: &Globals) -> Result<Reply> {
         Command::Openclaw(args) => openclaw::run(args, globals),
         Command::Stats(args) => stats::run(args, globals),
         Command::Log(args) => log::run(args, globals),
+        Command::Logins(args) => logins::run(args),
         Command::Approvals(command) => approvals::run(command, globals),
         Command::Pairing(command) => pairing::run(command, globals),
         Command::Doctor(args) => doctor::run(args),

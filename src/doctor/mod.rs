@@ -23,10 +23,6 @@ pub fn run(args: Args) -> Result<Reply> {
         Err(_) if args.fix => mend().and_then(|()| check()),
         found => found,
     };
-    // An earlier release's driver works, so a newer one that cannot be had is no failure.
-    if args.fix && setup::find_driver().is_some() {
-        let _ = setup::update_driver(&progress).inspect_err(|error| progress(&error.message));
-    }
     // The order matters: a check or its repair may need the earlier ones to have passed.
     let findings = [
         ("node", mended(node, install::node)),
@@ -87,7 +83,7 @@ fn refetch_driver() -> Result<()> {
         fs::remove_dir_all(&damaged)
             .map_err(|cause| Error::file(format!("remove {}", damaged.display()), &cause))?;
     }
-    setup::update_driver(&progress).map(drop)
+    setup::ensure_driver(&progress).map(drop)
 }
 
 fn browser() -> Result<String> {

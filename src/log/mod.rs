@@ -58,6 +58,9 @@ fn line(entry: &Entry) -> String {
         None => entry.step.action.to_string(),
     };
     let outcome = match &entry.error {
+        Some(error) if error.may_have_acted => {
+            format!("may have reached the site; {}: {}", error.code, error.message)
+        }
         Some(error) => format!("{}: {}", error.code, error.message),
         None => "ok".to_owned(),
     };

@@ -8,22 +8,22 @@ use eref_browser::{
 };
 use serde_json::json;
 
-/// The entries between the last two times that the session was closed, or since the last.
+/// The entries since the session last began, or if there is nothing in them, those of the time before.
 pub fn latest_run(entries: &[Entry]) -> &[Entry] {
     let closes = |entry: &Entry| action(entry) == Some(Action::Close) && entry.error.is_none();
-    entries.rsplit(closes).find(|run| !replayed(run).is_empty()).unwrap_or_default()
+    let runs = entries.rsplit(closes).flat_map(|run| run.chunk_by(|_, next| !next.opens_session).rev());
+    runs.into_iter().find(|run| !replayed(run).is_empty()).unwrap_or_default()
 }
 
-/// The entries that did something. Reading served to find the way, which the workflow now knows; only a
-/// session that entered nothing keeps its last read, since that was its purpose.
+/// The entries that did something, or may have. Reading served to find the way, which the workflow now knows.
+/// But a read that no input follows was the session's purpose.
 fn replayed(entries: &[Entry]) -> Vec<&Entry> {
-    let done: Vec<_> =
-        entries.iter().filter(|entry| entry.error.is_none()).map(|entry| (entry, action(entry))).collect();
-    let has_effect =
-        |action: &Option<Action>, effect| action.as_ref().is_some_and(|it| it.facts().effect == effect);
-    let has_input = done.iter().any(|(_, action)| has_effect(action, Effect::SendsInput));
-    let answer =
-        done.iter().rposition(|(_, action)| has_effect(action, Effect::Reads)).filter(|_| !has_input);
+    let counts = |entry: &&Entry| entry.error.as_ref().is_none_or(|error| error.may_have_acted);
+    let done: Vec<_> = entries.iter().filter(counts).map(|entry| (entry, action(entry))).collect();
+    let last =
+        |is_it: fn(&Action) -> bool| done.iter().rposition(|(_, action)| action.as_ref().is_some_and(is_it));
+    let answer = last(|it| it.facts().effect == Effect::Reads && !matches!(it, Action::Wait(_)))
+        .filter(|&read| last(|it| it.facts().effect == Effect::SendsInput) < Some(read));
     let is_kept = |at: usize, action: &Action| {
         // An answer that was kept is logged again where its dialog opened.
         let is_kept_answer = matches!(action, Action::Dialog(dialog) if dialog.next);
@@ -53,11 +53,24 @@ pub fn print(entries: &[Entry], session: &str) -> Result<Reply> {
             lines.push("# check: a step was logged by a newer release of eref".to_owned());
             continue;
         };
-        if entry.clipped {
-            lines.push(format!("# check: a step ({}) was too long for the log", step.action.name()));
+        let (mut step, doubt) = with_lasting_targets(&step, &entry.elements);
+        if let Some(error) = &entry.error {
+            let step = command::print(&step).replace(char::is_control, " ");
+            lines.push(format!("# check: this ended in {} after its input was sent: {step}", error.code));
             continue;
         }
-        let (mut step, doubt) = with_lasting_targets(&step, &entry.elements);
+        let mut names = names.to_vec();
+        // A replay that left the text out would succeed, and be wrong.
+        if entry.clipped {
+            let name = format!("TEXT_{}", lines.len() + 1);
+            lines
+                .push(format!("# check: the next step was too long for the log, so give its text as {name}"));
+            match step.action.texts_mut().into_iter().max_by_key(|text| text.len()) {
+                Some(text) => *text = format!("${{{name}}}"),
+                None => lines.push(format!("{} ${{{name}}}", step.action.name())),
+            }
+            names.push(name);
+        }
         lines.extend(doubt.map(|doubt| format!("# check: the next step's target {doubt}")));
         // A replay answers once, at its end, and in the form that it is asked for then.
         (step.options.quiet, step.options.format) = (false, None);

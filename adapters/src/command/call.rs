@@ -57,7 +57,7 @@ impl<'a> Call<'a> {
             let subcommand = call.command().find_subcommand(&word.text).filter(|_| call.values.is_empty());
             if word.text == "--" && !word.literal {
                 call.values.extend(words.by_ref());
-            } else if call.is_flag(word) {
+            } else if call.is_flag(word) && !call.is_amid_text(word, words.clone()) {
                 let declared = find_flag(call.command(), &word.text);
                 let takes_value =
                     declared.map(|arg| arg.get_action().takes_values()).or(shell_flag(&word.text));
@@ -94,6 +94,41 @@ impl<'a> Call<'a> {
             Some(position) if self.values.len() > position => is_long,
             _ => true,
         }
+    }
+
+    /// Whether `word` stands between words of unquoted text, as in `fill T use --force now`.
+    fn is_amid_text<'w>(&self, word: &'w Word, after: impl Iterator<Item = &'w Word>) -> bool {
+        if !self.has_bare_text() {
+            return false;
+        }
+        let mut rest = std::iter::once(word).chain(after);
+        while let Some(word) = rest.next() {
+            if !self.is_flag(word) {
+                return true;
+            }
+            let takes_value =
+                find_flag(self.command(), &word.text).map(|arg| arg.get_action().takes_values());
+            if takes_value.or(shell_flag(&word.text)) == Some(true) && !word.text.contains('=') {
+                rest.next();
+            }
+        }
+        false
+    }
+
+    /// Whether the step enters text in the page.
+    pub fn enters_text(&self) -> bool {
+        matches!(self.command().get_name(), "fill" | "type" | "replace" | "dialog")
+    }
+
+    /// Whether the values so far end in text to enter that is not in quotes.
+    pub fn has_bare_text(&self) -> bool {
+        let start = match self.values.first().filter(|_| self.command().get_name() == "type") {
+            Some(first) if first.text.parse::<Target>().is_err() => Some(0),
+            _ => self.text_position(),
+        };
+        self.enters_text()
+            && start.is_some_and(|start| self.values.len() > start)
+            && self.values.last().is_some_and(|last| !last.literal)
     }
 
     pub fn is_script(&self) -> bool {

@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 
 use super::{Parsed, call::Call, habits, help, split::Word, usage::usage_error};
 
-const SHELL_COMMANDS: &str = "migrate compare stats log approve deny mcp openclaw pair devices serve connect \
+const SHELL_COMMANDS: &str = "migrate compare stats log logins approve deny mcp openclaw pair devices serve connect \
     doctor shutdown completions run";
 
 pub(crate) static GRAMMAR: Lazy<Command> = Lazy::new(|| {
@@ -37,29 +37,6 @@ pub(super) fn read(words: &[Word]) -> Result<Parsed> {
         Some(steps) => Ok(Parsed::Steps(steps)),
         None => own.map_err(|error| habits::teach(words, error)),
     }
-}
-
-/// In seconds: the longest that an agent's tool waits on a number with no unit.
-const LONGEST_BARE_WAIT: f64 = 120.0;
-
-/// Like [`read`], for an agent's tool. Its call cannot last for minutes, so a large bare number is milliseconds.
-pub(super) fn read_for_agent(words: &[Word]) -> Result<Parsed> {
-    let is_past_limit =
-        |at: &usize| words[*at].text.parse().is_ok_and(|seconds: f64| seconds > LONGEST_BARE_WAIT);
-    let (wait, timeout) =
-        (habits::long_bare_wait(words).filter(is_past_limit), habits::long_bare_timeout(words));
-    let mut words = words.to_vec();
-    wait.into_iter().chain(timeout).for_each(|at| words[at].text += "ms");
-    let mut parsed = read(&words)?;
-    if let Parsed::Steps(steps) = &mut parsed
-        && let Some(Step { action, options }) = steps.first_mut()
-    {
-        options.timeout_lacked_unit = timeout.is_some() && options.timeout.is_some();
-        if let Action::Wait(step) = action {
-            step.lacked_unit = wait.is_some();
-        }
-    }
-    Ok(parsed)
 }
 
 pub(super) fn read_own(words: &[Word]) -> Result<Parsed> {

@@ -2,14 +2,11 @@
 //!
 //! A form with one meaning is respelled as eref's. Any other gets an error that gives eref's spelling.
 
-use eref_browser::{Action, Error, Target, action::parse_duration};
+use eref_browser::{Action, Error, Target};
 use eref_snapshots::text;
 
 use super::{call::Call, print::quote, split::Word};
 use crate::dialect::{self, Dialect, Gap, Setting};
-
-/// A bare number from here on is far more often meant as milliseconds than as seconds.
-const LONG_WAIT: f64 = 100.0;
 
 /// Whether words that eref reads as `action` may be another tool's, and mean something else.
 pub fn may_be_misread(action: &Action) -> bool {
@@ -94,26 +91,6 @@ pub fn teach(words: &[Word], error: Error) -> Error {
     }
 }
 
-/// The position of the number in `wait 2000`, if it is so large that milliseconds may be meant.
-pub fn long_bare_wait(words: &[Word]) -> Option<usize> {
-    let call = Call::sort(words).filter(|call| call.command().get_name() == "wait")?;
-    let is_own = call.flags.iter().all(|flag| flag.declared.is_some() || flag.is_for_shell());
-    let number = call.values.first().filter(|word| is_own && is_at_least(word, LONG_WAIT))?;
-    words.iter().position(|word| std::ptr::eq(word, *number))
-}
-
-/// The position of the number in `--timeout 5000`, if it is too large to be seconds.
-pub(super) fn long_bare_timeout(words: &[Word]) -> Option<usize> {
-    let is_too_long = |word: &Word| is_at_least(word, LONG_WAIT) && parse_duration(&word.text).is_err();
-    let is_long = |pair: &[Word]| pair[0].text == "--timeout" && !pair[0].literal && is_too_long(&pair[1]);
-    words.windows(2).position(is_long).map(|flag| flag + 1)
-}
-
-fn is_at_least(word: &Word, least: f64) -> bool {
-    word.text.starts_with(|c: char| c.is_ascii_digit())
-        && word.text.parse().is_ok_and(|number: f64| number >= least)
-}
-
 /// playwright-cli's `-s=NAME`, whose sessions have cookies of their own.
 fn with_session_flag(words: &[Word]) -> Vec<Word> {
     let mut words = words.to_vec();
@@ -154,9 +131,4 @@ fn own_word(word: &dialect::Word) -> Word {
 /// A table's reason as a hint, which starts a sentence.
 fn sentence(reason: &str) -> String {
     if reason.starts_with("eref") { reason.into() } else { reason[..1].to_uppercase() + &reason[1..] }
-}
-
-/// What the shell says before it waits for `number` seconds.
-pub fn long_wait_notice(number: &Word) -> String {
-    format!("note: waiting {0} seconds; for milliseconds, write {0}ms", number.text)
 }

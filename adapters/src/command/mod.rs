@@ -35,12 +35,7 @@ pub enum Parsed {
 
 /// Reads an agent's steps, which `;` or line breaks separate.
 pub fn parse(text: &str) -> Result<Parsed> {
-    parse_text(text, None)
-}
-
-/// Reads the steps of a workflow, with each `${NAME}` replaced. A value is only ever a value: never a step or a flag.
-pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
-    parse_text(text, Some(variables))
+    parse_with(text, &Variables::default())
 }
 
 /// Reads one step, whose words are taken as they are.
@@ -51,7 +46,7 @@ pub fn parse_words(words: &[String]) -> Result<Parsed> {
         return Err(no_command());
     }
     call::protect_last_text(&mut words);
-    grammar::read_for_agent(&words)
+    grammar::read(&words)
 }
 
 /// Reads a tool's `command`: a string of steps, or an array that is one step.
@@ -79,7 +74,8 @@ pub fn parse_value(command: &Value) -> Result<Parsed> {
     }
 }
 
-fn parse_text(text: &str, variables: Option<&Variables>) -> Result<Parsed> {
+/// Reads steps with each `${NAME}` replaced. A value is only ever a value: never a step or a flag.
+pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
     check_size(text.len())?;
     let statements = split::split(text);
     if statements.len() > limits::BATCH_STEPS {
@@ -105,17 +101,18 @@ fn parse_text(text: &str, variables: Option<&Variables>) -> Result<Parsed> {
     if steps.is_empty() { Err(no_command()) } else { Ok(Parsed::Steps(steps)) }
 }
 
-fn read_statement(statement: &Statement, variables: Option<&Variables>) -> Result<Parsed> {
+fn read_statement(statement: &Statement, variables: &Variables) -> Result<Parsed> {
+    if statement.has_doubtful_comment {
+        let what = "a # outside quotes starts a comment, which would drop what follows it";
+        return Err(Error::usage(what, "Put the text in quotes, or the comment on a line of its own"));
+    }
     if let Some(opener) = statement.unclosed {
         return Err(Error::usage(
             format!("a {opener} is never closed"),
             "Close it, or put the whole value in quotes of the other kind",
         ));
     }
-    match variables {
-        Some(variables) => read_stored(&statement.words, variables),
-        None => grammar::read_for_agent(&statement.words),
-    }
+    read_stored(&statement.words, variables)
 }
 
 /// Reads a step that was found already split, in a script or a data file.

@@ -31,6 +31,8 @@ pub struct Statement {
     /// A quote or bracket that is still open at the end of the text.
     pub unclosed: Option<char>,
     pub has_bare_script: bool,
+    /// It ends in a `#` that may be a comment's or the text's, or that has further steps behind it.
+    pub has_doubtful_comment: bool,
 }
 
 pub fn split(text: &str) -> Vec<Statement> {
@@ -88,6 +90,8 @@ struct Splitter<'a> {
     unclosed_until: usize,
     /// Curly quotes before this byte are inside a pair that is punctuation.
     punctuation_until: usize,
+    /// In this word, `\n` between double quotes is a line break.
+    reads_line_breaks: bool,
 }
 
 impl<'a> Splitter<'a> {
@@ -118,7 +122,15 @@ impl<'a> Splitter<'a> {
             if starts_comment(self.input.rest())
                 || (statement.words.is_empty() && self.input.rest().starts_with('#'))
             {
-                self.input.at += line_length(self.input.rest());
+                let comment = &self.input.rest()[..line_length(self.input.rest())];
+                let starts_step =
+                    |part: &str| part.split_whitespace().next().and_then(call::find_command).is_some();
+                statement.has_doubtful_comment = call::Call::sort(&statement.words).is_some_and(|call| {
+                    let ends_in_text =
+                        call.values.last().zip(statement.words.last()).is_some_and(|(a, b)| a.span == b.span);
+                    (call.has_bare_text() && ends_in_text) || comment.split(';').skip(1).any(starts_step)
+                });
+                self.input.at += comment.len();
             }
             if ends_word(self.input.rest()) {
                 self.input.take();
@@ -129,6 +141,10 @@ impl<'a> Splitter<'a> {
                 self.input.at += 2;
                 return statement;
             }
+            // A path or a script has its own use for a backslash.
+            self.reads_line_breaks = self.input.rest().starts_with('"')
+                && statement.words.len() < 10
+                && call::Call::sort(&statement.words).is_some_and(|call| call.enters_text());
             let word = if call::awaits_script(&statement.words) && self.at_bare_script() {
                 statement.has_bare_script = true;
                 self.bare_script()
@@ -209,7 +225,8 @@ impl<'a> Splitter<'a> {
             self.input.at += length + 1;
         } else if self.input.eat("\"") {
             while !self.input.eat("\"") {
-                text.push(self.escaped(|c| "\\\"$`".contains(c)).ok_or('"')?);
+                let is_break = self.reads_line_breaks && self.input.eat("\\n");
+                text.push(if is_break { '\n' } else { self.escaped(|c| "\\\"$`".contains(c)).ok_or('"')? });
             }
         } else {
             return self.curly_quoted(text);

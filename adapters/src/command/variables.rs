@@ -59,7 +59,9 @@ impl Variables {
         match unset {
             Some(name) => Err(Error::usage(
                 format!("${{{name}}} is not set"),
-                format!("Add --var {name}=VALUE, or write $${{{name}}} for the text itself"),
+                format!(
+                    "Give its value (in the shell, with --var {name}=VALUE), or write $${{{name}}} for the text itself"
+                ),
             )),
             None => {
                 let literal = word.literal || !word.text.starts_with("--");

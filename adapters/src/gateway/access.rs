@@ -29,6 +29,11 @@ pub fn admit(context: &Context) -> Result<()> {
     if context.browser.enabled == Some(false) {
         return blocked("the gateway's browser is turned off".into());
     }
+    if context.inherited_deny.as_ref().map_or(context.is_subagent(), |denied| names_browser(denied)) {
+        return blocked(
+            "the browser is denied to the session that spawned this one, or that cannot be told".into(),
+        );
+    }
     let rules = || context.tool_rules.iter().filter(|rule| applies(rule, context));
     if let Some(rule) = rules().find(|rule| names_browser(&rule.deny)) {
         return blocked(format!("the gateway denies the browser here ({}.deny)", rule.path.join(".")));
@@ -85,7 +90,7 @@ pub fn route(context: &Context) -> Result<Option<Binding>> {
         }
         None => None,
     };
-    let profile = binding.as_ref().map_or(context.browser.default_profile(), |binding| &binding.profile);
+    let profile = binding.as_ref().map_or(context.profile(), |binding| &binding.profile);
     if context.browser.is_existing_session(profile) {
         return unsupported(
             &format!(
@@ -139,7 +144,7 @@ fn applies(rule: &ToolRule, context: &Context) -> bool {
     };
     match scope {
         [.., "sandbox", "tools"] => context.sandboxed,
-        [.., "subagents", "tools"] => session_is(&["subagent"]),
+        [.., "subagents", "tools"] => context.is_subagent(),
         [.., "byProvider", key] => is_model(key, context),
         [.., "toolsBySender", key] => may_be_sender(key, context),
         [.., "tools"] => true,
@@ -196,7 +201,8 @@ mod tests {
     use super::*;
 
     fn context(facts: Value) -> Context {
-        let mut base = json!({"agent": "main", "sessionKey": "agent:main:main", "sessionId": "1"});
+        let mut base =
+            json!({"agent": "main", "sessionKey": "agent:main:main", "sessionId": "1", "inheritedDeny": []});
         base.as_object_mut().unwrap().extend(facts.as_object().unwrap().clone());
         serde_json::from_value(base).unwrap()
     }
@@ -239,6 +245,14 @@ mod tests {
         }
         assert!(!denied("tools.sandbox.tools", "browser", json!({})));
         assert!(!denied("gateway.nodes.commands", "*", json!({"sessionId": null})));
+    }
+
+    #[test]
+    fn a_subagent_inherits_a_denial() {
+        let admitted = |denied| {
+            admit(&context(json!({"sessionKey": "agent:a:subagent:1", "inheritedDeny": denied}))).is_ok()
+        };
+        assert_eq!([json!(["exec"]), json!(["group:ui"]), json!(null)].map(admitted), [true, false, false]);
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! The gateway's browser, through its `browser.request` method. What goes this way meets its guards.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use eref_browser::{Code, Error, Result};
 use serde_json::{Value, json};
 use tokio::{net::TcpStream, time::timeout};
 use url::Url;
 
-use super::{link::Link, navigation};
+use super::{link::Link, navigation, params};
 
 /// Starting Chromium on a new profile is the slowest thing that the gateway does.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -18,17 +18,23 @@ pub struct GatewayBrowser {
     pub link: Link,
     /// The default profile if `None`.
     pub profile: Option<String>,
+    /// The run is a subagent's that may use the browser, but lacks the scope of `browser.request`.
+    pub borrows_scope: bool,
 }
 
 /// Where a profile's browser speaks DevTools. It may hold credentials.
 #[derive(Clone)]
-pub struct Address(pub String);
+pub struct Address {
+    pub url: String,
+    /// It is a person's own Chrome, which has one profile for everyone.
+    pub is_extension: bool,
+}
 
 impl Address {
     /// Far cheaper than asking the gateway.
     pub async fn is_listening(&self) -> bool {
         let socket = |url: Url| Some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?));
-        let Some(socket) = Url::parse(&self.0).ok().and_then(socket) else { return false };
+        let Some(socket) = Url::parse(&self.url).ok().and_then(socket) else { return false };
         matches!(timeout(PROBE_TIME, TcpStream::connect(socket)).await, Ok(Ok(_)))
     }
 }
@@ -38,16 +44,23 @@ impl GatewayBrowser {
     pub async fn start(&self) -> Result<Address> {
         let status = self.request("GET", "/", Value::Null).await?;
         let has_devtools = status["transport"] == "cdp" || status["transport"] == "extension";
-        let Some(shown) = status["cdpUrl"].as_str().filter(|_| has_devtools) else {
+        if !has_devtools || !status["cdpUrl"].is_string() {
             let message =
                 format!("the gateway's profile {} offers no DevTools connection", status["profile"]);
             return Err(Error::new(Code::Unsupported, message, "Use the browser tool"));
-        };
+        }
         if status["running"] != true {
             self.post("/start", json!({})).await?;
         }
-        // The status leaves credentials out. A plugin from an earlier release cannot add them.
-        Ok(Address(self.link.ask("devToolsUrl", status.clone()).await.unwrap_or_else(|_| shown.to_owned())))
+        // The status leaves credentials out.
+        let url = self.link.ask("devToolsUrl", status.clone()).await.map_err(|message| failure(&message))?;
+        Ok(Address { url, is_extension: status["transport"] == "extension" })
+    }
+
+    pub async fn tabs(&self) -> Result<HashSet<String>> {
+        Ok(params::list(&self.request("GET", "/tabs", Value::Null).await?, "tabs")
+            .filter_map(tab_of)
+            .collect())
     }
 
     /// The browser's id of the tab that the built-in tool means by `alias`, or by default.
@@ -87,8 +100,7 @@ impl GatewayBrowser {
             query["profile"] = json!(profile);
         }
         let timeout = REQUEST_TIMEOUT.as_millis() as u64 + body["timeoutMs"].as_u64().unwrap_or(0);
-        let request =
-            json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout});
+        let request = json!({"method": method, "path": path, "query": query, "body": body, "timeoutMs": timeout, "borrowsScope": self.borrows_scope});
         self.link.ask("browser", request).await.map_err(|message| failure(&message))
     }
 }

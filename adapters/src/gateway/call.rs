@@ -7,7 +7,8 @@ use std::{
 };
 
 use eref_browser::{
-    Action, Code, Endpoint, Engine, Error, Origin, Reply, Request, Result, Step, Target, outside::Outside,
+    Action, Code, Endpoint, Engine, Error, Origin, Owner, Profile, Reply, Request, Result, Step, Target,
+    host::Unhosted, outside::Outside,
 };
 use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
@@ -22,7 +23,8 @@ use super::{
     ledger::{self, Entry, Ledger},
     link::Link,
     params,
-    session::{Memory, Session, Tab},
+    session::{Memory, Session},
+    tabs::{self, Tabs},
     uploads,
     vet::Guarded,
 };
@@ -38,6 +40,7 @@ pub struct Shared {
     send_remote: SendRemote,
     ledger: Arc<Ledger>,
     sessions: Mutex<HashMap<String, Arc<Mutex<Session>>>>,
+    tabs: Mutex<Tabs>,
     /// By the revision of the browser's settings, and the profile.
     addresses: Mutex<HashMap<(String, Option<String>), Address>>,
 }
@@ -45,7 +48,14 @@ pub struct Shared {
 impl Shared {
     pub fn new(engine: Engine, send_remote: SendRemote) -> Self {
         let ledger = Arc::new(Ledger::new(engine.home().clone()));
-        Self { engine, send_remote, ledger, sessions: Mutex::default(), addresses: Mutex::default() }
+        Self {
+            engine,
+            send_remote,
+            ledger,
+            sessions: Mutex::default(),
+            tabs: Mutex::default(),
+            addresses: Mutex::default(),
+        }
     }
 }
 
@@ -54,6 +64,8 @@ impl Shared {
 pub enum Purpose {
     /// The model gets the reply.
     Answer,
+    /// The same, for a call of the built-in tool, which works wherever that tool would.
+    Takeover,
     /// Only the reply's size matters, so its refs must not count as shown.
     Measure,
 }
@@ -82,6 +94,28 @@ impl Call {
         self.session.lock()
     }
 
+    pub fn shared_session(&self) -> Arc<Mutex<Session>> {
+        self.session.clone()
+    }
+
+    pub fn tabs(&self) -> MutexGuard<'_, Tabs> {
+        self.shared.tabs.lock()
+    }
+
+    pub fn default_browser(&self) -> GatewayBrowser {
+        let profile = self.context.settings.profile(&self.context.agent).map(str::to_owned);
+        let borrows_scope = self.context.is_subagent() && access::admit(&self.context).is_ok();
+        GatewayBrowser { link: self.link.clone(), profile, borrows_scope }
+    }
+
+    /// A request of this run's session, for the engine.
+    fn request(&self, suffix: &str, steps: Vec<Step>) -> Request {
+        // Session keys hold phone numbers and the like, and have no bound on their length.
+        let owner = Owner::gateway_agent(&self.context.agent);
+        let session = format!("{owner}-{}{suffix}", ledger::pseudonym(&self.context.session_key));
+        Request { owner, profile: Some(Profile::Shared), ..Request::new(session, Origin::Gateway, steps) }
+    }
+
     /// The gateway's browser, if this run may use it and eref can attach to it.
     pub async fn attach(&self) -> Result<Attached<'_>> {
         access::admit(&self.context)?;
@@ -100,7 +134,8 @@ impl Call {
     pub fn browser(&self) -> Result<(GatewayBrowser, Option<String>)> {
         let (profile, tab) =
             access::route(&self.context)?.map(|binding| (binding.profile, binding.target_id)).unzip();
-        Ok((GatewayBrowser { link: self.link.clone(), profile }, tab))
+        let default = self.default_browser();
+        Ok((GatewayBrowser { profile: profile.or(default.profile), ..default }, tab))
     }
 
     /// Whether a call of the built-in tool goes to the browser that eref attaches to.
@@ -119,13 +154,13 @@ impl Call {
 
     /// Puts a call of the built-in tool to the policy and the log, and holds `tab` to the domain rules.
     pub async fn vet(&self, outside: &Outside, tab: Option<String>) -> Result<()> {
-        let mut request = Request::new(self.engine_session(""), Origin::Gateway, Vec::new());
+        let mut request = self.request("", Vec::new());
         if tab.is_some() {
-            request.browser.endpoint = Endpoint::Cdp(self.attach().await?.address.0);
-            self.session().engine_tab = None;
+            request.browser.endpoint = Endpoint::Cdp(self.attach().await?.address.url);
+            self.session().engine_tab.iter_mut().for_each(String::clear);
             request.tab = tab;
         }
-        let host = self.host(GatewayBrowser { link: self.link.clone(), profile: None }, None, &[]);
+        let host = self.host(self.default_browser(), None, &[]);
         self.shared.engine.vet(request, outside, Arc::new(host)).await
     }
 
@@ -133,7 +168,7 @@ impl Call {
     pub fn is_own_profile(&self, profile: &str) -> bool {
         match access::route(&self.context) {
             Ok(Some(binding)) => binding.profile == profile,
-            _ => profile == self.context.browser.default_profile(),
+            _ => profile == self.context.profile(),
         }
     }
 
@@ -142,11 +177,11 @@ impl Call {
     pub async fn run_remotely(&self, steps: Vec<Step>) -> Result<Reply> {
         access::admit(&self.context)?;
         access::route(&self.context)?;
-        let host = self.host(GatewayBrowser { link: self.link.clone(), profile: None }, None, &steps);
+        let host = self.host(self.default_browser(), None, &steps);
         for step in &steps {
             host.admit_remote(&step.action).await?;
         }
-        let request = Request::new(self.engine_session(""), Origin::Gateway, steps);
+        let request = self.request("", steps);
         let mut reply = (self.shared.send_remote)(request).await;
         for image in &reply.images {
             let picture =
@@ -161,10 +196,18 @@ impl Call {
     /// Closes the tabs that eref opened, as the gateway does with those of its own tool.
     pub async fn end_session(&self) {
         self.shared.sessions.lock().remove(&self.context.session_key);
-        let opened = std::mem::take(&mut self.session().opened);
-        for (tab, profile) in opened {
-            GatewayBrowser { link: self.link.clone(), profile }.close_tab(&tab).await.ok();
+        self.tabs().release(&self.context.session_key);
+        let Some((browser, request)) = self.session().attached.take() else { return };
+        // The engine would close them too, but leave the built-in tool pointing at one.
+        let (browser, opened) =
+            (GatewayBrowser { link: self.link.clone(), ..browser }, self.session().opened.clone());
+        for tab in opened {
+            browser.close_tab(&tab).await.ok();
         }
+        self.shared
+            .engine
+            .handle(Request { steps: vec![Action::Close.into()], ..request }, Arc::new(Unhosted))
+            .await;
     }
 
     /// Counts tokens and writes the ledger off the path of the reply.
@@ -175,11 +218,6 @@ impl Call {
                 eprintln!("eref: {error}");
             }
         });
-    }
-
-    /// Session keys hold phone numbers and the like, and have no bound on their length.
-    fn engine_session(&self, suffix: &str) -> String {
-        format!("gateway-{}{suffix}", ledger::pseudonym(&self.context.session_key))
     }
 
     fn host(&self, browser: GatewayBrowser, bound_tab: Option<String>, steps: &[Step]) -> GatewayHost {
@@ -208,48 +246,63 @@ impl Attached<'_> {
         self.pinned.is_some()
     }
 
-    /// The session's tab. One that has none yet takes the built-in tool's, unless it is about to open its own.
-    pub async fn current_tab(&self, opens_own: bool) -> Result<Option<String>> {
-        let tab = self.call.session().tab.clone();
-        let alias = match (&self.pinned, tab) {
-            (Some(pinned), _) => return self.browser.resolve_tab(Some(pinned)).await.map(Some),
-            // The built-in tool may have closed its tab, which must not stop a page from being opened.
-            (_, Tab::Known(id)) if opens_own && self.call.session().engine_tab.as_ref() != Some(&id) => {
-                return Ok(self.browser.find_tab(Some(&id)).await.ok());
-            }
-            (_, Tab::Known(id)) => return Ok(Some(id)),
-            (_, Tab::Builtin(alias)) if opens_own => {
-                return Ok(self.browser.find_tab(alias.as_deref()).await.ok());
-            }
-            (_, Tab::Unset) if opens_own => return Ok(None),
-            (_, Tab::Unset) => None,
-            (_, Tab::Builtin(alias)) => alias,
+    /// The tab that the session last used, unless that is another's. `opens_page` is for a step that replaces its page.
+    pub async fn current_tab(&self, opens_page: bool) -> Result<Option<String>> {
+        if let Some(pinned) = &self.pinned {
+            return self.browser.resolve_tab(Some(pinned)).await.map(Some);
+        }
+        tabs::find_opened_tab(self.call).await;
+        let (tab, engine_tab) = {
+            let session = self.call.session();
+            (session.tab.clone(), session.engine_tab.clone())
         };
-        match self.browser.resolve_tab(alias.as_deref()).await {
-            Err(error) if error.code == Code::NoPage => Ok(None),
-            found => found.map(Some),
+        let Some(tab) = tab else { return Ok(None) };
+        let is_open = self.call.tabs().is_open_to(&tab, &self.call.context.session_key, opens_page);
+        match (is_open, opens_page) {
+            (false, true) => Ok(None),
+            (false, false) => Err(tabs::belongs_to_another()),
+            // The built-in tool may have closed its tab, which must not stop a page from being opened.
+            (true, true) if engine_tab.as_ref() != Some(&tab) => {
+                Ok(self.browser.find_tab(Some(&tab)).await.ok())
+            }
+            (true, _) => Ok(Some(tab)),
+        }
+    }
+
+    fn profile(&self, purpose: Purpose) -> Profile {
+        match self.call.context.owns_profile() {
+            _ if purpose != Purpose::Answer || self.pinned.is_some() || self.address.is_extension => {
+                Profile::Shared
+            }
+            true => Profile::Owned,
+            false => Profile::Copied,
         }
     }
 
     pub async fn run(&self, mut steps: Vec<Step>, tab: Option<String>, purpose: Purpose) -> Result<Reply> {
         let call = self.call;
         let names_ref = |step: &Step| step.action.targets().iter().any(|t| matches!(t, Target::Ref { .. }));
-        if purpose == Purpose::Answer && call.session().numbers.lost && steps.iter().any(names_ref) {
+        let is_others = |tab: &String| !call.tabs().is_open_to(tab, &call.context.session_key, false);
+        if self.pinned.is_none() && tab.as_ref().is_some_and(is_others) {
+            return Err(tabs::belongs_to_another());
+        }
+        if purpose != Purpose::Measure && call.session().numbers.lost && steps.iter().any(names_ref) {
             let message = "eref has restarted, so its earlier refs mean nothing";
             return Err(Error::new(Code::RefStale, message, "Take a snapshot, and use a ref from it"));
         }
         for step in &mut steps {
             uploads::vet(&call.link, &mut step.action).await?;
         }
-        if purpose == Purpose::Answer {
+        if purpose != Purpose::Measure {
             forward::mark_for_reading(&self.browser, &mut steps, tab.as_deref()).await?;
         }
         let loads = steps.iter().any(|step| matches!(step.action, Action::Open(_) | Action::Navigate(_)));
         let bound_tab = self.pinned.as_ref().and(tab.clone());
         let host = Arc::new(call.host(self.browser.clone(), bound_tab.clone(), &steps));
         let suffix = if purpose == Purpose::Measure { "-shadow" } else { "" };
-        let mut request = Request::new(call.engine_session(suffix), Origin::Gateway, steps);
-        request.browser.endpoint = Endpoint::Cdp(self.address.0.clone());
+        let mut request = Request { profile: Some(self.profile(purpose)), ..call.request(suffix, steps) };
+        request.browser.endpoint = Endpoint::Cdp(self.address.url.clone());
+        call.session().attached = Some((self.browser.clone(), call.request(suffix, Vec::new())));
         // The engine knows best what has become of its own current tab, such as that it crashed.
         let is_news = purpose == Purpose::Measure || bound_tab.is_some() || tab != call.session().engine_tab;
         request.tab = tab.clone().filter(|_| is_news);
@@ -265,30 +318,24 @@ impl Attached<'_> {
                 ..host::pinned()
             });
         }
-        self.follow(&reply, tab, loads).await;
+        self.follow(&reply, loads);
         Ok(reply)
     }
 
-    /// Notes what the model is about to see, and points the built-in tool at the same tab.
-    async fn follow(&self, reply: &Reply, before: Option<String>, loads: bool) {
-        let Some(tab) = &reply.tab else {
-            self.call.session().tab = Tab::Unset;
-            return;
-        };
-        let opened_by_gateway = {
-            let mut session = self.call.session();
-            session.tab = Tab::Known(tab.clone());
-            if reply.shows_refs {
-                session.numbers.shown_by_eref(
-                    tab,
-                    reply.url.as_deref().unwrap_or_default(),
-                    loads && reply.is_ok(),
-                );
-            }
-            loads && session.opened.last().is_some_and(|(opened, _)| opened == tab)
-        };
-        if before.as_ref() != Some(tab) && !opened_by_gateway {
-            self.browser.post("/tabs/focus", json!({"targetId": tab})).await.ok();
+    /// Notes what the model is about to see. The built-in tool's next call goes to the same tab.
+    fn follow(&self, reply: &Reply, loads: bool) {
+        let Context { session_key, agent, .. } = &self.call.context;
+        if let Some(tab) = reply.tab.as_ref().filter(|_| self.pinned.is_none()) {
+            self.call.tabs().hold(tab, session_key, agent, true);
+        }
+        let mut session = self.call.session();
+        (session.tab, session.has_own_logins) = (reply.tab.clone(), reply.has_own_logins);
+        if let Some(tab) = reply.tab.as_ref().filter(|_| reply.shows_refs) {
+            session.numbers.shown_by_eref(
+                tab,
+                reply.url.as_deref().unwrap_or_default(),
+                loads && reply.is_ok(),
+            );
         }
     }
 }

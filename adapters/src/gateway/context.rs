@@ -12,7 +12,11 @@ use super::mode::{Mode, Settings};
 pub struct Context {
     pub settings: Settings,
     pub agent: String,
+    /// The ids of all the gateway's agents.
+    pub agents: Vec<String>,
     pub session_key: String,
+    /// The tools that were denied to the session that spawned this one. `None` if that is not known.
+    pub inherited_deny: Option<Vec<Value>>,
     /// Only an agent's turn has one; a call over HTTP does not.
     pub session_id: Option<String>,
     /// False when the gateway has not described the run, so that its sandbox and binding are unknown.
@@ -86,6 +90,25 @@ impl Context {
             Mode::Upgrade if self.is_remote() => Mode::Beside,
             mode => mode,
         }
+    }
+
+    pub fn is_subagent(&self) -> bool {
+        self.session_key.split(':').any(|part| part == "subagent")
+    }
+
+    /// The gateway's browser profile for this agent.
+    pub fn profile(&self) -> &str {
+        self.profile_of(&self.agent)
+    }
+
+    fn profile_of(&self, agent: &str) -> &str {
+        self.settings.profile(agent).unwrap_or(self.browser.default_profile())
+    }
+
+    /// Whether no other agent uses its profile, which can so hold its logins.
+    pub fn owns_profile(&self) -> bool {
+        let mut others = self.agents.iter().filter(|other| !other.eq_ignore_ascii_case(&self.agent));
+        others.all(|other| self.profile_of(other) != self.profile())
     }
 
     pub fn is_remote(&self) -> bool {

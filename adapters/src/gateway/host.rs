@@ -56,19 +56,23 @@ impl Host for GatewayHost {
 
     async fn perform(&self, action: &Action, tab: Option<&str>) -> Result<Option<Performed>> {
         let performed = match action {
-            Action::Open(Open { url: Some(url), .. }) | Action::Navigate(Navigate { url, .. }) => {
-                self.navigate(url, tab).await?
+            // The engine has opened the tab, if one was needed.
+            Action::Open(Open { url: Some(url), .. })
+            | Action::Navigate(Navigate { url, .. })
+            | Action::Tab(Tab { choice: TabChoice::New, argument: Some(url), of: None }) => {
+                Performed { tab: tab_of(&self.post("/navigate", json!({"url": url}), tab).await?) }
             }
-            Action::Open(_) if tab.is_none() => self.open_tab(None).await?,
-            Action::Tab(Tab { choice: TabChoice::New, argument, of: None }) => {
-                self.open_tab(argument.as_deref()).await?
-            }
+            Action::Tab(Tab { choice: TabChoice::New, argument: None, of: None }) => Performed::default(),
             _ => match forward::request_for(action)? {
                 Some((path, body)) => self.post(path, body, tab).await.map(|_| Performed::default())?,
                 None => return Ok(None),
             },
         };
         Ok(Some(performed))
+    }
+
+    fn note_new_tab(&self, tab: &str) {
+        self.session.lock().opened.push(tab.to_owned());
     }
 
     fn guards_urls(&self) -> bool {
@@ -127,25 +131,6 @@ impl GatewayHost {
             return Err(Error::new(Code::PolicyBlocked, message, "Ask the gateway's operator"));
         }
         Ok(())
-    }
-
-    async fn navigate(&self, url: &str, tab: Option<&str>) -> Result<Performed> {
-        if tab.is_none() {
-            return self.open_tab(Some(url)).await;
-        }
-        match self.post("/navigate", json!({"url": url}), tab).await {
-            Err(error) if error.code == Code::NoPage && self.bound_tab.is_none() => {
-                self.open_tab(Some(url)).await
-            }
-            done => Ok(Performed { tab: tab_of(&done?) }),
-        }
-    }
-
-    async fn open_tab(&self, url: Option<&str>) -> Result<Performed> {
-        let tab =
-            tab_of(&self.browser.post("/tabs/open", json!({"url": url.unwrap_or("about:blank")})).await?);
-        self.session.lock().opened.extend(tab.clone().map(|tab| (tab, self.browser.profile.clone())));
-        Ok(Performed { tab })
     }
 
     /// Without a tab the gateway would choose one, perhaps another session's.

@@ -16,7 +16,8 @@ use super::{
     ledger::{Tool, Usage},
     mode::Mode,
     params,
-    session::{self, Owner, Pending, Tab, Takeover},
+    session::{self, Owner, Pending, Takeover},
+    tabs,
     takeover::Plan,
     vet::{Guarded, vet},
 };
@@ -59,7 +60,19 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
     let guarded = call.guarded();
     let started = Instant::now();
     let may_replace = call.context.mode() == Mode::Upgrade;
-    let (takeover, overlay) = match decide(call, &attempt).await {
+    let result_arrives = attempt.in_turn && call.session().results_arrive;
+    let mut steering = json!({});
+    let decision = async {
+        if call.reaches(&attempt.params) {
+            steering = tabs::steer(call, &attempt.params, result_arrives).await?.unwrap_or(json!({}));
+            if let Some(profile) = call.context.settings.profile(&call.context.agent) {
+                steering["profile"] = json!(profile);
+            }
+            lay_over(&mut attempt.params, &steering);
+        }
+        decide(call, &attempt).await
+    };
+    let (takeover, overlay) = match decision.await {
         Ok(Decision::Leave(tab)) => {
             // Another session could change the default tab in the meantime.
             let is_unnamed = params::tab_alias(&attempt.params).is_none();
@@ -85,13 +98,8 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
     let Attempt { id, params, in_turn } = attempt;
     let (taken_over, is_reached) = (takeover.is_some(), call.reaches(&params));
     let mut session = call.session();
-    let result_arrives = in_turn && session.results_arrive;
     if !result_arrives && !taken_over && is_reached {
         let action = params::action(&params);
-        if ["open", "navigate", "focus", "snapshot", "act"].contains(&action) {
-            session.tab =
-                Tab::Builtin(params::tab_alias(&params).filter(|_| action != "open").map(str::to_owned));
-        }
         session.numbers.unseen_by_gateway |=
             ["navigate", "snapshot"].contains(&action) || params["labels"] == true;
     }
@@ -101,7 +109,20 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
         }
         session.pending.insert(id, Pending { params, started, takeover });
     }
-    Verdict { block: None, params: overlay, taken_over, may_replace, guarded }
+    lay_over(&mut steering, &overlay.unwrap_or_default());
+    Verdict {
+        block: None,
+        params: (steering != json!({})).then_some(steering),
+        taken_over,
+        may_replace,
+        guarded,
+    }
+}
+
+fn lay_over(params: &mut Value, overlay: &Value) {
+    if let (Some(params), Some(overlay)) = (params.as_object_mut(), overlay.as_object()) {
+        params.extend(overlay.clone());
+    }
 }
 
 async fn decide(call: &Call, attempt: &Attempt) -> Result<Decision> {

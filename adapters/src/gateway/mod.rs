@@ -25,6 +25,7 @@ mod results;
 mod session;
 pub mod standing;
 pub mod stats;
+mod tabs;
 mod takeover;
 mod tool;
 mod uploads;

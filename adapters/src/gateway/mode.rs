@@ -30,6 +30,7 @@ pub struct Settings {
     percent: Option<f64>,
     otherwise: Option<Mode>,
     remote: Option<bool>,
+    profile: Option<String>,
     agents: HashMap<String, Settings>,
 }
 
@@ -55,8 +56,12 @@ impl Settings {
         self.get(agent, |settings| settings.remote).unwrap_or(false)
     }
 
+    pub fn profile(&self, agent: &str) -> Option<&str> {
+        self.get(agent, |settings| settings.profile.as_deref())
+    }
+
     /// The gateway lowercases agent ids, however the configuration spells them.
-    fn get<T>(&self, agent: &str, setting: impl Fn(&Settings) -> Option<T>) -> Option<T> {
+    fn get<'a, T>(&'a self, agent: &str, setting: impl Fn(&'a Settings) -> Option<T>) -> Option<T> {
         let own = self.agents.iter().find(|(id, _)| id.eq_ignore_ascii_case(agent));
         own.and_then(|(_, own)| setting(own)).or_else(|| setting(self))
     }

@@ -14,7 +14,7 @@ use super::{
     ledger::{Tool, Usage},
     mode::Mode,
     params,
-    session::{Pending, Tab, Takeover},
+    session::{Pending, Takeover},
 };
 
 /// About what a compact snapshot has, in Latin letters.
@@ -103,7 +103,7 @@ pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>>
 
     let replacement = match takeover {
         Some(takeover) => finish(call, takeover, &outcome).await,
-        None if mode == Mode::Upgrade => compact(call, &params, &outcome, Purpose::Answer).await,
+        None if mode == Mode::Upgrade => compact(call, &params, &outcome, Purpose::Takeover).await,
         None => None,
     };
     let Some(Replacement { kept, reply }) = replacement else {
@@ -144,7 +144,9 @@ fn note_arrival(call: &Call, outcome: &Outcome) {
     if let Some((tab, profile)) = outcome.host_tab()
         && call.is_own_profile(profile)
     {
-        session.tab = Tab::Known(tab.to_owned());
+        session.tab = Some(tab.to_owned());
+        drop(session);
+        call.tabs().hold(tab, &call.context.session_key, &call.context.agent, false);
     }
 }
 
@@ -176,7 +178,7 @@ async fn compact(call: &Call, params: &Value, outcome: &Outcome, purpose: Purpos
     if let Some(error) = &reply.error {
         return (error.code == Code::PolicyBlocked).then(|| Replacement { kept: Vec::new(), reply });
     }
-    if let (true, Purpose::Answer, Some(tab)) = (follows_navigation, purpose, &reply.tab) {
+    if let (true, Purpose::Takeover, Some(tab)) = (follows_navigation, purpose, &reply.tab) {
         call.session().numbers.shown_by_eref(tab, snapshot["url"].as_str().unwrap_or_default(), true);
     }
     let mut kept: Vec<_> = outcome.texts().into_iter().map(str::to_owned).collect();

@@ -2,40 +2,37 @@
 
 use std::{collections::HashMap, time::Instant};
 
-use eref_browser::{Code, Error, Reply};
+use eref_browser::{Code, Error, Reply, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::takeover::Plan;
+use super::{browser::GatewayBrowser, takeover::Plan};
 
 /// The part of a session that the plugin keeps, so that it outlives this process.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Memory {
     numbered: bool,
+    tab: Option<String>,
 }
 
 pub struct Session {
     pub last_used: Instant,
-    pub tab: Tab,
+    /// The browser's id of the tab that the session last used, with either tool.
+    pub tab: Option<String>,
+    /// eref works in a context with the session's own logins, and not in the gateway's profile.
+    pub has_own_logins: bool,
+    /// How eref last reached the session's browser, for closing its tabs when the run is over.
+    pub attached: Option<(GatewayBrowser, Request)>,
     /// The tab that the engine holds to be current.
     pub engine_tab: Option<String>,
-    /// The tabs that eref opened, and so must close, each with its profile unless that is the default.
-    pub opened: Vec<(String, Option<String>)>,
+    /// The tabs that eref opened, and so must close.
+    pub opened: Vec<String>,
     pub numbers: Numbers,
     /// Whether the gateway has shown that it passes this session's results through eref.
     pub results_arrive: bool,
     /// Calls of the built-in tool that await their result, by id.
     pub pending: HashMap<String, Pending>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Tab {
-    /// The browser's own id of the tab.
-    Known(String),
-    /// The tab that the built-in tool was last sent to: one of its aliases, or its default.
-    Builtin(Option<String>),
-    /// None has been used yet, or it is gone.
-    Unset,
 }
 
 pub struct Pending {
@@ -55,7 +52,10 @@ impl Session {
     pub fn new(memory: Memory) -> Self {
         Self {
             last_used: Instant::now(),
-            tab: if memory.numbered { Tab::Builtin(None) } else { Tab::Unset },
+            // Tabs with logins of their own ended with the process that had them.
+            tab: memory.tab,
+            has_own_logins: false,
+            attached: None,
             engine_tab: None,
             opened: Vec::new(),
             numbers: Numbers { any_by_eref: memory.numbered, lost: memory.numbered, ..Numbers::default() },
@@ -65,7 +65,7 @@ impl Session {
     }
 
     pub fn memory(&self) -> Memory {
-        Memory { numbered: self.numbers.any_by_eref }
+        Memory { numbered: self.numbers.any_by_eref, tab: self.tab.clone().filter(|_| !self.has_own_logins) }
     }
 }
 

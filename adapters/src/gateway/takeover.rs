@@ -83,7 +83,7 @@ impl Plan {
         let outcome = match self {
             Self::Steps(mut steps) => {
                 steps.iter_mut().for_each(|step| step.options.quiet = quiet);
-                attached.run(steps, tab.map(str::to_owned), Purpose::Answer).await
+                attached.run(steps, tab.map(str::to_owned), Purpose::Takeover).await
             }
             Self::Builtin(request) => forward(attached, request, tab, quiet).await,
             Self::Batch { actions, stops_on_error } => {
@@ -144,7 +144,7 @@ async fn forward(attached: &Attached<'_>, request: Value, tab: Option<&str>, qui
     {
         reply.text = format!(
             "ok\n{}",
-            attached.run(vec![snapshot], tab.map(str::to_owned), Purpose::Answer).await?.text
+            attached.run(vec![snapshot], tab.map(str::to_owned), Purpose::Takeover).await?.text
         );
     }
     for path in list(&done, "downloads").filter_map(|download| download["path"].as_str()) {

@@ -44,9 +44,11 @@ impl Client {
         Self { session: sessions.new_name(), sessions, transport, turn: Mutex::default() }
     }
 
-    async fn run(&self, steps: Vec<Step>, person: &Person) -> Reply {
+    async fn run(&self, name: &str, steps: Vec<Step>, person: &Person) -> Reply {
         let _turn = self.turn.lock().await;
-        result::mark_untrusted(self.sessions.run(&self.session, steps, person).await)
+        result::mark_untrusted(
+            self.sessions.run(&self.session, self.sessions.owner(name), steps, person).await,
+        )
     }
 }
 
@@ -89,10 +91,11 @@ impl ServerHandler for Client {
         let Some(parsed) = settings.tools.read(&call.name, &call.arguments.unwrap_or_default()) else {
             return Err(ErrorData::invalid_params(format!("there is no tool {}", call.name), None));
         };
+        let name = context.client_info().map(|client| client.name).unwrap_or_default();
         let person = Person(context.peer);
         let reply = match parsed {
             Ok(Parsed::Steps(steps)) => tokio::select! {
-                reply = self.run(steps, &person) => reply,
+                reply = self.run(&name, steps, &person) => reply,
                 never = report_progress(&person.0, context.meta.get_progress_token()) => match never {},
                 () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
             },

@@ -45,10 +45,8 @@ fn single() -> Tool {
          Commands: {}. `help` lists flags. {UNTRUSTED_NOTICE}",
         command::summary()
     );
-    let command = json!({
-        "anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}],
-        "description": "Steps with shell quotes, separated by `;`. Or one step as an array of verbatim words.",
-    });
+    // Several providers reject a union type. An array works all the same, and so does its JSON text.
+    let command = json!({"type": "string", "description": "Steps with shell quotes, separated by `;`"});
     Tool::new(SINGLE, description, object_schema(vec![("command", command)], &["command"]))
 }
 

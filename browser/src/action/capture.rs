@@ -17,7 +17,7 @@ const SCALABLE_SIDE: usize = 32_000;
 
 /// The shell gets a file. An agent gets the image, and a file if it named one or its host can send one.
 pub(super) async fn capture(
-    act: &mut Act<'_, Eyes>,
+    act: &mut Act<'_, CanRead>,
     file: Option<&Path>,
     mut options: Value,
 ) -> Result<Output> {
@@ -93,14 +93,14 @@ pub(super) async fn capture(
 }
 
 /// Hands the host a picture of which eref keeps no copy.
-async fn share(act: &Act<'_, Eyes>, image: &Image) -> Result<Output> {
+async fn share(act: &Act<'_, CanRead>, image: &Image) -> Result<Output> {
     let folder = tempfile::tempdir().map_err(|cause| Error::file("make a temporary folder", &cause))?;
     let file = folder.path().join(image.mime_type.replace("image/", "screenshot."));
     write(&file, &decode("screenshot", &image.base64)?).await?;
     Ok(act.host().share(&file).await.map_or_else(taken, |path| saved("screenshot", &path)))
 }
 
-pub(super) async fn save(act: &Act<'_, Eyes>, what: &str, file: &Path, bytes: &[u8]) -> Result<Output> {
+pub(super) async fn save(act: &Act<'_, CanRead>, what: &str, file: &Path, bytes: &[u8]) -> Result<Output> {
     write(file, bytes).await?;
     Ok(saved(what, act.host().share(file).await.as_deref().unwrap_or(file)))
 }

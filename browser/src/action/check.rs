@@ -7,12 +7,12 @@ use super::prelude::*;
 pub(super) struct Check;
 
 impl Command<On> for Check {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Turn a checkbox, radio button or switch on";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &["click"] };
 
-    async fn run(_: &On, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(_: &On, mut act: Act<'_, CanInput>) -> Result<Output> {
         set_checked(&mut act, true).await
     }
 }
@@ -20,17 +20,17 @@ impl Command<On> for Check {
 pub(super) struct Uncheck;
 
 impl Command<On> for Uncheck {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Turn a checkbox or switch off";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &["click"] };
 
-    async fn run(_: &On, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(_: &On, mut act: Act<'_, CanInput>) -> Result<Output> {
         set_checked(&mut act, false).await
     }
 }
 
-async fn set_checked(act: &mut Act<'_, Hands>, wanted: bool) -> Result<Output> {
+async fn set_checked(act: &mut Act<'_, CanInput>, wanted: bool) -> Result<Output> {
     let found = act.element()?;
     let mut found = tick_box_of(act, found).await?;
     let is_set = |found: &Found| {
@@ -63,7 +63,7 @@ async fn set_checked(act: &mut Act<'_, Hands>, wanted: bool) -> Result<Output> {
 }
 
 /// The element if it can be ticked, or else the box that it is the label of.
-async fn tick_box_of(act: &mut Act<'_, Hands>, found: Found) -> Result<Found> {
+async fn tick_box_of(act: &mut Act<'_, CanInput>, found: Found) -> Result<Found> {
     let id: Option<u32> = found.frame.call("tickBoxOf", (found.key().element,)).await?;
     match id.and_then(|element| found.page.index_of(eref_snapshots::Key { element, ..found.key() })) {
         Some(at) if at == found.at => Ok(found),

@@ -47,12 +47,12 @@ impl Arguments for Pointer {
 }
 
 impl Command for Click {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Click an element";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         click(&mut act, &asked.on, &asked.pointing, asked.button, 1).await
     }
 }
@@ -60,18 +60,18 @@ impl Command for Click {
 pub(super) struct Dblclick;
 
 impl Command<Pointer> for Dblclick {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Double-click an element";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &["click"] };
 
-    async fn run(asked: &Pointer, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(asked: &Pointer, mut act: Act<'_, CanInput>) -> Result<Output> {
         click(&mut act, &asked.on, &asked.pointing, None, 2).await
     }
 }
 
 async fn click(
-    act: &mut Act<'_, Hands>,
+    act: &mut Act<'_, CanInput>,
     on: &On,
     pointing: &Pointing,
     button: Option<Button>,

@@ -5,7 +5,7 @@ use eref_snapshots::text;
 use url::{Host, Url};
 
 use super::{prelude::*, text::bounded};
-use crate::session::Cookie;
+use crate::logins::Cookie;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -89,12 +89,12 @@ impl Arguments for Cookies {
 }
 
 impl Command for Cookies {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "List the current site's cookies, or set or clear some";
     const FACTS: Facts =
         Facts { effect: TouchesLogins, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         let page = act.tab().ok().and_then(|tab| Url::parse(&tab.url()).ok());
         let site = page.as_ref().and_then(Url::host_str);
         let context = act.context().await?;
@@ -122,6 +122,9 @@ impl Command for Cookies {
                     let what = format!("the domain rules forbid {}", text::quote(cookie.host(), 80));
                     return Err(Error::new(Code::PolicyBlocked, what, "Use another site"));
                 }
+                let address = format!("https://{}", cookie.host());
+                act.session.prepare_logins(&address).await?;
+                act.session.signed_in_at.push(address);
                 Cookie::store(&context, &[cookie]).await.map(|()| Output::DONE)
             }
         }

@@ -35,12 +35,12 @@ pub enum Answer {
 }
 
 impl Command for Dialog {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Answer the open alert, confirm or prompt";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(answer: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(answer: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         if answer.next {
             // The handler gives it in a step of its own, which the policy and the log see.
             act.keep_answer(answer.answer == Answer::Accept, answer.text.clone());

@@ -25,21 +25,20 @@ impl Arguments for Download {
     }
 }
 
+pub(super) fn admit(origin: &Origin) -> Result<()> {
+    let what = "a remote agent cannot write files on the user's machine";
+    let hint = "Ask the user to download it; `release` hands the window over";
+    if *origin == Origin::Remote { Err(Error::new(Code::PolicyBlocked, what, hint)) } else { Ok(()) }
+}
+
 impl Command for Download {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Click an element, wait for the file that it gives, and print where that is saved";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Waits(None), released: Refused, like: &["click"] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
-        if *act.origin() == Origin::Remote {
-            let what = "a remote agent cannot write files on the user's machine";
-            return Err(Error::new(
-                Code::PolicyBlocked,
-                what,
-                "Ask the user to download it; `release` hands the window over",
-            ));
-        }
+    async fn run(asked: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
+        admit(act.origin())?;
         let found = act.element()?;
         let label = found.label();
         let expected = act.expect_download().await?;

@@ -45,25 +45,25 @@ impl Arguments for Drag {
 }
 
 impl Command for Drag {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Drag one element onto another";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(drag: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(drag: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (mut source, onto) = (act.element()?, act.element()?);
         let (grip, drop) = (Aim::new(&drag.on.target, drag.pointing.at)?, Aim::new(&drag.onto, drag.to)?);
         // Nothing is picked up unless there is a free place to drop it.
         let (onto, _) = act.aim_at(onto, drop, None, &mut Tries::new()).await?;
         let mut down = act.hold(drag.pointing.with.as_ref()).await?;
         let mut tries = Tries::new();
-        let (mark, from) = loop {
+        let (before, from) = loop {
             let from;
             (source, from) = act.aim_at(source, grip, Some(0), &mut tries).await?;
-            let mark = act.start_input()?;
+            let before = act.start_input()?;
             press(&act, &from, &mut down).await?;
             if source.frame.call::<bool>("endPress", ()).await? {
-                break (mark, from);
+                break (before, from);
             }
             let_go(&act, &from, &mut down).await?;
             let verdict: Verdict = source.frame.call("disarm", ()).await?;
@@ -82,15 +82,15 @@ impl Command for Drag {
         let_go(&act, &from, &mut down).await?;
         down.release().await?;
         let (onto, to) = end?;
-        act.verdict(&source, &mark).await?;
+        act.verdict(&source, &before).await?;
         if (grip, drop) != (Aim::Anywhere, Aim::Anywhere) {
             act.note(format!("hit {}, dropped on {}", from.describe(&source), to.describe(&onto)));
         }
-        act.finish_input(&mark).map(|()| Output::DONE)
+        act.finish_input(&before).map(|()| Output::DONE)
     }
 }
 
-async fn press(act: &Act<'_, Hands>, at: &Point, down: &mut Down) -> Result<()> {
+async fn press(act: &Act<'_, CanInput>, at: &Point, down: &mut Down) -> Result<()> {
     if at.is_touch {
         return act.touch("touchStart", Some([at.x, at.y])).await;
     }
@@ -98,11 +98,11 @@ async fn press(act: &Act<'_, Hands>, at: &Point, down: &mut Down) -> Result<()> 
     down.press(["mouseDown", "mouseUp"], json!({})).await
 }
 
-async fn let_go(act: &Act<'_, Hands>, from: &Point, down: &mut Down) -> Result<()> {
+async fn let_go(act: &Act<'_, CanInput>, from: &Point, down: &mut Down) -> Result<()> {
     if from.is_touch { act.touch("touchEnd", None).await } else { down.release_last().await }
 }
 
-async fn carry(act: &Act<'_, Hands>, from: &Point, to: &Point) -> Result<()> {
+async fn carry(act: &Act<'_, CanInput>, from: &Point, to: &Point) -> Result<()> {
     let along = |share: f64| [from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share];
     if from.is_touch {
         for step in 1..=MOVES {

@@ -21,12 +21,12 @@ impl Arguments for Highlight {
 }
 
 impl Command for Highlight {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Select a part of an element's text, for a toolbar, `key` or `type`";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["click"] };
 
-    async fn run(highlight: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(highlight: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
         routine::play(&mut act, found, Routine::Highlight, &[&highlight.text]).await
     }
@@ -51,12 +51,12 @@ impl Arguments for Replace {
 }
 
 impl Command for Replace {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Change a part of a field's or editor's text, and keep the rest";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["fill"] };
 
-    async fn run(replace: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(replace: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
         routine::play(&mut act, found, Routine::Replace, &[&replace.old, &replace.new]).await
     }

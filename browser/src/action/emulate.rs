@@ -7,7 +7,7 @@ use eref_snapshots::text;
 use super::prelude::*;
 use crate::{
     setup::Device,
-    tab::{Emulation, Tab},
+    tab::{Emulation, Headers, Tab},
 };
 
 /// As a value, it ends that one setting.
@@ -38,10 +38,14 @@ pub struct Emulate {
     /// Cut the network off
     #[arg(long, value_parser = ["on", "off"], num_args = 0..=1, default_missing_value = "on")]
     pub offline: Option<String>,
-    /// Headers to add to every request, to any site, such as '{"X-Debug": "1"}'
+    /// Headers for the requests to the open page's origin, or else to the next one's, such as '{"X-Debug": "1"}'
     #[arg(long, value_name = "JSON", value_parser = parse_headers)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headers: Option<String>,
+    /// Send the headers to this origin instead
+    #[arg(long, value_name = "URL", requires = "headers", value_parser = parse_origin)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
     /// End all of these first; `none` as a value ends one
     #[arg(long)]
     pub reset: bool,
@@ -62,7 +66,7 @@ impl Arguments for Emulate {
 }
 
 impl Command for Emulate {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Pose as another device, language, time zone or place, in all the session's tabs";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
@@ -71,9 +75,9 @@ impl Command for Emulate {
         Facts { effect: if asked.headers.is_some() { TouchesLogins } else { SetsUp }, ..Self::FACTS }
     }
 
-    async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         if *asked == Self::default() {
-            return Ok(describe(&act.session.emulation, &act.session.headers.names()));
+            return Ok(describe(&act.session.emulation, act.session.headers.as_ref()));
         }
         let had_page = act.ensure_tab().await?;
         let before = act.session.emulation.clone();
@@ -96,7 +100,12 @@ impl Command for Emulate {
         act.session.emulation = wanted;
         if asked.reset || asked.headers.is_some() {
             // Every tab gets them as the step ends.
-            act.session.headers.set(asked.headers.as_deref().and_then(headers).unwrap_or_default());
+            let origin = asked.origin.clone().or(parse_origin(&act.tab()?.url()).ok());
+            let values = asked.headers.as_deref().and_then(headers);
+            if let (Some(origin), Some(_)) = (&origin, &values) {
+                act.note(format!("note: the headers go to {origin} only"));
+            }
+            act.session.headers = values.map(|values| Headers { origin, values });
         }
         Ok(Output::DONE)
     }
@@ -179,7 +188,7 @@ async fn find_time_zone(written: &str, tab: &Tab) -> Result<String> {
     })
 }
 
-fn describe(emulation: &Emulation, header_names: &[&str]) -> Output {
+fn describe(emulation: &Emulation, headers: Option<&Headers>) -> Output {
     let data = json!({
         "device": emulation.device.as_ref().map(|(name, _)| name),
         "locale": emulation.locale,
@@ -188,12 +197,20 @@ fn describe(emulation: &Emulation, header_names: &[&str]) -> Output {
         "colorScheme": emulation.color_scheme,
         "media": (!emulation.media.is_empty()).then_some(&emulation.media),
         "offline": emulation.is_offline,
-        "headers": (!header_names.is_empty()).then_some(header_names),
+        "headers": headers.map(|headers| headers.values.keys().collect::<Vec<_>>()),
+        "origin": headers.and_then(|headers| headers.origin.as_ref()),
     });
     let set =
         data.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != false);
     let words: Vec<_> = set.map(|(name, value)| format!("{name}={value}")).collect();
     Output::text(if words.is_empty() { "nothing is emulated".into() } else { words.join(" ") }, data)
+}
+
+fn parse_origin(written: &str) -> Result<String, &'static str> {
+    let origin = url::Url::parse(written).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
+    origin
+        .map(|origin| origin.ascii_serialization())
+        .ok_or("expected an address such as https://api.example.com")
 }
 
 fn parse_headers(written: &str) -> Result<String, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eref_snapshots::text;
+use eref_snapshots::{DEFAULT_BUDGET, text, tokens};
 use tokio::time::timeout;
 
 use super::{
@@ -13,6 +13,8 @@ use super::{
 use crate::{driver::MainWorld, stage::POLL};
 
 const SCRIPT_TIME: Duration = Duration::from_secs(14);
+const CUT: &str =
+    "the value is longer than the 1000000 characters that can leave the page; return it in parts";
 /// JavaScript's falsy values, as the page sends them.
 const FALSY: [&str; 6] = ["false", "null", "0", r#""""#, r#""NaN""#, r#""-0""#];
 
@@ -42,12 +44,12 @@ impl Arguments for Evaluate {
 }
 
 impl Command for Evaluate {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Run JavaScript in the page and print its value, awaiting a promise";
     const FACTS: Facts =
         Facts { effect: RunsScript, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let element = act.optional_element()?;
         act.tab()?.ready().await?;
         let unobserved = act.unobserved();
@@ -117,12 +119,14 @@ fn script_output(value: Option<Value>, is_cut: bool, is_whole: bool) -> Output {
         Some(Value::String(text)) if !text.is_empty() => plain_lines(text),
         Some(other) => text::escape_with(&other.to_string(), |_| false),
     };
-    let advice =
-        if is_cut { "the value itself was cut too, so return less" } else { "return less, or add --all" };
-    Output::text(
-        if is_whole && !is_cut { printed } else { bounded(&printed, advice) },
-        value.unwrap_or_default(),
-    )
+    let shown = match (is_whole, is_cut) {
+        (true, false) => printed,
+        (true, true) => format!("{printed}\nnote: {CUT}"),
+        (false, false) => bounded(&printed, "return less, or add --all"),
+        // Its true length stayed in the page.
+        (false, true) => format!("{}…\nnote: {CUT}", tokens::head(&printed, DEFAULT_BUDGET - 50)),
+    };
+    Output::text(shown, value.unwrap_or_default())
 }
 
 /// A page that is being replaced may yet give a truthy value.

@@ -27,12 +27,12 @@ impl Arguments for Entry {
 pub(super) struct Fill;
 
 impl Command<Entry> for Fill {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Set the value of a field, editor, slider, date picker, cell or row of code boxes";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(entry: &Entry, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(entry: &Entry, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
         routine::play(&mut act, found, Routine::Fill, &[&entry.text]).await
     }
@@ -91,12 +91,12 @@ impl Arguments for Type {
 }
 
 impl Command for Type {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Append to a field key by key; with no target, type at the caret";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["fill"] };
 
-    async fn run(typing: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(typing: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.optional_element()?.ok_or_else(routine::no_focus)?;
         let routine = if typing.on.is_some() { Routine::Type } else { Routine::TypeAtFocus };
         routine::play(&mut act, found, routine, &[&typing.text]).await

@@ -16,12 +16,12 @@ impl Arguments for Find {
 }
 
 impl Command for Find {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Search the whole page, folds and prose included";
     const FACTS: Facts =
         Facts { effect: Explores, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(find: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(find: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         act.search(&find.words).await
     }
 }

@@ -82,7 +82,7 @@ pub struct ValueOf {
 }
 
 impl Command for Get {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Print an element's text, value or attribute, a count, or the page's URL or title";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
@@ -95,7 +95,7 @@ impl Command for Get {
         }
     }
 
-    async fn run(get: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(get: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let value = match &get.what {
             Property::Url => act.page().await?.url.clone(),
             Property::Title => act.page().await?.title.clone(),

@@ -22,11 +22,11 @@ impl Arguments for Open {
 }
 
 impl Command for Open {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Open the session's window, go to URL, and show the page";
     const FACTS: Facts = Facts { effect: Goes, needs: NewPage, time: Slow, released: TakesBack, like: &[] };
 
-    async fn run(open: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(open: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::prepare(&mut act, open.foreground, open.url.is_some()).await?;
         act.go(open.url.as_deref(), open.renumber).await
     }
@@ -48,11 +48,11 @@ impl Arguments for Navigate {
 }
 
 impl Command for Navigate {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Go to URL and show the page";
     const FACTS: Facts = Facts { effect: Goes, needs: NewPage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(navigate: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(navigate: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         act.go(Some(&navigate.url), navigate.renumber).await
     }
 }

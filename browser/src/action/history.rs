@@ -6,11 +6,11 @@ use crate::driver::string;
 pub(super) struct Back;
 
 impl Command<()> for Back {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Go back in the tab's history";
     const FACTS: Facts = Facts { effect: Goes, needs: History, time: Slow, released: Refused, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         travel(&mut act, -1).await
     }
 }
@@ -18,28 +18,49 @@ impl Command<()> for Back {
 pub(super) struct Forward;
 
 impl Command<()> for Forward {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Go forward in the tab's history";
     const FACTS: Facts = Facts { effect: Goes, needs: History, time: Slow, released: Refused, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         travel(&mut act, 1).await
     }
 }
 
-pub(super) struct Refresh;
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Refresh {
+    /// If the page is the answer to a form, send that form again
+    #[arg(long)]
+    pub resend: bool,
+}
 
-impl Command<()> for Refresh {
-    type Reach = Desk;
+impl Arguments for Refresh {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        self.resend.then(|| Operand::Shown("and send its form again".into())).into_iter().collect()
+    }
+}
+
+impl Command for Refresh {
+    type Reach = CanBrowse;
     const ABOUT: &str = "Load the page again";
     const FACTS: Facts = Facts { effect: Goes, needs: History, time: Slow, released: Refused, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    /// Sending the form again is pressing its button again.
+    fn facts(asked: &Self) -> Facts {
+        if asked.resend { Facts { effect: SendsInput, like: &["click"], ..Self::FACTS } } else { Self::FACTS }
+    }
+
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
+        if !asked.resend && act.tab()?.shows_answer_to_form() {
+            return Err(crate::tab::would_resend());
+        }
+        // The page may have come before eref was watching, so the request itself is looked at too.
+        act.tab()?.filter_requests(|filter| filter.stops_form = !asked.resend).await;
         act.load("Page.reload", json!({})).await
     }
 }
 
-async fn travel(act: &mut Act<'_, Desk>, steps: i64) -> Result<Output> {
+async fn travel(act: &mut Act<'_, CanBrowse>, steps: i64) -> Result<Output> {
     let history = act.tab()?.cdp.send("Page.getNavigationHistory", json!({})).await?;
     let index = history["currentIndex"].as_i64().and_then(|index| usize::try_from(index + steps).ok());
     // The blank page that a tab starts with is no place to go back to.

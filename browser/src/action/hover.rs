@@ -6,18 +6,18 @@ use crate::stage::{Aim, Tries};
 pub(super) struct Hover;
 
 impl Command<Pointer> for Hover {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Move the pointer over an element";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Pointer, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(asked: &Pointer, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (found, aim) = (act.element()?, Aim::new(&asked.on.target, asked.pointing.at)?);
         let keys = act.hold(asked.pointing.with.as_ref()).await?;
         let (found, point) = act.aim_at(found, aim, None, &mut Tries::new()).await?;
-        let mark = act.start_input()?;
+        let before = act.start_input()?;
         act.tab()?.call("mouseMove", json!({"x": point.x, "y": point.y})).await?;
-        act.verdict(&found, &mark).await?;
+        act.verdict(&found, &before).await?;
         keys.release().await?;
         if aim != Aim::Anywhere {
             act.note(format!("hit {}", point.describe(&found)));

@@ -54,12 +54,12 @@ impl FromStr for NetworkFilter {
 }
 
 impl Command for Network {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "List the tab's latest requests";
     const FACTS: Facts =
         Facts { effect: Explores, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
         let has = |filter| asked.filters.contains(&filter);
         let count = asked
             .filters
@@ -147,12 +147,12 @@ impl Level {
 }
 
 impl Command for Console {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "List the tab's latest console messages and uncaught errors";
     const FACTS: Facts =
         Facts { effect: Explores, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
         let mut activity = act.tab()?.activity();
         let is_asked = |kind: &str| asked.level.is_none_or(|least| Level::of(kind) >= least);
         let entries =
@@ -173,12 +173,12 @@ impl Command for Console {
 pub(super) struct Downloads;
 
 impl Command<()> for Downloads {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "List the files that the session has downloaded";
     const FACTS: Facts =
         Facts { effect: Explores, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
-    async fn run(_: &(), act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), act: Act<'_, CanBrowse>) -> Result<Output> {
         let downloads = &act.session.downloads;
         let ended = downloads
             .ended

@@ -33,11 +33,11 @@ impl Arguments for Is {
 }
 
 impl Command for Is {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Print true or false: whether an element is visible, enabled or checked";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(is: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(is: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let holds = match is.state {
             Condition::Visible => act.count_shown(&is.on).await? > 0,
             Condition::Enabled => !act.element()?.is(Flags::DISABLED),

@@ -60,7 +60,7 @@ impl Arguments for Key {
 }
 
 impl Command for Key {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Press a key, such as Enter or Control+k";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
@@ -69,9 +69,17 @@ impl Command for Key {
         Facts { time: if key.times.is_some() { Slow } else { Quick }, ..Self::FACTS }
     }
 
-    async fn run(key: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(key: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (keys, times) = (chord(&key.key, &key.modifiers), key.times.unwrap_or(1));
         let focused = act.optional_element()?;
+        let is_chord = |held: &[&str], last: &str| {
+            keys.last().is_some_and(|key| key.eq_ignore_ascii_case(last))
+                && keys.iter().any(|key| held.contains(&&**key))
+        };
+        let shortcut = ["Control", "Meta", "ControlOrMeta"];
+        if is_chord(&shortcut, "v") || is_chord(&shortcut, "KeyV") || is_chord(&["Shift"], "Insert") {
+            act.admit_clipboard().await?;
+        }
         act.bring_to_front().await?;
         match focused {
             Some(found) if found.is(Flags::CONTROL) && !moves_on(&keys) => {
@@ -105,16 +113,21 @@ fn moves_on(keys: &[String]) -> bool {
 }
 
 /// The presses stop as soon as the element loses the focus or becomes another.
-async fn press_on(act: &mut Act<'_, Hands>, mut found: Found, keys: &[String], times: u16) -> Result<Found> {
+async fn press_on(
+    act: &mut Act<'_, CanInput>,
+    mut found: Found,
+    keys: &[String],
+    times: u16,
+) -> Result<Found> {
     let mut tries = Tries::new();
     loop {
         found = act.guard_keys(found, &mut tries).await?;
         found.frame.watch_timers(false).await;
-        let mark = act.start_input()?;
+        let before = act.start_input()?;
         let pressed = press(act.tab()?, keys, times).await;
-        let verdict = act.verdict(&found, &mark).await;
+        let verdict = act.verdict(&found, &before).await;
         if pressed.and(verdict)? != Verdict::Blocked {
-            return act.finish_input(&mark).map(|()| found);
+            return act.finish_input(&before).map(|()| found);
         }
         found = act.retry(&found, (Refusal::Changed, 0), &mut tries).await?;
     }

@@ -40,7 +40,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::facts::{
     At, Button, Chord, Effect, Facts, Modifier, Needs, On, Part, Pointing, Time, WhileReleased,
-    parse_duration,
+    parse_duration, parse_setting,
 };
 use crate::{
     Result, Target,
@@ -58,13 +58,13 @@ mod prelude {
     pub(super) use crate::{
         Code, Error, Result, Target,
         facts::{Arguments, Effect::*, Facts, Needs::*, On, Operand, Part, Time::*, WhileReleased::*},
-        stage::{Act, Desk, Eyes, Found, Hands, Output},
+        stage::{Act, CanBrowse, CanInput, CanRead, Found, Output},
     };
 }
 
 /// A command that takes the arguments `A`. The doc comments of their fields are its help.
 trait Command<A: Arguments = Self>: Sized {
-    /// What its code can do: `Eyes` print the page, `Hands` send input, a `Desk` has tabs and windows.
+    /// What its code can do: `CanRead` print the page, `Hands` send input, a `CanBrowse` has tabs and windows.
     type Reach;
     /// Its line in the help.
     const ABOUT: &str;
@@ -163,6 +163,11 @@ impl Action {
 
     pub fn targets(&self) -> Vec<Target> {
         self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
+    }
+
+    /// Its arguments that are free text.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        self.operands().into_iter().filter_map(Operand::into_text).collect()
     }
 
     /// Each target, with its `--in` if it can have one.

@@ -21,11 +21,11 @@ impl Arguments for Pdf {
 }
 
 impl Command for Pdf {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Print the page to a PDF file";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
         let printed = act.tab()?.call("pdf", json!({"printBackground": true})).await?;
         let bytes = decode("pdf", &string(&printed["pdf"]))?;
         if bytes.is_empty() {

@@ -42,11 +42,11 @@ impl Arguments for Permit {
 }
 
 impl Command for Permit {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Give the current site a permission, until the session closes";
     const FACTS: Facts = Facts { effect: SetsUp, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         let tab = act.tab()?;
         // In the user's own browser, the clipboard and the position are that person's.
         if *act.origin() == Origin::Remote || matches!(tab.context.instance.endpoint, Endpoint::Extension(_))
@@ -64,6 +64,9 @@ impl Command for Permit {
                 ));
             }
         };
+        if asked.permissions.contains(&Permission::Clipboard) && !asked.revoke {
+            act.admit_clipboard().await?;
+        }
         act.begin_change(None)?;
         for name in asked.permissions.iter().flat_map(|permission| permission.web_names()) {
             act.session.permit(&origin, name, !asked.revoke).await?;

@@ -30,11 +30,11 @@ impl Arguments for Screenshot {
 }
 
 impl Command for Screenshot {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Take a picture of the page";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let options = json!({"fullPage": asked.full_page});
         if !asked.annotated {
             return capture(&mut act, asked.file.as_deref(), options).await;
@@ -142,12 +142,12 @@ impl Arguments for ScreenshotRegion {
 }
 
 impl Command for ScreenshotRegion {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Take a picture of an element or a rectangle";
     const FACTS: Facts =
         Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &["screenshot"] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let [x, y, width, height] = match (act.optional_element()?, &asked.rectangle[..]) {
             (Some(found), _) => {
                 found.frame.call::<()>("reveal", (found.key().element,)).await?;

@@ -44,12 +44,12 @@ struct ScrollPosition {
 }
 
 impl Command for Scroll {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Scroll the page, or the container that scrolls";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(scroll: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(scroll: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (frame, element) = match act.optional_element()? {
             Some(found) => (found.frame.clone(), Some(found.key().element)),
             None => (frame_to_scroll(&mut act).await?, None),
@@ -86,7 +86,7 @@ impl Command for Scroll {
 }
 
 /// The top frame, unless nothing scrolls there and something does in a frame inside it.
-async fn frame_to_scroll(act: &mut Act<'_, Hands>) -> Result<Frame> {
+async fn frame_to_scroll(act: &mut Act<'_, CanInput>) -> Result<Frame> {
     let page = act.page().await?;
     let tab = act.tab()?;
     let inner = page.all().filter(|&at| page.node(at).role == "iframe" && page.node(at).is(Flags::IN_VIEW));

@@ -24,12 +24,12 @@ impl Arguments for Select {
 }
 
 impl Command for Select {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Choose options by label; in a cascader, tree or wheel picker, one for each level";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(select: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(select: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
         let values: Vec<&str> = select.values.iter().map(String::as_str).collect();
         routine::play(&mut act, found, Routine::Select, &values).await

@@ -39,12 +39,12 @@ impl Arguments for Snapshot {
 }
 
 impl Command for Snapshot {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Show the page's controls, or those of one fold or element";
     const FACTS: Facts =
         Facts { effect: Explores, needs: LivePage, time: Quick, released: TakesBack, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let budget = (!asked.all).then_some(asked.budget.unwrap_or(DEFAULT_BUDGET));
         let mut view = View { part: None, text: asked.text, urls: asked.urls, budget, before: None };
         if asked.diff {

@@ -1,16 +1,18 @@
 //! Saving logins to a file and loading them, in the format of Playwright's storage state.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use clap::ValueEnum;
-use tempfile::NamedTempFile;
 
 use super::{cookies::counted, prelude::*};
-use crate::{decode, platform, session::Cookie, tab::Tab};
+use crate::{
+    decode, home,
+    logins::{Cookie, storage},
+};
 
 const LARGEST_FILE: u64 = 32 << 20;
 
@@ -62,12 +64,12 @@ impl Arguments for State {
 }
 
 impl Command for State {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Save cookies and local storage to a file, or load them from one";
     const FACTS: Facts =
         Facts { effect: TouchesLogins, needs: Nothing, time: Slow, released: Refused, like: &["cookies"] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         let (state, verb) = match asked.transfer {
             Transfer::Save => (save(&asked.file, &mut act).await?, "saved to"),
             Transfer::Load => (load(&asked.file, &mut act).await?, "loaded from"),
@@ -79,7 +81,7 @@ impl Command for State {
     }
 }
 
-async fn save(file: &Path, act: &mut Act<'_, Desk>) -> Result<StorageState> {
+async fn save(file: &Path, act: &mut Act<'_, CanBrowse>) -> Result<StorageState> {
     // Reading a page's storage would wait for ever behind its dialog.
     if let Some(obstacle) = act.session.tabs.iter().find_map(|tab| tab.link().obstacle(&tab.page)) {
         return Err(obstacle);
@@ -89,20 +91,11 @@ async fn save(file: &Path, act: &mut Act<'_, Desk>) -> Result<StorageState> {
             |cause| Error::new(Code::Internal, format!("the state is unreadable: {cause}"), "Report this"),
         )?;
     state.keep_to_rules(act);
-    let write = || -> io::Result<()> {
-        let folder = file.parent().unwrap_or(file);
-        fs::create_dir_all(folder)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
-        platform::keep_private(draft.path())?;
-        draft.write_all(&serde_json::to_vec_pretty(&state)?)?;
-        Ok(draft.persist(file).map(drop)?)
-    };
-    write().map_err(|cause| Error::file(format_args!("write {}", file.display()), &cause))?;
-    Ok(state)
+    home::write_private(file, &serde_json::to_vec_pretty(&state).unwrap_or_default()).map(|()| state)
 }
 
 /// Adds to what the browser has. The driver's own way would first log every other session out.
-async fn load(file: &Path, act: &mut Act<'_, Desk>) -> Result<StorageState> {
+async fn load(file: &Path, act: &mut Act<'_, CanBrowse>) -> Result<StorageState> {
     let mut state = read(file)?;
     state.keep_to_rules(act);
     if state.origins.iter().any(|site| !site.indexed_db.is_empty()) {
@@ -111,9 +104,22 @@ async fn load(file: &Path, act: &mut Act<'_, Desk>) -> Result<StorageState> {
     state.origins.retain(|site| !site.local_storage.is_empty());
     act.ensure_tab().await?;
     let context = act.context().await?;
+    for address in state
+        .origins
+        .iter()
+        .map(|site| site.origin.clone())
+        .chain(state.cookies.iter().map(|it| format!("https://{}", it.host())))
+    {
+        act.session.prepare_logins(&address).await?;
+    }
     Cookie::store(&context, &state.cookies).await?;
-    let items = state.origins.iter().map(|site| (&*site.origin, json!(site.local_storage)));
-    Tab::fill_local_storage(&context, items.collect()).await?;
+    let items = |site: &SiteStorage| {
+        let local: Value = site.local_storage.iter().map(|item| (&*item.name, &*item.value)).collect();
+        (site.origin.clone(), json!({"local": local}))
+    };
+    storage::write(&context, state.origins.iter().map(items).collect()).await?;
+    let hosts = state.cookies.iter().map(|cookie| format!("https://{}", cookie.host()));
+    act.session.signed_in_at.extend(hosts);
     Ok(state)
 }
 
@@ -134,7 +140,7 @@ fn read(file: &Path) -> Result<StorageState> {
 }
 
 impl StorageState {
-    fn keep_to_rules(&mut self, act: &mut Act<'_, Desk>) {
+    fn keep_to_rules(&mut self, act: &mut Act<'_, CanBrowse>) {
         let before = self.cookies.len() + self.origins.len();
         self.cookies.retain(|cookie| act.may_touch(cookie));
         self.origins.retain(|site| act.may_touch_site(&site.origin));

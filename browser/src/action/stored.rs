@@ -3,27 +3,28 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use serde_json::Value;
 
-use super::{Action, Console};
+use super::Action;
 
-/// It once had no arguments, and is still written as its name alone when it is given none.
-const CONSOLE: &str = "console";
+/// The commands that stored logs hold as their name alone, which is how they are written with no arguments.
+fn bare_commands() -> [Action; 2] {
+    [Action::Console(Default::default()), Action::Refresh(Default::default())]
+}
 
 impl Serialize for Action {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Action::Console(asked) if *asked == Console::default() => serializer.serialize_str(CONSOLE),
-            // The derived code, which `remote = "Self"` leaves outside the trait.
-            _ => Action::serialize(self, serializer),
+        if bare_commands().contains(self) {
+            return serializer.serialize_str(&self.name());
         }
+        // The derived code, which `remote = "Self"` leaves outside the trait.
+        Action::serialize(self, serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Action {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            name if name == CONSOLE => Ok(Action::Console(Console::default())),
-            other => Action::deserialize(other).map_err(D::Error::custom),
-        }
+        let stored = Value::deserialize(deserializer)?;
+        let bare = bare_commands().into_iter().find(|bare| stored == bare.name());
+        bare.map_or_else(|| Action::deserialize(stored).map_err(D::Error::custom), Ok)
     }
 }
 
@@ -35,8 +36,12 @@ mod tests {
 
     #[test]
     fn console_keeps_its_first_form_until_it_has_arguments() {
-        for stored in [json!("console"), json!({"console": {"level": "error", "clear": true}}), json!("tabs")]
-        {
+        for stored in [
+            json!("console"),
+            json!({"console": {"level": "error", "clear": true}}),
+            json!("refresh"),
+            json!("tabs"),
+        ] {
             let action: Action = serde_json::from_value(stored.clone()).unwrap();
             assert_eq!(json!(action), stored);
         }

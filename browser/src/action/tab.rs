@@ -12,11 +12,11 @@ const LONGEST_LABEL: usize = 64;
 pub(super) struct Tabs;
 
 impl Command<()> for Tabs {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "List the session's tabs";
     const FACTS: Facts = Facts { effect: Explores, needs: Nothing, time: Slow, released: Allowed, like: &[] };
 
-    async fn run(_: &(), act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), act: Act<'_, CanBrowse>) -> Result<Output> {
         let (mut lines, mut data) = (Vec::new(), Vec::new());
         for (number, tab) in (1..).zip(&act.session.tabs) {
             let (title, url) = describe_tab(&act, tab).await;
@@ -37,7 +37,7 @@ impl Command<()> for Tabs {
 }
 
 /// A tab's title and address, from the browser, which knows them even while the page hangs.
-async fn describe_tab(act: &Act<'_, Desk>, tab: &tab::Tab) -> (String, String) {
+async fn describe_tab(act: &Act<'_, CanBrowse>, tab: &tab::Tab) -> (String, String) {
     if act.admit_page(&tab.url()).await.is_err() {
         return (String::new(), "(blocked)".into());
     }
@@ -100,7 +100,7 @@ impl FromStr for TabChoice {
 }
 
 /// The index of the tab that a word chose, or of the current one if there was no word.
-fn index_of(act: &Act<'_, Desk>, choice: Option<Result<TabChoice, &str>>) -> Result<usize> {
+fn index_of(act: &Act<'_, CanBrowse>, choice: Option<Result<TabChoice, &str>>) -> Result<usize> {
     let (session, count) = (&act.session, act.session.tabs.len());
     let number = match choice {
         None => session.position(act.tab()?.id),
@@ -114,7 +114,7 @@ fn index_of(act: &Act<'_, Desk>, choice: Option<Result<TabChoice, &str>>) -> Res
     })
 }
 
-fn label(act: &mut Act<'_, Desk>, name: Option<&str>, of: Option<&str>) -> Result<Output> {
+fn label(act: &mut Act<'_, CanBrowse>, name: Option<&str>, of: Option<&str>) -> Result<Output> {
     let Some(Ok(TabChoice::Named(name))) = name.map(str::parse) else {
         return Err(Error::usage(
             "a label is one word, and no number or command",
@@ -126,11 +126,11 @@ fn label(act: &mut Act<'_, Desk>, name: Option<&str>, of: Option<&str>) -> Resul
 }
 
 impl Command for Tab {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Open, close, label or switch to a tab";
     const FACTS: Facts = Facts { effect: Goes, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
-    async fn run(change: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(change: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         let usage = "Use `tab N`, `tab new URL`, `tab close N` or `tab label NAME --of N`";
         let index = match (&change.choice, change.argument.as_deref(), change.of.as_deref()) {
             (TabChoice::Label, name, of) => return label(&mut act, name, of),

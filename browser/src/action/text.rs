@@ -31,11 +31,11 @@ impl Arguments for Text {
 }
 
 impl Command for Text {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Read the page or a part of it as Markdown, or the text of a PDF";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let pdf = if asked.part.target.is_none() { act.tab()?.pdf_text(act.timeout()).await? } else { None };
         let whole = match pdf {
             Some(text) if text.trim().is_empty() => PDF_WITHOUT_TEXT.into(),

@@ -34,12 +34,12 @@ impl Arguments for Upload {
 }
 
 impl Command for Upload {
-    type Reach = Hands;
+    type Reach = CanInput;
     const ABOUT: &str = "Give files to a file input, or to the chooser that an element opens";
     const FACTS: Facts =
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
-    async fn run(upload: &Self, mut act: Act<'_, Hands>) -> Result<Output> {
+    async fn run(upload: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (frame, input) = match act.hidden_input() {
             Some(hidden) => hidden,
             None => {
@@ -69,7 +69,7 @@ impl Command for Upload {
     }
 }
 
-async fn input_behind(act: &mut Act<'_, Hands>, mut found: Found) -> Result<(Frame, FileInput)> {
+async fn input_behind(act: &mut Act<'_, CanInput>, mut found: Found) -> Result<(Frame, FileInput)> {
     let mut tries = Tries::new();
     loop {
         match found.frame.call("fileInput", (found.claim(),)).await? {
@@ -82,7 +82,7 @@ async fn input_behind(act: &mut Act<'_, Hands>, mut found: Found) -> Result<(Fra
     }
 }
 
-async fn open_chooser(act: &mut Act<'_, Hands>, found: Found) -> Result<(Frame, FileInput)> {
+async fn open_chooser(act: &mut Act<'_, CanInput>, found: Found) -> Result<(Frame, FileInput)> {
     let intercept = async |enabled: bool| {
         found.frame.cdp.send("Page.setInterceptFileChooserDialog", json!({"enabled": enabled})).await
     };

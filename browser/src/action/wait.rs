@@ -27,15 +27,11 @@ const ANSWER_TIME: Duration = Duration::from_secs(6);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[command(subcommand_negates_reqs = true)]
 pub struct Wait {
-    /// How long, such as 2 or 500ms
+    /// How long, such as 2, 500ms or 120s. A bare number from 100 up is milliseconds
     #[arg(required = true, value_parser = parse_duration)]
     pub seconds: Option<Duration>,
     #[command(subcommand)]
     pub until: Option<Until>,
-    /// An agent gave a bare number too large to be seconds, and it was taken as milliseconds.
-    #[arg(skip)]
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub lacked_unit: bool,
 }
 
 impl Arguments for Wait {
@@ -87,7 +83,7 @@ pub enum Until {
 }
 
 impl Command for Wait {
-    type Reach = Eyes;
+    type Reach = CanRead;
     const ABOUT: &str = "Wait some seconds, or for text, a selector, a URL or an idle network";
     const FACTS: Facts =
         Facts { effect: Reads, needs: LivePage, time: Waits(None), released: Allowed, like: &[] };
@@ -97,13 +93,10 @@ impl Command for Wait {
         Facts { needs, time: Waits(wait.seconds), ..Self::FACTS }
     }
 
-    async fn run(wait: &Self, mut act: Act<'_, Eyes>) -> Result<Output> {
+    async fn run(wait: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         act.expect_change();
         let Some(until) = &wait.until else {
             let time = wait.seconds.unwrap_or_default();
-            if wait.lacked_unit {
-                act.note(format!("note: waited {0} ms, not seconds; write {0}ms or {0}s", time.as_millis()));
-            }
             tokio::time::sleep(time).await;
             return Ok(Output::DONE);
         };
@@ -126,7 +119,8 @@ impl Command for Wait {
     }
 }
 
-async fn wait_for_download(act: &mut Act<'_, Eyes>, file: Option<&Path>) -> Result<Output> {
+async fn wait_for_download(act: &mut Act<'_, CanRead>, file: Option<&Path>) -> Result<Output> {
+    super::download::admit(act.origin())?;
     let patience = act.timeout().unwrap_or(DOWNLOAD_TIME);
     let Some(path) = act.await_download(file, patience).await? else {
         let what = format!("{NO_DOWNLOAD} after {} s", patience.as_secs_f32());
@@ -139,7 +133,7 @@ async fn wait_for_download(act: &mut Act<'_, Eyes>, file: Option<&Path>) -> Resu
     Ok(Output::text(saved_line(&path), Data::File { path }))
 }
 
-async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
+async fn has_come(act: &mut Act<'_, CanRead>, until: &Until) -> Result<bool> {
     Ok(match until {
         Until::Text { words, gone } => act.page().await?.shows(&words.join(" ")) != *gone,
         Until::Selector { selector, gone } => shows_match(act, selector).await? != *gone,
@@ -173,7 +167,7 @@ async fn has_come(act: &mut Act<'_, Eyes>, until: &Until) -> Result<bool> {
     })
 }
 
-async fn shows_match(act: &mut Act<'_, Eyes>, selector: &str) -> Result<bool> {
+async fn shows_match(act: &mut Act<'_, CanRead>, selector: &str) -> Result<bool> {
     let css = Target::css(selector);
     match selector.parse() {
         // `button[disabled]` is CSS and `button[Save]` a name, and nothing in their form tells which.

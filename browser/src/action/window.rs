@@ -6,12 +6,12 @@ use crate::{setup::Size, stage::window};
 pub(super) struct Windows;
 
 impl Command<()> for Windows {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "List windows and their owners";
     const FACTS: Facts =
         Facts { effect: Explores, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::list(&mut act).await
     }
 }
@@ -19,11 +19,11 @@ impl Command<()> for Windows {
 pub(super) struct Focus;
 
 impl Command<()> for Focus {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Bring the session's window to the front";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::focus(&mut act).await
     }
 }
@@ -31,11 +31,11 @@ impl Command<()> for Focus {
 pub(super) struct Release;
 
 impl Command<()> for Release {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Leave the window to the person at the screen";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::release(&mut act).await
     }
 }
@@ -43,11 +43,11 @@ impl Command<()> for Release {
 pub(super) struct Hide;
 
 impl Command<()> for Hide {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Take the window off the screen, keeping its page";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::hide(&mut act).await
     }
 }
@@ -55,11 +55,11 @@ impl Command<()> for Hide {
 pub(super) struct Close;
 
 impl Command<()> for Close {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Close the session's window and forget its refs";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::close(&mut act).await
     }
 }
@@ -81,11 +81,11 @@ impl Arguments for Resize {
 }
 
 impl Command for Resize {
-    type Reach = Desk;
+    type Reach = CanBrowse;
     const ABOUT: &str = "Set the size of the page's viewport, also before the first `open`";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
-    async fn run(size: &Self, mut act: Act<'_, Desk>) -> Result<Output> {
+    async fn run(size: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         if act.ensure_tab().await? {
             act.admit_page(&act.tab()?.url()).await?;
             act.expect_change();

@@ -116,8 +116,8 @@ mod tests {
     #[test]
     fn domains_narrow_a_rule_where_the_site_is_known() {
         let rule = "{ action = 'refresh', domains = ['*.bank.example'] }";
-        assert!(applies(rule, &Action::Refresh, "https://my.bank.example/pay"));
-        assert!(applies(rule, &Action::Refresh, "about:srcdoc"));
-        assert!(!applies(rule, &Action::Refresh, "https://shop.example/"));
+        assert!(applies(rule, &Action::Refresh(Default::default()), "https://my.bank.example/pay"));
+        assert!(applies(rule, &Action::Refresh(Default::default()), "about:srcdoc"));
+        assert!(!applies(rule, &Action::Refresh(Default::default()), "https://shop.example/"));
     }
 }

@@ -89,6 +89,10 @@ impl<'de> Deserialize<'de> for Domain {
 }
 
 impl Domain {
+    /// Whether it covers `place` by name, and not by a wildcard.
+    pub fn names(&self, place: &Place) -> bool {
+        matches!(self.hosts, Hosts::One(_)) && self.covers(place)
+    }
     pub fn parse(written: &str) -> Option<Self> {
         let (host, port) = match written.rsplit_once(':').filter(|_| !written.ends_with(']')) {
             Some((host, port)) => (host, Some(port.parse().ok()?)),

@@ -39,6 +39,8 @@ fn shared<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Re
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BrowserSettings {
     pub ignore_https_errors: bool,
+    /// Whether Chromium runs in its sandbox, as it does if this is not set.
+    pub sandbox: Option<bool>,
     pub proxy: Option<Proxy>,
     pub proxy_bypass: Vec<Domain>,
     pub http_credentials: Vec<SiteLogin>,
@@ -55,6 +57,10 @@ pub struct Policy {
     pub(crate) upload_roots: Vec<Folder>,
     /// Whether an agent's tool may use `cookies` and `state`.
     pub(crate) expose_logins: bool,
+    /// Whether all sessions work in one profile, so that a sign-in by one reaches the others.
+    pub share_logins: bool,
+    /// Whether an agent may read the clipboard of a browser that is on somebody's screen.
+    pub(crate) expose_clipboard: bool,
 }
 
 impl Default for Policy {
@@ -67,6 +73,8 @@ impl Default for Policy {
             allow_remote_evaluate: true,
             upload_roots: Vec::new(),
             expose_logins: false,
+            share_logins: false,
+            expose_clipboard: false,
         }
     }
 }

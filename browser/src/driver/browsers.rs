@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fs,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -20,7 +20,7 @@ use tokio::{
 use super::{
     Cdp, Link, Scripts, Transfers, guid, launch, launch::Started, objects::PageObject, requests::Requests,
 };
-use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Warden, setup::Extract};
+use crate::{Browser, Code, Endpoint, Error, Home, Result, platform, policy::Enforcer, setup::Extract};
 
 const CLOSE_TIME: Duration = Duration::from_secs(10);
 
@@ -28,7 +28,7 @@ type Slot = Arc<Mutex<Option<Arc<Instance>>>>;
 
 pub(crate) struct Browsers {
     home: Home,
-    warden: Arc<Warden>,
+    enforcer: Arc<Enforcer>,
     extract: OnceCell<Arc<Extract>>,
     scripts: OnceCell<Arc<Scripts>>,
     driver: Mutex<Option<(Arc<Link>, Child)>>,
@@ -40,19 +40,19 @@ pub(crate) struct Instance {
     pub link: Arc<Link>,
     pub scripts: Arc<Scripts>,
     pub extract: Arc<Extract>,
-    pub warden: Arc<Warden>,
+    pub enforcer: Arc<Enforcer>,
     pub endpoint: Endpoint,
     pub headed: bool,
     /// Someone else works in this browser too, and its settings are theirs.
     pub is_guest: bool,
-    /// It was to run in Chromium's sandbox, and this machine allows none.
-    pub lacks_sandbox: bool,
     /// The downloads of a browser that eref has attached to.
     pub transfers: Option<Transfers>,
     browser: String,
     /// The context with the stored logins.
     profile: String,
-    /// The contexts that were made for isolated sessions.
+    /// Lives while a session works in the profile and keeps others out of it.
+    lease: parking_lot::Mutex<Weak<()>>,
+    /// The contexts that were made for single sessions.
     isolated: parking_lot::Mutex<Vec<String>>,
     switches: Vec<String>,
     has_first_window: AtomicBool,
@@ -68,9 +68,9 @@ pub(crate) struct Context {
 }
 
 impl Browsers {
-    pub fn new(home: Home, warden: Arc<Warden>) -> Self {
+    pub fn new(home: Home, enforcer: Arc<Enforcer>) -> Self {
         let (extract, scripts, driver, slots) = Default::default();
-        Self { home, warden, extract, scripts, driver, slots }
+        Self { home, enforcer, extract, scripts, driver, slots }
     }
 
     pub async fn instance(self: &Arc<Self>, choice: &Browser, as_guest: bool) -> Result<Arc<Instance>> {
@@ -99,7 +99,7 @@ impl Browsers {
             running.check_may_show(&[])?;
             return Ok(false);
         }
-        Ok(running.switches == self.warden.launch_args()?)
+        Ok(running.switches == self.enforcer.launch_args()?)
     }
 
     async fn start(&self, choice: &Browser, as_guest: bool) -> Result<Instance> {
@@ -108,13 +108,15 @@ impl Browsers {
             launch::blocking(move || Extract::of(&driver).map(Arc::new)).await
         };
         let extract = || self.extract.get_or_try_init(load);
-        let switches = if choice.endpoint == Endpoint::Own { self.warden.launch_args()? } else { Vec::new() };
+        let switches =
+            if choice.endpoint == Endpoint::Own { self.enforcer.launch_args()? } else { Vec::new() };
         let is_guest = as_guest || matches!(choice.endpoint, Endpoint::Extension(_));
-        let (Started { browser, profile, lacks_sandbox }, link) = match &choice.endpoint {
+        let (Started { browser, profile }, link) = match &choice.endpoint {
             Endpoint::Own => {
                 choice.headed.then(require_display).transpose()?;
                 let (extract, link) = tokio::try_join!(extract(), self.driver())?;
                 let switches = [&switches[..], &[keep_session_cookies(&self.home)?]].concat();
+                launch::unlock_profile(&self.home)?;
                 (launch::launch(&link, &self.home, extract, choice.headed, &switches).await?, link)
             }
             Endpoint::Cdp(address) | Endpoint::Extension(address) => {
@@ -124,7 +126,7 @@ impl Browsers {
             Endpoint::PlaywrightServer(address) => {
                 let (_, (link, browser)) = tokio::try_join!(extract(), launch::connect_to_server(address))?;
                 let context = link.call(&browser, "newContext", launch::viewport(false)).await?;
-                (Started { browser, profile: guid(&context["context"]), lacks_sandbox: false }, link)
+                (Started { browser, profile: guid(&context["context"]) }, link)
             }
         };
         let extract = extract().await?.clone();
@@ -143,7 +145,7 @@ impl Browsers {
             transfers,
             link,
             scripts: scripts.clone(),
-            warden: self.warden.clone(),
+            enforcer: self.enforcer.clone(),
             endpoint: choice.endpoint.clone(),
             headed: choice.headed,
             is_guest,
@@ -155,7 +157,7 @@ impl Browsers {
             session: OnceCell::new(),
             requests: Arc::default(),
             extract,
-            lacks_sandbox,
+            lease: Default::default(),
         })
     }
 
@@ -221,6 +223,23 @@ impl Instance {
     pub fn is_alive(&self) -> bool {
         let open = &self.link.objects().open;
         !self.link.is_closed() && open.contains(&self.browser) && open.contains(&self.profile)
+    }
+
+    /// `None` while another session has the profile.
+    pub fn lease_profile(&self) -> Option<Arc<()>> {
+        let mut held = self.lease.lock();
+        let lease = (held.strong_count() == 0).then(|| Arc::new(()))?;
+        *held = Arc::downgrade(&lease);
+        Some(lease)
+    }
+
+    /// Whether it runs on somebody's screen, and so has that desktop's clipboard.
+    pub async fn has_desktop(&self) -> Result<bool> {
+        if self.endpoint == Endpoint::Own {
+            return Ok(self.headed);
+        }
+        let version = self.cdp().await?.send("Browser.getVersion", json!({})).await?;
+        Ok(!super::string(&version["userAgent"]).contains("Headless"))
     }
 
     /// True once: for whoever gets the blank window that the browser starts with.

@@ -29,7 +29,8 @@ pub(crate) struct Transfer {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum State {
     Running,
-    Failed,
+    /// With the size that it was to have, or 0.
+    Failed(u64),
     /// The path is one on the browser's machine.
     Saved {
         path: PathBuf,
@@ -111,7 +112,7 @@ impl Heard {
                         path: string(&params["filePath"]).into(),
                         bytes: params["receivedBytes"].as_f64().unwrap_or_default() as u64,
                     },
-                    false => State::Failed,
+                    false => State::Failed(params["totalBytes"].as_f64().unwrap_or_default() as u64),
                 };
                 for (_, sender) in self.running.extract_if(.., |(running, _)| *running == id) {
                     sender.send_replace(state.clone());

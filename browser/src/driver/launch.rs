@@ -7,11 +7,13 @@ use playwright_rs::server::transport::{PipeTransport, WebSocketTransport};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 
-use super::{Link, guid, link::NO_SANDBOX};
+use super::{Link, guid};
 use crate::{Code, Error, Home, Result, home, platform, setup, setup::Extract};
 
 const CONNECT_MS: u64 = 30_000;
 const LAUNCH_MS: u64 = 60_000;
+/// A tab with an open dialog or an endless loop answers nobody. It can still be taken up later.
+const OTHER_TABS_MS: u64 = 500;
 
 /// Features that call home, search the local network, share a process among tabs, or slow a start.
 const UNWANTED_FEATURES: &str = "AutofillServerCommunication,Translate,DialMediaRouteProvider,\
@@ -69,14 +71,22 @@ pub(super) fn viewport(headed: bool) -> Value {
 pub(super) struct Started {
     pub browser: String,
     pub profile: String,
-    /// It was to run in Chromium's sandbox, and this machine allows none.
-    pub lacks_sandbox: bool,
 }
 
 impl Started {
     pub fn new(browser: &Value, profile: &Value) -> Self {
-        Self { browser: guid(browser), profile: guid(profile), lacks_sandbox: false }
+        Self { browser: guid(browser), profile: guid(profile) }
     }
+}
+
+/// Chromium refuses a profile that is locked under another host name, as it is in a rebuilt container. Only one
+/// eref at a time has a home, so a lock whose socket is gone is nobody's.
+pub(super) fn unlock_profile(home: &Home) -> Result<()> {
+    let profile = home.folder("profile")?;
+    if !profile.join("SingletonSocket").exists() {
+        let _ = std::fs::remove_file(profile.join("SingletonLock"));
+    }
+    Ok(())
 }
 
 pub(super) async fn launch(
@@ -109,31 +119,28 @@ pub(super) async fn launch(
     let chromium = guid(&link.objects().root["chromium"]);
     let mut failure = None;
     // Chromium refuses to run as root in a sandbox.
-    let (wants_sandbox, mut lacks_sandbox) = (!platform::is_root(), false);
+    options["chromiumSandbox"] =
+        json!(!platform::is_root() && !switches.iter().any(|it| it == "--no-sandbox"));
     // A browser that was just killed holds its profile for a moment.
     for pause in [0, 300, 2000] {
         tokio::time::sleep(Duration::from_millis(pause)).await;
-        options["chromiumSandbox"] = json!(wants_sandbox && !lacks_sandbox);
         match link.call(&chromium, "launchPersistentContext", options.clone()).await {
-            Ok(new) => {
-                return Ok(Started { lacks_sandbox, ..Started::new(&new["browser"], &new["context"]) });
+            Ok(new) => return Ok(Started::new(&new["browser"], &new["context"])),
+            Err(error) if matches!(error.code, Code::BrowserCrashed | Code::SetupIncomplete) => {
+                return Err(error);
             }
-            Err(error) if error.code == Code::BrowserCrashed => return Err(error),
-            Err(error) => {
-                lacks_sandbox |= error.message == NO_SANDBOX;
-                failure = Some(error.message);
-            }
+            Err(error) => failure = Some(error.message),
         }
     }
     let what = format!("{} does not start: {}", executable.display(), failure.unwrap_or_default());
     Err(Error::new(Code::BrowserFailed, what, "Run `eref doctor`, or set EREF_BROWSER to another Chromium"))
 }
 
-/// With `as_guest`, the browser's download folder and other settings stay as its owner has them.
+/// The browser's download folder and other settings stay as its owner has them.
 pub(super) async fn attach(link: &Link, address: &str) -> Result<Started> {
     let chromium = guid(&link.objects().root["chromium"]);
     // Playwright's defaults would send every tab's downloads to a folder of its own.
-    let mut options = json!({"endpointURL": address, "noDefaults": true, "timeout": CONNECT_MS});
+    let mut options = json!({"endpointURL": address, "noDefaults": true, "timeout": CONNECT_MS, "maxPageAttachTime": OTHER_TABS_MS});
     // Playwright would drop a login in the address between asking for the WebSocket and opening it.
     if let Some(url) = url::Url::parse(address).ok().filter(|url| !url.username().is_empty()) {
         let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());

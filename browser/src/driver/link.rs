@@ -166,9 +166,7 @@ pub(crate) fn crashed(what: &str) -> Error {
     Error::new(Code::BrowserCrashed, what, "Run `open URL` to start again")
 }
 
-/// The message of a launch that failed for want of a sandbox.
-pub(super) const NO_SANDBOX: &str = "this machine allows Chromium no sandbox";
-/// How the driver and Chromium say so.
+/// How the driver and Chromium say that a launch failed for want of a sandbox.
 const SANDBOX_FAILURES: [&str; 5] = [
     "Chromium sandboxing failed",
     "No usable sandbox",
@@ -190,7 +188,8 @@ fn classify(error: playwright_rs::Error) -> Error {
     if has(&["Target crashed", "Page crashed"]) {
         crashed("the tab crashed")
     } else if SANDBOX_FAILURES.iter().any(|words| message.contains(words)) {
-        Error::new(Code::BrowserFailed, NO_SANDBOX, "Run `eref doctor`")
+        let hint = "Allow user namespaces; or, for trusted sites only, set sandbox = false under [browser] in config.toml";
+        Error::new(Code::SetupIncomplete, "this machine allows Chromium no sandbox", hint)
     } else if has(&["Unknown key"]) {
         Error::usage(
             first_line.trim().replace("Unknown key:", "there is no key"),

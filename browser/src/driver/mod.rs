@@ -14,7 +14,7 @@ mod requests;
 mod scripts;
 
 pub(crate) use self::{
-    browsers::{Browsers, Context},
+    browsers::{Browsers, Context, Instance},
     cdp::Cdp,
     downloads::{State as TransferState, Transfer, Transfers},
     link::{Link, crashed},

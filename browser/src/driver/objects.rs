@@ -44,6 +44,7 @@ pub(crate) struct Dialog {
 
 pub(crate) struct Download {
     pub artifact: String,
+    pub url: String,
     pub name: String,
 }
 
@@ -85,6 +86,7 @@ impl Objects {
                     "frameDetached" => drop(page.frames.remove(&guid(&params["frame"]))),
                     "download" if page.claimed => page.downloads.push(Download {
                         artifact: guid(&params["artifact"]),
+                        url: string(&params["url"]),
                         name: string(&params["suggestedFilename"]),
                     }),
                     _ => {}

@@ -16,7 +16,7 @@ use super::{Cdp, browsers::Instance, string};
 use crate::{
     Endpoint, Result,
     config::{Credentials, SiteLogin},
-    policy::Warden,
+    policy::Enforcer,
 };
 
 /// More than can be open at once.
@@ -69,7 +69,7 @@ impl Instance {
         let mut patterns = self.requests.patterns.lock().await;
         let answerer = Answerer {
             requests: self.requests.clone(),
-            warden: self.warden.clone(),
+            enforcer: self.enforcer.clone(),
             uses_settings: self.endpoint == Endpoint::Own,
         };
         let wanted = answerer.patterns();
@@ -92,7 +92,7 @@ impl Instance {
 
 struct Answerer {
     requests: Arc<Requests>,
-    warden: Arc<Warden>,
+    enforcer: Arc<Enforcer>,
     /// `[browser]` in `config.toml` speaks only of the browser that eref launches.
     uses_settings: bool,
 }
@@ -103,7 +103,7 @@ impl Answerer {
         let mut visits = self.requests.visits.lock();
         visits.retain(|visit| visit.strong_count() > 0);
         let given = visits.iter().rev().filter_map(Weak::upgrade).map(Arc::unwrap_or_clone);
-        let configured = if self.uses_settings { self.warden.site_logins() } else { Vec::new() };
+        let configured = if self.uses_settings { self.enforcer.site_logins() } else { Vec::new() };
         given.chain(configured).collect()
     }
 
@@ -112,7 +112,7 @@ impl Answerer {
             return vec![json!({})];
         }
         // Once a page has logged in to the proxy, the browser does so by itself for all that follows.
-        let pages = (self.uses_settings && self.warden.proxy_login().is_some())
+        let pages = (self.uses_settings && self.enforcer.proxy_login().is_some())
             .then(|| json!({"resourceType": "Document"}));
         let sites = self.logins().into_iter().map(|site| json!({"urlPattern": format!("{}/*", site.origin)}));
         sites.chain(pages).collect()
@@ -122,7 +122,7 @@ impl Answerer {
         match event {
             "Fetch.requestPaused" => {
                 let allowed = !self.requests.wants_all.load(Ordering::SeqCst)
-                    || self.warden.admit_url(&string(&paused["request"]["url"])).is_ok();
+                    || self.enforcer.admit_url(&string(&paused["request"]["url"])).is_ok();
                 let (session, paused) = (session.clone(), paused.clone());
                 tokio::spawn(async move { session.release(&paused, allowed).await });
             }
@@ -146,7 +146,7 @@ impl Answerer {
         let challenge = &paused["authChallenge"];
         let (asker, is_proxy) = (string(&challenge["origin"]), challenge["source"] == "Proxy");
         let known = match is_proxy {
-            true => self.warden.proxy_login().into_iter().filter(|_| self.uses_settings).collect(),
+            true => self.enforcer.proxy_login().into_iter().filter(|_| self.uses_settings).collect(),
             false => self.logins(),
         };
         let login = known.into_iter().find(|login| login.origin == asker)?;

@@ -57,6 +57,7 @@ const MODULES: [&str; 48] = [
 pub(crate) enum MainWorld {
     Listeners,
     Pdf,
+    Storage,
     Timers,
     Value,
 }
@@ -84,6 +85,7 @@ impl Scripts {
         let source = in_one_scope(match script {
             MainWorld::Listeners => include_str!("../page/main-world/listeners.js"),
             MainWorld::Pdf => include_str!("../page/main-world/pdf.js"),
+            MainWorld::Storage => include_str!("../page/main-world/storage.js"),
             MainWorld::Timers => include_str!("../page/main-world/timers.js"),
             MainWorld::Value => include_str!("../page/main-world/value.js"),
         });

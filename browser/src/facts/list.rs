@@ -10,7 +10,7 @@ macro_rules! commands {
                 "navigate" | "goto" => Navigate(Navigate) in go,
                 "back" => Back in history,
                 "forward" => Forward in history,
-                "refresh" | "reload" => Refresh in history,
+                "refresh" | "reload" => Refresh(Refresh) in history,
                 "tabs" => Tabs in tab,
                 "tab" => Tab(Tab) in tab,
             }

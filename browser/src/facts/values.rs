@@ -9,11 +9,15 @@ use serde::{Deserialize, Serialize};
 const SMALLEST_BUDGET: usize = 200;
 const LONGEST_WAIT_SECONDS: f64 = 3600.0;
 
-/// Reads `5`, `1.5s`, `500ms` or `2m`. A bare number is in seconds.
+/// Other browser tools count in milliseconds, and nobody means to wait 100 seconds without saying so.
+const BARE_MILLISECONDS_FROM: f64 = 100.0;
+
+/// Reads `5`, `1.5s`, `500ms` or `2m`.
 pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let scale = match unit {
         "ms" => 0.001,
+        "" if number.parse().is_ok_and(|number: f64| number >= BARE_MILLISECONDS_FROM) => 0.001,
         "" | "s" => 1.0,
         "m" => 60.0,
         _ => f64::NAN,
@@ -49,4 +53,13 @@ pub enum Modifier {
     #[value(alias = "option")]
     Alt,
     Shift,
+}
+
+/// Reads the time in an environment variable, where a bare number is seconds.
+pub fn parse_setting(text: &str) -> Result<Duration, &'static str> {
+    if text.ends_with(char::is_alphabetic) {
+        parse_duration(text)
+    } else {
+        parse_duration(&format!("{text}s"))
+    }
 }

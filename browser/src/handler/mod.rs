@@ -7,8 +7,8 @@ use std::sync::Arc;
 use self::reply::{Account, Done, Failure};
 use crate::{
     Action, Code, Draft, Error, Host, Options, Request, Result,
-    action::{Answer, Dialog, Navigate, Open},
-    caller::Arbiter,
+    action::{Answer, Dialog, Navigate, Open, Tab, TabChoice},
+    caller::Questions,
     policy,
     session::Session,
     stage::{Batch, Output, Progress, Run, Shared},
@@ -20,18 +20,18 @@ pub(crate) async fn run(
     host: &Arc<dyn Host>,
     session: &mut Session,
 ) -> Draft {
-    let arbiter: Arc<dyn Arbiter> = Arc::new(host.clone());
+    let questions: Arc<dyn Questions> = Arc::new(host.clone());
     let (mut batch, mut options) = (Batch::default(), &Options::default());
     let mut account = Account { request, done: Vec::new(), failure: None };
     for step in &request.steps {
         options = &step.options;
-        if let Some(time) = options.timeout.filter(|_| options.timeout_lacked_unit) {
-            session.news.push(format!("note: took --timeout as milliseconds; write {}ms", time.as_millis()));
-        }
         let progress = Progress::default();
-        let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
-        match take_step_with_answer(run, &step.action, &**host, &progress).await {
-            Ok(output) => account.done.push(Done { step, output, news: std::mem::take(&mut session.news) }),
+        let mut run = Run::new(shared, request.caller(), &questions, session, &mut batch, options, &progress);
+        match take_step_with_answer(run.lend(), &step.action, &**host, &progress).await {
+            Ok(output) => {
+                let alerts = if request.steps.len() > 1 { run.raised_alerts().await } else { Vec::new() };
+                account.done.push(Done { step, output, news: std::mem::take(&mut session.news), alerts });
+            }
             Err(error) => {
                 let error = policy::tell(&request.origin, error);
                 account.failure = Some(Failure { step, error, has_acted: progress.has_acted() });
@@ -39,8 +39,14 @@ pub(crate) async fn run(
             }
         }
     }
+    if let Err(error @ Error { code: Code::FileFailed, .. }) = session.save_logins(false).await {
+        session.news.push(format!(
+            "note: the logins were not saved: {}",
+            policy::tell(&request.origin, error).message
+        ));
+    }
     let progress = Progress::default();
-    let run = Run::new(shared, request.caller(), &arbiter, session, &mut batch, options, &progress);
+    let run = Run::new(shared, request.caller(), &questions, session, &mut batch, options, &progress);
     account.reply(run).await
 }
 
@@ -99,7 +105,8 @@ async fn pass_stages(mut run: Run<'_>, mut action: Action, host: &dyn Host) -> R
     let admitted = run.lend().admit(&mut action).await?;
     host.admit(&action, admitted.tab())?;
     let mut approved = admitted.resolve().await?.approve().await?;
-    let (tab, mark) = approved.prepare_for_host().await?.unzip();
+    let in_new_tab = matches!(action, Action::Tab(Tab { choice: TabChoice::New, of: None, .. }));
+    let (tab, mark) = approved.prepare_for_host(&mut action, in_new_tab).await?.unzip();
     match host.perform(&action, tab.as_deref()).await? {
         None => {
             let output = action.run(approved).await?;

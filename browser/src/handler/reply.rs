@@ -20,6 +20,8 @@ pub(super) struct Done<'a> {
     pub step: &'a Step,
     pub output: Output,
     pub news: Vec<String>,
+    /// The alerts and validation errors that it raised.
+    pub alerts: Vec<String>,
 }
 
 pub(super) struct Failure<'a> {
@@ -39,6 +41,10 @@ impl Account<'_> {
         if run.is_still_loading() {
             lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
         }
+        let raised = (1..)
+            .zip(&self.done)
+            .flat_map(|(number, done)| done.alerts.iter().map(move |it| (number, it.clone())));
+        let (raised, said_so_far) = (raised.collect::<Vec<_>>(), lines.len());
         let error = self.failure.map(|failure| failure.error);
         let (mut data, images): (Vec<_>, Vec<_>) =
             self.done.into_iter().map(|done| (done.output.data, done.output.image)).unzip();
@@ -63,6 +69,13 @@ impl Account<'_> {
             }
             None => {}
         }
+        let is_untold = |(_, alert): &(usize, String)| !lines.iter().any(|line| line.contains(alert));
+        let untold: Vec<_> = raised
+            .into_iter()
+            .filter(is_untold)
+            .map(|(number, it)| format!("after step {number}: ! {it}"))
+            .collect();
+        lines.splice(said_so_far..said_so_far, untold);
         lines.retain(|line| !line.is_empty());
         let text = lines.join("\n");
         if text.len() > limits::REPLY_BYTES {
@@ -82,6 +95,7 @@ impl Account<'_> {
             images: images.into_iter().flatten().collect(),
             tab: tab.map(|tab| tab.target.clone()),
             url: tab.map(|tab| tab.url()),
+            has_own_logins: tab.is_some_and(|tab| tab.context.is_isolated()),
             lacks_result,
             ..Reply::default()
         })
@@ -115,7 +129,7 @@ impl Account<'_> {
         };
         // A snapshot that is the only read opens with the page's first line, which is label enough.
         let is_lone_snapshot = reads.len() == 1 && first_line.is_some() && lines.is_empty();
-        for (number, Done { step, output, news }) in (1..).zip(&self.done) {
+        for (number, Done { step, output, news, .. }) in (1..).zip(&self.done) {
             if output.text.is_some() && self.is_batch() && !is_lone_snapshot {
                 lines.push(format!("step {number} {}:", in_short(&step.action)));
             }

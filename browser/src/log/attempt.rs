@@ -12,11 +12,15 @@ pub(crate) struct Attempt<'a> {
     pub url: Option<&'a str>,
     /// In the order of the action's operands; empty until they are resolved.
     pub subjects: &'a [Subject],
+    /// It is its session's first.
+    pub opens_session: bool,
+    /// The page may have got its input.
+    pub has_acted: bool,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(caller: Caller<'a>, action: &'a dyn Declared, options: &'a Options) -> Self {
-        Self { caller, action, options, url: None, subjects: &[] }
+        Self { caller, action, options, url: None, subjects: &[], opens_session: false, has_acted: false }
     }
 }
 

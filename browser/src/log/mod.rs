@@ -42,6 +42,9 @@ pub struct Entry {
     /// Whether part of a very long step is left out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub clipped: bool,
+    /// Whether the session began with it: at first, or after a restart or the idle limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub opens_session: bool,
     pub error: Option<Failure>,
     pub milliseconds: u64,
 }
@@ -95,4 +98,7 @@ pub struct Durable {
 pub struct Failure {
     pub code: Code,
     pub message: String,
+    /// Whether input had been sent by then, so that the site may have got it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_have_acted: bool,
 }

@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     Error, Home, Origin, Result,
-    facts::{Declared, Operand},
+    facts::{Declared, Effect, Operand},
     limits,
 };
 
 /// The longest value that is logged whole.
-const VALUE_BYTES: usize = 16 << 10;
+const VALUE_BYTES: usize = 64 << 10;
 /// A part of a page is named by all of its text, which does not belong in the log.
 const NAME_BYTES: usize = 400;
 const LIST_ITEMS: usize = 200;
@@ -113,7 +113,8 @@ impl Recorder {
             let message =
                 if hides_entry { without_quoted_value(&error.message) } else { error.message.clone() };
             let message = masker.url(&clip(message, URL_BYTES));
-            Failure { code: error.code, message: masker.known(&message) }
+            let may_have_acted = attempt.has_acted && attempt.action.facts().effect != Effect::Goes;
+            Failure { code: error.code, message: masker.known(&message), may_have_acted }
         });
         let elements =
             attempt.subjects.iter().filter(|subject| subject.is_element()).cloned().map(|subject| Element {
@@ -134,6 +135,7 @@ impl Recorder {
             template: template.filter(|_| error.is_none()),
             elements: elements.collect(),
             clipped,
+            opens_session: attempt.opens_session,
             error,
             milliseconds: took.as_millis().try_into().unwrap_or(u64::MAX),
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use eref_snapshots::text;
 use url::{Host, Url};
 
-use super::domains::Place;
+use super::{domains::Place, machine};
 use crate::{
     Code, Error, Origin, Result,
     config::{Policy, expand_tilde, runs_script},
@@ -122,6 +122,16 @@ impl Policy {
                 Ok(url) if is_web_content(&url) => {}
                 Ok(url) if url.scheme() == "file" => return Err(not_for_agents("local files")),
                 _ => return Err(not_for_agents("the browser's own pages and other programs' links")),
+            }
+            let is_listed = |place: &Place| self.allow_domains.iter().any(|rule| rule.names(place));
+            let place = Url::parse(url).ok().and_then(|url| Place::of(&url));
+            if let Some(place) = place.filter(|place| machine::is_metadata(&place.host) && !is_listed(place))
+            {
+                let what = format!(
+                    "{} is a link-local or cloud metadata address, which is closed to agents",
+                    place.host
+                );
+                return Err(Error::new(Code::PolicyBlocked, what, "The user can name it in allow_domains"));
             }
         }
         self.admit_url(url)

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::approvals::{self, Approval, State};
 use crate::{
     Code, Error, Home, Origin, Result, Target,
-    caller::Arbiter,
+    caller::Questions,
     facts::{Declared, On, Operand},
     limits,
     log::Attempt,
@@ -34,7 +34,7 @@ impl Consent {
         &self,
         attempt: &Attempt<'_>,
         question: String,
-        host: &dyn Arbiter,
+        host: &dyn Questions,
         home: &Home,
     ) -> Result<bool> {
         let denied = |why: &str| {

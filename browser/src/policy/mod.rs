@@ -6,6 +6,7 @@ mod consent;
 mod domains;
 mod files;
 mod gate;
+mod machine;
 mod rules;
 mod sizes;
 mod socks;
@@ -18,17 +19,18 @@ use std::{sync::Arc, time::Duration};
 use once_cell::sync::OnceCell;
 use url::Url;
 
+pub(crate) use self::machine::METADATA_PATTERNS;
 use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
 use crate::{
     Code, Error, Home, Origin, Result,
-    caller::{Arbiter, Caller},
+    caller::{Caller, Questions},
     config::SiteLogin,
     facts::{Declared, Effect, Operand},
     log::{Attempt, Recorder},
 };
 
 /// Applies the policy of one home as it stands at each call. While it is broken, everything is refused.
-pub(crate) struct Warden {
+pub(crate) struct Enforcer {
     home: Home,
     rules: Arc<Rules>,
     consent: Consent,
@@ -36,7 +38,7 @@ pub(crate) struct Warden {
     gate: OnceCell<Gate>,
 }
 
-impl Warden {
+impl Enforcer {
     pub fn new(home: Home) -> Self {
         Self {
             rules: Arc::new(Rules::new(home.config_file())),
@@ -57,7 +59,8 @@ impl Warden {
     }
 
     /// Checks a step before anything is resolved, and makes its addresses and paths absolute.
-    pub fn admit(&self, origin: &Origin, action: &mut dyn Declared) -> Result<()> {
+    pub fn admit(&self, caller: Caller, action: &mut dyn Declared) -> Result<()> {
+        let Caller { origin, owner, .. } = caller;
         let policy = self.recorder.caught_up().and_then(|()| self.rules.current());
         let policy = policy.map_err(|error| tell(origin, error))?;
         let effect = action.facts().effect;
@@ -85,12 +88,11 @@ impl Warden {
                 Operand::Script(_) => policy.admit_script(origin)?,
                 // What an agent has saved, it may load again.
                 Operand::ReadFile(file) if effect == Effect::TouchesLogins => {
-                    let saved =
-                        files::admit_output(file, origin, &self.home).ok().filter(|file| file.is_file());
-                    *file = saved.map_or_else(|| policy.admit_upload(file, origin, &self.home), Ok)?;
+                    let saved = files::find_saved(file, origin, &self.home, owner);
+                    *file = saved.map_or_else(|| policy.admit_upload(file, origin, &self.home, owner), Ok)?;
                 }
-                Operand::ReadFile(file) => *file = policy.admit_upload(file, origin, &self.home)?,
-                Operand::WrittenFile(file) => *file = files::admit_output(file, origin, &self.home)?,
+                Operand::ReadFile(file) => *file = policy.admit_upload(file, origin, &self.home, owner)?,
+                Operand::WrittenFile(file) => *file = files::admit_output(file, origin, &self.home, owner)?,
                 _ => {}
             }
         }
@@ -98,14 +100,14 @@ impl Warden {
     }
 
     /// Gets a person's approval if the policy wants one. True if that took time, in which the page may have changed.
-    pub async fn confirm(&self, attempt: &Attempt<'_>, host: &dyn Arbiter) -> Result<bool> {
+    pub async fn confirm(&self, attempt: &Attempt<'_>, host: &dyn Questions) -> Result<bool> {
         let origin = attempt.caller.origin;
         let policy = self.rules.current().map_err(|error| tell(origin, error))?;
         if policy.confirm.is_empty() {
             return Ok(false);
         }
         let mut action = attempt.action.boxed();
-        self.admit(origin, &mut *action)?;
+        self.admit(attempt.caller, &mut *action)?;
         let destination = action
             .operands()
             .into_iter()
@@ -127,6 +129,14 @@ impl Warden {
         self.rules.current().map_err(|error| tell(origin, error))?.admit_page(origin, url)
     }
 
+    /// Checks the IP address that a page has come from, whatever its name.
+    pub fn admit_server(&self, origin: &Origin, address: &str) -> Result<()> {
+        match url::Host::parse(address) {
+            Ok(host) if machine::is_metadata(&host) => self.admit_page(origin, &format!("http://{host}/")),
+            _ => Ok(()),
+        }
+    }
+
     /// Checks a request that the browser is about to make.
     pub fn admit_url(&self, url: &str) -> Result<()> {
         // Nothing here says whose request it is, so the answer must suit the least trusted.
@@ -135,6 +145,14 @@ impl Warden {
 
     pub fn admits_cookies_of(&self, domain: &str) -> bool {
         self.rules.current().is_ok_and(|policy| policy.admits_cookies_of(domain))
+    }
+
+    pub fn shares_logins(&self) -> bool {
+        self.rules.current().is_ok_and(|policy| policy.share_logins)
+    }
+
+    pub fn exposes_clipboard(&self) -> bool {
+        self.rules.current().is_ok_and(|policy| policy.expose_clipboard)
     }
 
     pub fn has_rules(&self) -> bool {
@@ -156,6 +174,7 @@ impl Warden {
         }
         let mut args = self.gate.get().map(Gate::launch_args).or(direct).unwrap_or_default();
         args.extend(settings.ignore_https_errors.then(|| "--ignore-certificate-errors".to_owned()));
+        args.extend((settings.sandbox == Some(false)).then(|| "--no-sandbox".to_owned()));
         Ok(args)
     }
 

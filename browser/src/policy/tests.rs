@@ -16,7 +16,7 @@ use crate::{
 const PAGE: &str = "http://shop.example/cart";
 
 struct Fixture {
-    warden: Warden,
+    enforcer: Enforcer,
     home: Home,
     folder: TempDir,
 }
@@ -46,23 +46,26 @@ impl Fixture {
         let home = Home::at(folder.path().join("home"));
         fs::create_dir(home.data()).unwrap();
         fs::write(home.config_file(), format!("[policy]\n{rules}")).unwrap();
-        Self { warden: Warden::new(home.clone()), home, folder }
+        Self { enforcer: Enforcer::new(home.clone()), home, folder }
     }
 
     fn admit(&self, origin: Origin, words: &[&str]) -> Result<Action, Code> {
         let mut action = request(origin.clone(), words).steps.remove(0).action;
-        self.warden.admit(&origin, &mut action).map(|()| action).map_err(|error| error.code)
+        self.enforcer
+            .admit(request(origin, words).caller(), &mut action)
+            .map(|()| action)
+            .map_err(|error| error.code)
     }
 
     fn admit_request(&self, request: &Request) -> Result<()> {
         let steps =
             request.steps.iter().map(|step| Attempt::new(request.caller(), &step.action, &step.options));
-        self.warden.admit_request(request.caller(), &steps.collect::<Vec<_>>())
+        self.enforcer.admit_request(request.caller(), &steps.collect::<Vec<_>>())
     }
 
     async fn confirm(&self, words: &[&str], subject: Subject, host: Arc<dyn Host>) -> Result<bool, Code> {
         let request = request(Origin::Shell { cwd: self.folder.path().into() }, words);
-        self.warden.confirm(&attempt(&request, &[subject]), &host).await.map_err(|error| error.code)
+        self.enforcer.confirm(&attempt(&request, &[subject]), &host).await.map_err(|error| error.code)
     }
 
     fn answer(&self, approved: bool) {
@@ -71,7 +74,7 @@ impl Fixture {
     }
 
     fn record(&self, words: &[&str], subjects: &[Subject], outcome: Result<(), &Error>) {
-        self.warden.record(&attempt(&request(Origin::Mcp, words), subjects), outcome, Duration::ZERO);
+        self.enforcer.record(&attempt(&request(Origin::Mcp, words), subjects), outcome, Duration::ZERO);
     }
 
     fn entries(&self) -> Vec<log::Entry> {
@@ -152,7 +155,7 @@ fn a_remote_agent_touches_no_path_and_is_shown_none() {
     let error = fixture.admit_request(&request(Origin::Remote, &["back"])).unwrap_err();
     assert_eq!(error.code, Code::ConfigInvalid);
     assert!(!error.to_string().contains('/'), "{error}");
-    assert!(fixture.warden.has_domain_rules() && fixture.warden.admit_url(PAGE).is_err());
+    assert!(fixture.enforcer.has_domain_rules() && fixture.enforcer.admit_url(PAGE).is_err());
 }
 
 #[test]

@@ -16,7 +16,7 @@ use tokio::{
 use super::{Session, saving};
 use crate::{
     Code, Error, Home, Origin, Result,
-    caller::Arbiter,
+    caller::Questions,
     driver::{Link, Transfer, Transfers},
     tab::Tab,
 };
@@ -43,8 +43,8 @@ pub(crate) struct Downloads {
 struct Saving {
     /// In quotes.
     name: String,
-    /// Where it comes from, if the host's rules have yet to be asked about that.
-    url: Option<String>,
+    /// Where it comes from.
+    url: String,
     task: JoinHandle<Result<PathBuf>>,
     is_announced: bool,
 }
@@ -68,7 +68,11 @@ impl Downloads {
     }
 
     /// The download that has ended since the latest input, moved to `file` if that is given.
-    pub async fn take_latest(&mut self, file: Option<&Path>, host: &dyn Arbiter) -> Result<Option<PathBuf>> {
+    pub async fn take_latest(
+        &mut self,
+        file: Option<&Path>,
+        host: &dyn Questions,
+    ) -> Result<Option<PathBuf>> {
         let (Some(saved), Some(file)) = (&self.latest, file) else { return Ok(self.latest.take()) };
         let moved = move_to(saved, file).await?;
         let path = host.share(&moved).await.unwrap_or(moved);
@@ -90,7 +94,7 @@ impl Downloads {
         index: usize,
         file: Option<&Path>,
         deadline: Instant,
-        host: &dyn Arbiter,
+        host: &dyn Questions,
     ) -> Result<PathBuf> {
         let Ok(saved) = timeout_at(deadline, &mut self.saving[index].task).await else {
             self.saving[index].is_announced = true;
@@ -106,7 +110,7 @@ impl Downloads {
     fn start(
         &mut self,
         name: &str,
-        url: Option<String>,
+        url: String,
         save: impl Future<Output = Result<PathBuf>> + Send + 'static,
     ) {
         self.saving.push(Saving {
@@ -132,10 +136,8 @@ impl Downloads {
 
 impl Saving {
     /// The path to tell the agent of: where it can send the file from, or else `file`, or else `saved`.
-    async fn deliver(&self, saved: PathBuf, file: Option<&Path>, host: &dyn Arbiter) -> Result<PathBuf> {
-        if let Some(url) = &self.url
-            && let Err(refusal) = host.admit_url(url).await
-        {
+    async fn deliver(&self, saved: PathBuf, file: Option<&Path>, host: &dyn Questions) -> Result<PathBuf> {
+        if let Err(refusal) = host.admit_url(&self.url).await {
             fs::remove_file(&saved).await.ok();
             return Err(refusal);
         }
@@ -177,7 +179,7 @@ fn lost(cause: tokio::task::JoinError) -> Error {
 
 impl Session {
     /// Starts saving what the tabs have begun to download, and adds news of it and of what has ended.
-    pub async fn update_downloads(&mut self, home: &Home, host: &dyn Arbiter) {
+    pub async fn update_downloads(&mut self, home: &Home, host: &dyn Questions) {
         self.begin_downloads(home).await;
         let mut index = 0;
         while let Some(saving) = self.downloads.saving.get_mut(index) {
@@ -201,6 +203,7 @@ impl Session {
 
     pub async fn begin_downloads(&mut self, home: &Home) {
         let may_save = self.origin != Origin::Remote;
+        let folder = || self.owner.output(home, "downloads");
         let refused = |name: &str| {
             format!("download {} refused: a remote agent writes no files here", text::quote(name, 80))
         };
@@ -210,11 +213,11 @@ impl Session {
                 _ if !tab.context.is_borrowed() => {
                     for download in from_driver(tab, !begun.is_empty()).await {
                         if may_save {
-                            let name = download.name.clone();
+                            let (name, url) = (download.name.clone(), download.url.clone());
                             self.downloads.start(
                                 &name,
-                                None,
-                                saving::stream(tab.link().clone(), download, home.clone()),
+                                url,
+                                saving::stream(tab.link().clone(), download, folder()),
                             );
                         } else {
                             tab.link().call(&download.artifact, "cancel", json!({})).await.ok();
@@ -228,8 +231,8 @@ impl Session {
                             let (name, url) = (transfer.name.clone(), transfer.url.clone());
                             self.downloads.start(
                                 &name,
-                                Some(url),
-                                saving::copy(transfer, home.clone(), tab.context.instance.is_guest),
+                                url,
+                                saving::copy(transfer, folder(), tab.context.instance.is_guest),
                             );
                         } else {
                             transfers.cancel(&transfer);

@@ -1,33 +1,27 @@
 //! One agent's tabs, refs and downloads.
 
 mod answer;
-mod cookies;
 mod downloads;
-mod headers;
 mod labels;
+mod logins;
 mod overlay;
 mod permits;
 mod reserve;
 mod saving;
 mod tabs;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    time::Instant,
-};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use eref_snapshots::Refs;
 
-use self::{answer::KeptAnswer, headers::Headers, overlay::Overlays, reserve::Reserve};
-pub(crate) use self::{
-    cookies::Cookie,
-    downloads::{Downloads, saved_line},
-};
+pub(crate) use self::downloads::{Downloads, saved_line};
+use self::{answer::KeptAnswer, overlay::Overlays, reserve::Reserve};
 use crate::{
-    Browser, Home, Origin,
+    Browser, Home, Origin, Owner, Result,
     caller::Caller,
     driver::Context,
-    tab::{Emulation, Tab},
+    logins::Logins,
+    tab::{Emulation, Headers, Tab},
 };
 
 pub(crate) struct Session {
@@ -35,7 +29,17 @@ pub(crate) struct Session {
     pub workspace: String,
     /// Who opened it.
     pub origin: Origin,
+    pub owner: Owner,
     pub choice: Browser,
+    /// `None` where the session has no logins of its own: it is isolated, or shares a profile.
+    pub logins: Option<Arc<Logins>>,
+    /// The pages on which a password was entered since the logins were saved.
+    pub signed_in_at: Vec<String>,
+    saving_logins: Option<tokio::task::JoinHandle<Result<()>>>,
+    /// No step of it is in the log yet.
+    pub is_new: bool,
+    /// A session of this name was cut short, by a restart or the idle limit.
+    was_cut_short: bool,
     pub context: Option<Context>,
     /// In the order that `tabs` lists them.
     pub tabs: Vec<Tab>,
@@ -50,7 +54,7 @@ pub(crate) struct Session {
     pub window: Window,
     /// What all its tabs pose as.
     pub emulation: Emulation,
-    pub headers: Headers,
+    pub headers: Option<Headers>,
     /// By the tab's id.
     labels: HashMap<u64, String>,
     answer: Option<KeptAnswer>,
@@ -84,7 +88,13 @@ impl Session {
             name: caller.session.to_owned(),
             workspace: caller.workspace.to_owned(),
             origin: caller.origin.clone(),
+            owner: caller.owner.clone(),
             choice: caller.browser.clone(),
+            logins: None,
+            signed_in_at: Vec::new(),
+            saving_logins: None,
+            is_new: true,
+            was_cut_short: reserve.highest() > 0,
             context: None,
             tabs: Vec::new(),
             current: 0,
@@ -94,7 +104,7 @@ impl Session {
             lost: None,
             window: Window::default(),
             emulation: Emulation::default(),
-            headers: Headers::default(),
+            headers: None,
             labels: HashMap::new(),
             answer: None,
             permits: Vec::new(),
@@ -116,11 +126,12 @@ impl Session {
 
     /// Closes the tabs that eref opened, leaves the others, and forgets the refs.
     pub async fn close(&mut self) {
+        // A failure to write them was reported after the step that changed them.
+        let _ = self.save_logins(true).await;
         self.revoke_permits().await;
         self.emulation = Emulation::default();
-        self.headers.set(BTreeMap::new());
-        self.answer = None;
-        self.emulate_in_tabs(|tab| !tab.is_own).await;
+        (self.headers, self.answer, self.logins, self.was_cut_short) = (None, None, None, false);
+        self.set_up_tabs(|tab| !tab.is_own).await;
         for tab in std::mem::take(&mut self.tabs).into_iter().filter(|tab| tab.is_own) {
             tab.close().await;
         }

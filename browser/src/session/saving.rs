@@ -12,22 +12,30 @@ use serde_json::json;
 use tokio::{fs, io::AsyncWriteExt};
 
 use crate::{
-    Code, Error, Home, Result,
+    Code, Error, Result,
     driver::{Download, Link, Transfer, TransferState, guid},
 };
 
-const FOLDER: &str = "output/downloads";
+/// With less room than this, a download that broke off most likely filled the disk.
+const LEAST_ROOM: u64 = 4 << 20;
 const NAME_BYTES: usize = 120;
 /// A file that is older than this when its download ends is some other file.
 const FRESH_TIME: Duration = Duration::from_secs(60 * 60);
 
 /// Copies the file from where a browser that eref has attached to has saved it.
 /// The original stays if `is_shared`, as the browser's owner then follows the download too.
-pub(super) async fn copy(mut transfer: Transfer, home: Home, is_shared: bool) -> Result<PathBuf> {
+pub(super) async fn copy(
+    mut transfer: Transfer,
+    folder: Result<PathBuf>,
+    is_shared: bool,
+) -> Result<PathBuf> {
+    let folder = folder?;
     let ended =
         transfer.state.wait_for(|state| *state != TransferState::Running).await.map(|state| state.clone());
-    let Ok(TransferState::Saved { path: source, bytes }) = ended else {
-        return Err(Error::new(Code::FileFailed, "it was cancelled or broke off", "Try again"));
+    let (source, bytes) = match ended {
+        Ok(TransferState::Saved { path, bytes }) => (path, bytes),
+        Ok(TransferState::Failed(size)) => return Err(broken_off(&folder, size)),
+        _ => return Err(crate::driver::crashed("the browser stopped")),
     };
     // The browser may be on another machine, where the same path is another file.
     let is_it = |file: std::fs::Metadata| {
@@ -38,7 +46,6 @@ pub(super) async fn copy(mut transfer: Transfer, home: Home, is_shared: bool) ->
         let what = "it was saved on the browser's machine, where eref cannot read it";
         return Err(Error::new(Code::FileFailed, what, "Ask the user to fetch it there"));
     }
-    let folder = home.folder(FOLDER)?;
     let copy = async {
         let (path, _) = create_new(&folder, &safe_name(&transfer.name)).await?;
         fs::copy(&source, &path).await?;
@@ -51,9 +58,12 @@ pub(super) async fn copy(mut transfer: Transfer, home: Home, is_shared: bool) ->
 }
 
 /// Streams the file through the driver, which works for a browser on another machine too.
-pub(super) async fn stream(link: Arc<Link>, download: Download, home: Home) -> Result<PathBuf> {
-    let stream = guid(&link.call(&download.artifact, "saveAsStream", json!({})).await?["stream"]);
-    let folder = home.folder(FOLDER)?;
+pub(super) async fn stream(link: Arc<Link>, download: Download, folder: Result<PathBuf>) -> Result<PathBuf> {
+    let folder = folder?;
+    let stream = match link.call(&download.artifact, "saveAsStream", json!({})).await {
+        Err(error) if error.code == Code::BrowserFailed => return Err(broken_off(&folder, 0)),
+        opened => guid(&opened?["stream"]),
+    };
     let unwritable = |cause| Error::file(format_args!("write in {}", folder.display()), &cause);
     let (path, mut file) = create_new(&folder, &safe_name(&download.name)).await.map_err(unwritable)?;
     let copy = async {
@@ -72,6 +82,16 @@ pub(super) async fn stream(link: Arc<Link>, download: Download, home: Home) -> R
         let _ = fs::remove_file(&path).await;
     }
     copied.map(|()| path)
+}
+
+/// Chromium calls every download that does not finish cancelled. `size` is what it was to have, or 0.
+fn broken_off(folder: &Path, size: u64) -> Error {
+    match fs4::available_space(folder) {
+        Ok(room) if room < LEAST_ROOM.max(size) => {
+            Error::new(Code::FileFailed, "the disk is full", "Free some disk space and try again")
+        }
+        _ => Error::new(Code::FileFailed, "the connection broke off before the file's end", "Try again"),
+    }
 }
 
 /// Never overwrites: a second `report.csv` is `report-2.csv`.

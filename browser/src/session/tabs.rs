@@ -6,7 +6,7 @@ use eref_snapshots::text;
 use tokio::time::timeout;
 
 use super::Session;
-use crate::{Code, Endpoint, Error, Result, limits, tab::Tab};
+use crate::{Code, Endpoint, Error, Origin, Result, limits, tab::Tab};
 
 const EMULATION_TIME: Duration = Duration::from_secs(2);
 
@@ -27,7 +27,16 @@ impl Session {
             Some(url) => Error::new(
                 Code::NoPage,
                 "the page was lost when its tab or the browser stopped",
-                format!("Run `open {}`", text::clip(url, 200)),
+                format!(
+                    "Run `open {}`{}",
+                    text::clip(url, 200),
+                    if self.tabs.is_empty() { "" } else { ", or see `tabs`" }
+                ),
+            ),
+            None if self.was_cut_short => Error::new(
+                Code::NoPage,
+                "the session's pages are gone, with what was typed in them, as eref restarted or it lay idle too long",
+                "Run `open URL`",
             ),
             None => Error::new(Code::NoPage, "no page is open", "Run `open URL` first"),
         }
@@ -41,7 +50,7 @@ impl Session {
     pub fn make_current(&mut self, id: u64) {
         self.current = id;
         self.refs.look_at(id);
-        self.lost = None;
+        (self.lost, self.was_cut_short) = (None, false);
     }
 
     pub fn check_room_for_tab(&self) -> Result<()> {
@@ -75,11 +84,15 @@ impl Session {
         Some((tab.target.clone(), activity.documents, activity.url.clone()))
     }
 
-    /// Drops the tabs that have gone and takes up new ones, with news of each.
+    /// Drops the tabs that have gone and takes up new ones, with news of each. A popup that goes gives way to its
+    /// opener. Any other tab leaves none current, since the next step was not meant for another.
     pub async fn update_tabs(&mut self) {
         let was_current = self.current;
         while let Some(index) = self.tabs.iter().position(|tab| !tab.is_alive()) {
             let tab = self.remove_tab(index);
+            if tab.id == was_current && tab.opener != Some(self.current) {
+                self.current = tab.id;
+            }
             match self.position(self.current) {
                 Some(now) if tab.id == was_current => {
                     self.news.push(format!("tab {} closed; now on tab {now}", index + 1))
@@ -92,9 +105,12 @@ impl Session {
                 tab.close().await;
             }
         }
-        self.context.take_if(|context| !context.is_alive());
+        if self.context.take_if(|context| !context.is_alive()).is_some() {
+            self.logins = None;
+        }
         while let Some((page, opener)) = self.claim_page() {
-            let Some(context) = &self.context else { break };
+            let of_opener = self.tabs.iter().find(|tab| Some(tab.id) == opener).map(|tab| &tab.context);
+            let Some(context) = of_opener.or(self.context.as_ref()) else { break };
             let is_own = opener.is_some() && !context.instance.is_guest;
             let Ok(mut tab) = Tab::attach(context, &page, is_own).await else { continue };
             tab.opener = opener;
@@ -110,14 +126,19 @@ impl Session {
                 self.tabs.push(tab);
             }
         }
-        self.emulate_in_tabs(|_| true).await;
+        self.set_up_tabs(|_| true).await;
     }
 
-    pub(super) async fn emulate_in_tabs(&mut self, is_meant: fn(&Tab) -> bool) {
+    /// Gives tabs the session's settings.
+    pub async fn set_up_tabs(&mut self, is_meant: fn(&Tab) -> bool) {
+        // The gateway has a navigation policy of its own.
+        let is_for_agent = matches!(self.origin, Origin::Mcp | Origin::Remote);
         for tab in self.tabs.iter_mut().filter(|tab| is_meant(tab)) {
             // A tab that cannot answer now gets the settings after a later step.
             let _ = timeout(EMULATION_TIME, tab.emulate(&self.emulation)).await;
-            let _ = timeout(EMULATION_TIME, self.headers.give_to(tab)).await;
+            let filtering = tab
+                .filter_requests(|it| (it.headers, it.is_for_agent) = (self.headers.clone(), is_for_agent));
+            let _ = timeout(EMULATION_TIME, filtering).await;
         }
     }
 

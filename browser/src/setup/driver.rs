@@ -18,31 +18,19 @@ use crate::{Error, Result, home, platform};
 pub const DRIVER_VERSION: &str = "1.66.1";
 const SHA512: &str =
     "lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==";
-/// What earlier releases fetched. It still serves, so that an upgrade needs no network.
-const EARLIER_VERSION: &str = "1.64.0";
-
-fn folder_in(cache: &Path, version: &str) -> PathBuf {
-    cache.join(format!("playwright-core-{version}"))
+fn folder_in(cache: &Path) -> PathBuf {
+    cache.join(format!("playwright-core-{DRIVER_VERSION}"))
 }
 
-fn installed(version: &str) -> Option<PathBuf> {
-    let folder = folder_in(&home::cache().ok()?, version);
-    ["cli.js", "package.json", "lib"].iter().all(|part| folder.join(part).exists()).then_some(folder)
-}
-
-/// The unpacked playwright-core package, if one has been fetched.
+/// The unpacked playwright-core package, if it has been fetched.
 pub fn find_driver() -> Option<PathBuf> {
-    installed(DRIVER_VERSION).or_else(|| installed(EARLIER_VERSION))
+    let folder = folder_in(&home::cache().ok()?);
+    ["cli.js", "package.json", "lib"].iter().all(|part| folder.join(part).exists()).then_some(folder)
 }
 
 /// The unpacked playwright-core package, fetched first if need be. `progress` gets a line for each stage.
 pub fn ensure_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
-    find_driver().map_or_else(|| update_driver(progress), Ok)
-}
-
-/// Like [`ensure_driver`], but an earlier release's driver does not count.
-pub fn update_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
-    if let Some(folder) = installed(DRIVER_VERSION) {
+    if let Some(folder) = find_driver() {
         return Ok(folder);
     }
     let cache = home::cache()?;
@@ -51,7 +39,7 @@ pub fn update_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
         ..Error::file(format_args!("store the Playwright driver in {}", cache.display()), &cause)
     };
     let _lock = lock(&cache, progress).map_err(unwritable)?;
-    if let Some(folder) = installed(DRIVER_VERSION) {
+    if let Some(folder) = find_driver() {
         return Ok(folder);
     }
 
@@ -76,7 +64,7 @@ pub fn update_driver(progress: &dyn Fn(&str)) -> Result<PathBuf> {
         )
     })?;
 
-    let (unpacked, folder) = (staging.join("package"), folder_in(&cache, DRIVER_VERSION));
+    let (unpacked, folder) = (staging.join("package"), folder_in(&cache));
     check_driver(&unpacked)?;
     remove(&folder).and_then(|()| fs::rename(unpacked, &folder)).map_err(unwritable)?;
     let _ = remove(&staging);

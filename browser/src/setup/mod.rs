@@ -8,7 +8,7 @@ mod node;
 use std::{path::PathBuf, process::Command};
 
 pub use browser::find_browser;
-pub use driver::{DRIVER_VERSION, ensure_driver, find_driver, update_driver};
+pub use driver::{DRIVER_VERSION, ensure_driver, find_driver};
 pub use extract::check_driver;
 pub(crate) use extract::{Device, Extract, Size};
 pub use node::find_node;

@@ -28,11 +28,11 @@ pub(crate) struct Act<'a, Reach> {
 }
 
 /// Reads the page, and prints it with refs. See `observe.rs`.
-pub(crate) enum Eyes {}
+pub(crate) enum CanRead {}
 /// Reads the page and sends input. See `input.rs` and `pointer.rs`.
-pub(crate) enum Hands {}
+pub(crate) enum CanInput {}
 /// Has the session, with its tabs and window. See `navigate.rs` and `window/`.
-pub(crate) enum Desk {}
+pub(crate) enum CanBrowse {}
 
 impl<'a> Approved<'a> {
     pub async fn act<Reach>(self) -> Act<'a, Reach> {
@@ -119,6 +119,17 @@ impl<Reach> Act<'_, Reach> {
         Ok(())
     }
 
+    /// A browser on somebody's screen has that person's clipboard, which is not an agent's to read.
+    pub async fn admit_clipboard(&self) -> Result<()> {
+        let is_open =
+            matches!(self.origin(), Origin::Shell { .. }) || self.run.shared.enforcer.exposes_clipboard();
+        if is_open || !self.tab()?.context.instance.has_desktop().await? {
+            return Ok(());
+        }
+        let hint = "Use `fill`, or ask the user to set expose_clipboard = true under [policy] in config.toml";
+        Err(Error::new(Code::PolicyBlocked, "this browser has the user's own clipboard", hint))
+    }
+
     /// The step's `--timeout`.
     pub fn timeout(&self) -> Option<Duration> {
         self.run.options.timeout
@@ -143,7 +154,7 @@ impl<Reach> Act<'_, Reach> {
     }
 }
 
-impl<'a> Deref for Act<'a, Desk> {
+impl<'a> Deref for Act<'a, CanBrowse> {
     type Target = Run<'a>;
 
     fn deref(&self) -> &Run<'a> {
@@ -151,7 +162,7 @@ impl<'a> Deref for Act<'a, Desk> {
     }
 }
 
-impl DerefMut for Act<'_, Desk> {
+impl DerefMut for Act<'_, CanBrowse> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.run
     }

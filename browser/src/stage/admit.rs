@@ -2,9 +2,9 @@
 
 use super::{Run, window};
 use crate::{
-    Code, Error, Result, Target,
+    Code, Error, Origin, Result, Target,
     facts::{Declared, Needs, Operand},
-    session::Cookie,
+    logins::Cookie,
     tab::Tab,
 };
 
@@ -19,7 +19,14 @@ impl<'a> Run<'a> {
     pub async fn admit(mut self, action: &mut dyn Declared) -> Result<Admitted<'a>> {
         self.session.update_tabs().await;
         self.progress.lock().url = self.session.tab().ok().map(Tab::url);
-        self.shared.warden.admit(self.caller.origin, action)?;
+        self.shared.enforcer.admit(self.caller, action)?;
+        if !matches!(self.caller.origin, Origin::Shell { .. }) {
+            for operand in action.operands() {
+                if let Operand::WrittenFile(file) = operand {
+                    *file = self.shared.claim_file(file, &self.session.name);
+                }
+            }
+        }
         self.progress.lock().action = Some(action.boxed());
         window::admit(self.session, action.facts().released)?;
         self.take_up_browser(action.name() == "close").await?;
@@ -50,17 +57,23 @@ impl<'a> Run<'a> {
         if stays { self.admit_page(&tab.url()).await } else { Ok(()) }
     }
 
+    /// A name that passed the rules may have led to an address that does not.
+    pub(super) fn admit_servers(&self) -> Result<()> {
+        let servers = self.session.tab()?.activity().traffic.document_servers();
+        servers.iter().try_for_each(|server| self.shared.enforcer.admit_server(self.caller.origin, server))
+    }
+
     /// Whether the domain rules let the browser reach the cookie's site.
     pub fn may_touch(&self, cookie: &Cookie) -> bool {
-        self.shared.warden.admits_cookies_of(&cookie.domain)
+        self.shared.enforcer.admits_cookies_of(&cookie.domain)
     }
 
     pub fn may_touch_site(&self, origin: &str) -> bool {
-        origin.starts_with("http") && self.shared.warden.admit_url(origin).is_ok()
+        origin.starts_with("http") && self.shared.enforcer.admit_url(origin).is_ok()
     }
 
     pub async fn admit_page(&self, url: &str) -> Result<()> {
-        self.shared.warden.admit_page(self.caller.origin, url)?;
+        self.shared.enforcer.admit_page(self.caller.origin, url)?;
         self.host.admit_url(url).await
     }
 }

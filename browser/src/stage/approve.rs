@@ -10,7 +10,7 @@ use crate::{
     Code, Error, Origin, Result,
     facts::{Declared, Effect, Facts, Needs, Operand},
     log::{Attempt, Subject},
-    tab::Mark,
+    tab::Checkpoint,
 };
 
 /// A step that may now be carried out, by its command or by the host.
@@ -37,12 +37,19 @@ impl<'a> Resolved<'a> {
             state.url = frame_url.map(Into::into).or(state.url.take());
             state.url.clone()
         };
+        if action.facts().effect == Effect::SendsInput {
+            run.batch.acted_on = elements.first().map(|found| found.page.clone());
+        }
+        let enters = action.operands().iter().any(|operand| matches!(operand, Operand::Entered(_)));
+        if enters && subjects.first().is_some_and(|field| field.secret) {
+            run.note_sign_in(url.clone())?;
+        }
         let attempt = Attempt {
             url: url.as_deref(),
             subjects: &subjects,
             ..Attempt::new(run.caller, &*action, run.options)
         };
-        let has_waited = run.shared.warden.confirm(&attempt, &**run.host).await?;
+        let has_waited = run.shared.enforcer.confirm(&attempt, &**run.host).await?;
         run.start_clock();
         for place in places.iter_mut().filter(|_| has_waited) {
             if let Place::Element(found) | Place::Focus(Some(found)) = place {
@@ -69,6 +76,19 @@ impl Place {
 }
 
 impl Run<'_> {
+    fn note_sign_in(&mut self, frame_url: Option<String>) -> Result<()> {
+        let url = self.session.tab()?.url();
+        if self.is_in_others_profile() {
+            let what = "this tab is the browser tool's, where a sign-in would reach every agent";
+            let hint = format!(
+                "`open {}` gives a tab with logins of your own",
+                eref_snapshots::text::clip(&url, 200)
+            );
+            return Err(Error::new(Code::PolicyBlocked, what, hint));
+        }
+        self.session.signed_in_at.extend(frame_url.into_iter().chain([url]));
+        Ok(())
+    }
     /// `subjects`, with what a recording needs to repeat the step.
     async fn for_the_log(
         &self,
@@ -117,33 +137,43 @@ impl Run<'_> {
 
 impl Approved<'_> {
     /// Call before the host is offered the step. Gives the current tab's id and state.
-    pub async fn prepare_for_host(&mut self) -> Result<Option<(String, Mark)>> {
+    pub async fn prepare_for_host(
+        &mut self,
+        action: &mut dyn Declared,
+        in_new_tab: bool,
+    ) -> Result<Option<(String, Checkpoint)>> {
         let run = &mut self.run;
-        if *run.caller.origin == Origin::Gateway
-            && !self.facts.only_reads()
-            && run.shared.warden.has_domain_rules()
-        {
-            // The rules must hold for the redirects of what the host does too, which takes a tab to watch.
-            if run.session.tab().is_err() && self.facts.needs == Needs::NewPage {
+        if *run.caller.origin == Origin::Gateway && !self.facts.only_reads() {
+            let address = action.operands().into_iter().find_map(Operand::into_address).cloned();
+            let leaves_profile = address.is_some() && run.is_in_others_profile();
+            // The host would open its tab in the profile, and not with the session's logins.
+            if in_new_tab
+                || (self.facts.needs == Needs::NewPage && (run.session.tab().is_err() || leaves_profile))
+            {
                 run.add_tab().await?;
+                run.arrive();
             }
+            if let Some(address) = address {
+                run.session.prepare_logins(&address).await?;
+            }
+            // The rules must hold for the redirects of what the host does too.
             run.check_tab_requests().await;
         }
-        Ok(run.session.tab().ok().map(|tab| (tab.target.clone(), tab.mark())))
+        Ok(run.session.tab().ok().map(|tab| (tab.target.clone(), tab.checkpoint())))
     }
 
     /// Waits for the page after the host has carried the step out, in `tab` if that is another one.
     pub async fn follow_host(
         self,
         tab: Option<&str>,
-        mut mark: Option<Mark>,
+        mut before: Option<Checkpoint>,
         renumber: bool,
     ) -> Result<Output> {
         let Self { mut run, facts, .. } = self;
         if let Some(target) = tab {
-            let before = run.session.current;
+            let current = run.session.current;
             run.adopt(target).await?;
-            mark.take_if(|_| run.session.current != before);
+            before.take_if(|_| run.session.current != current);
         }
         run.begin_acting();
         run.batch.arrived |= facts.effect == Effect::Goes;
@@ -153,7 +183,7 @@ impl Approved<'_> {
         run.session.update_tabs().await;
         if let Ok(tab) = run.session.tab() {
             tab.ready().await?;
-            tab.settle(&mark.unwrap_or_else(|| tab.mark()), None).await?;
+            tab.settle(&before.unwrap_or_else(|| tab.checkpoint()), None).await?;
         }
         Ok(Output::DONE)
     }

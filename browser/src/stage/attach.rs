@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use super::Run;
-use crate::{Browser, Code, Endpoint, Error, Origin, Result, driver::Context, tab::Tab};
+use crate::{
+    Browser, Code, Endpoint, Error, Origin, Profile, Result, driver::Context, logins::Logins, tab::Tab,
+};
 
 /// How long the driver may take to report a tab that the host has only just opened.
 const NEW_TAB_TIME: Duration = Duration::from_secs(5);
-
-const NO_SANDBOX: &str = "note: this machine allows Chromium no sandbox, so it runs without one; \
-    tell the user, and keep to sites that they trust";
 
 impl Run<'_> {
     /// Gives the session its browser, and the tab that the request names.
@@ -39,7 +38,7 @@ impl Run<'_> {
         }
         let has_shared_tabs = matches!(self.session.choice.endpoint, Endpoint::Extension(_)) && !is_closing;
         if has_shared_tabs || self.session.context.is_some() {
-            self.context().await?;
+            self.connect().await?;
             self.session.update_tabs().await;
         }
         match self.caller.tab {
@@ -48,8 +47,36 @@ impl Run<'_> {
         }
     }
 
-    /// Where the session's tabs go. Starts the browser if it must.
+    fn profile(&self) -> Profile {
+        match (self.caller.profile, &self.session.choice.endpoint) {
+            _ if self.shared.enforcer.shares_logins() => Profile::Shared,
+            (Some(profile), _) => profile,
+            (None, Endpoint::Own) if self.session.owner.is_user() => Profile::Owned,
+            (None, Endpoint::Own) => Profile::Copied,
+            // Whoever names a browser wants its tabs and logins as they are.
+            (None, _) => Profile::Shared,
+        }
+    }
+
+    /// Whether the current tab has logins that other owners' sessions begin with.
+    pub(super) fn is_in_others_profile(&self) -> bool {
+        self.profile() == Profile::Copied && self.session.tab().is_ok_and(|tab| !tab.context.is_isolated())
+    }
+
+    /// Where the session's new tabs go, with its logins. Starts the browser if it must.
     pub async fn context(&mut self) -> Result<Context> {
+        let (context, profile) = (self.connect().await?, self.profile());
+        if context.is_isolated() || self.session.logins.is_some() || profile == Profile::Shared {
+            return Ok(context);
+        }
+        let (home, owner, name) = (&self.shared.home, &self.session.owner, &self.session.name);
+        let logins = Logins::open(&context.instance, home, owner, name, profile == Profile::Owned).await?;
+        let context = self.session.logins.insert(logins.into()).context.clone();
+        Ok(self.session.context.insert(context).clone())
+    }
+
+    /// The session's browser. Its context is the profile until the session opens a tab.
+    pub(super) async fn connect(&mut self) -> Result<Context> {
         let is_new = self.session.context.is_none();
         let context = match self.session.context.clone() {
             Some(context) => context,
@@ -62,9 +89,7 @@ impl Run<'_> {
                     .browsers
                     .instance(&self.session.choice, *self.caller.origin == Origin::Gateway)
                     .await?;
-                if instance.lacks_sandbox {
-                    self.session.news.push(NO_SANDBOX.into());
-                }
+                self.session.logins = None;
                 let context = instance.context(self.session.choice.isolated).await?;
                 if was_running {
                     self.start_clock();
@@ -72,7 +97,7 @@ impl Run<'_> {
                 self.session.context.insert(context).clone()
             }
         };
-        if self.shared.warden.has_domain_rules() {
+        if self.shared.enforcer.has_domain_rules() {
             let unchecked = if context.instance.check_requests().await {
                 "WebSockets"
             } else {
@@ -94,7 +119,11 @@ impl Run<'_> {
             return Ok(());
         }
         self.session.check_room_for_tab()?;
-        let tab = Tab::find(&self.context().await?, target, NEW_TAB_TIME).await?;
+        // A tab that the session did not open is in the profile.
+        let profile = self.connect().await?.instance.context(false).await?;
+        let tab = Tab::find(&profile, target, NEW_TAB_TIME).await?;
+        // If it is gone, the step was still meant for no other tab.
+        self.session.current = 0;
         self.session.add_tab(tab.ok_or(Error::new(
             Code::NoPage,
             "the browser has no such tab",
@@ -114,14 +143,14 @@ impl Run<'_> {
     pub(super) async fn guard_tab(&self) {
         self.check_tab_requests().await;
         if let Some(tab) = self.session.tab().ok().filter(|_| self.host.guards_urls()) {
-            tab.show_documents_to(Some(self.host.clone())).await;
+            tab.filter_requests(|filter| filter.host = Some(self.host.clone())).await;
         }
     }
 
     pub(super) async fn check_tab_requests(&self) {
         let Ok(tab) = self.session.tab() else { return };
-        if self.shared.warden.has_domain_rules() && !tab.context.instance.check_requests().await {
-            tab.check_requests().await;
+        if self.shared.enforcer.has_domain_rules() && !tab.context.instance.check_requests().await {
+            tab.filter_requests(|filter| filter.checks_domains = true).await;
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use eref_snapshots::{Flags, Located};
 
-use super::{Act, Eyes};
+use super::{Act, CanRead};
 use crate::{Code, Error, Result, Target, facts::On};
 
-impl Act<'_, Eyes> {
+impl Act<'_, CanRead> {
     /// With a plain selector, those in every frame, shown or not. Other targets mean only what is shown.
     pub async fn count_all(&mut self, on: &On) -> Result<usize> {
         let On { target: Target::Dom { selector, nth: None }, within: None, .. } = on else {

@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{Act, POLL};
-use crate::{Code, Error, Result, caller::Arbiter, tab::Tab};
+use crate::{Code, Error, Result, caller::Questions, tab::Tab};
 
 /// Saves the document if it is a file that the browser shows, such as a PDF or a picture.
 const SAVE_SHOWN_FILE: &str = "/html$/.test(document.contentType.replace('+xml', '')) || \
@@ -23,7 +23,7 @@ pub(crate) struct Expected {
 }
 
 impl<Reach> Act<'_, Reach> {
-    pub fn host(&self) -> &dyn Arbiter {
+    pub fn host(&self) -> &dyn Questions {
         &**self.run.host
     }
 
@@ -86,7 +86,7 @@ impl<Reach> Act<'_, Reach> {
                 && !url.starts_with("about:")
             {
                 seen = shown(tab);
-                self.run.shared.warden.admit_page(self.run.caller.origin, &url)?;
+                self.run.shared.enforcer.admit_page(self.run.caller.origin, &url)?;
                 self.run.host.admit_url(&url).await?;
                 // A popup may close meanwhile, and the next round sees that.
                 let save = json!({"expression": SAVE_SHOWN_FILE, "userGesture": true});

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use super::{Act, Checked, Found, Hands, Refusal};
+use super::{Act, CanInput, Checked, Found, Refusal};
 use crate::{
     Code, Error, Result,
-    tab::{Frame, Mark, Verdict},
+    tab::{Checkpoint, Frame, Verdict},
 };
 
 /// How long a cover may take to slide away, or a button to be enabled.
@@ -44,7 +44,7 @@ pub(super) struct Guarded {
 /// A refusal, with the document in which it arose.
 pub(crate) type Refused = (Refusal, u64);
 
-impl Act<'_, Hands> {
+impl Act<'_, CanInput> {
     /// After a refusal: the same thing in a new reading if another try is due, or else the error.
     pub async fn retry(
         &mut self,
@@ -110,18 +110,18 @@ impl Act<'_, Hands> {
     }
 
     /// Waits for the page, and gives the guards' verdict on the input. Keys that were cut short are an error.
-    pub async fn verdict(&mut self, found: &Found, mark: &Mark) -> Result<Verdict> {
-        self.verdict_after(found, Some(mark)).await
+    pub async fn verdict(&mut self, found: &Found, before: &Checkpoint) -> Result<Verdict> {
+        self.verdict_after(found, Some(before)).await
     }
 
     /// With no mark the page is not waited for, as between the keys of one run.
-    pub async fn verdict_after(&mut self, found: &Found, mark: Option<&Mark>) -> Result<Verdict> {
+    pub async fn verdict_after(&mut self, found: &Found, before: Option<&Checkpoint>) -> Result<Verdict> {
         let Guarded { frames: others, is_text } = std::mem::take(&mut self.guarded);
         let verdicts =
             join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.call("disarm", ())))).await;
         let has_strayed = verdicts.contains(&Ok(Ok(Verdict::Blocked)));
-        let own = match mark {
-            Some(mark) => self.tab()?.settle(mark, Some(found.frame.clone())).await?,
+        let own = match before {
+            Some(before) => self.tab()?.settle(before, Some(found.frame.clone())).await?,
             None => found.frame.call("disarm", ()).await.unwrap_or(Verdict::Done),
         };
         let verdict = match own {
@@ -154,14 +154,14 @@ impl Act<'_, Hands> {
     }
 
     /// Call just before sending guarded input, and ask for its `verdict` afterwards.
-    pub fn start_input(&mut self) -> Result<Mark> {
+    pub fn start_input(&mut self) -> Result<Checkpoint> {
         self.run.begin_acting();
-        Ok(self.tab()?.mark())
+        Ok(self.tab()?.checkpoint())
     }
 
     /// Call once the page has settled after it.
-    pub fn finish_input(&mut self, mark: &Mark) -> Result<()> {
-        self.run.finish_input(mark)
+    pub fn finish_input(&mut self, before: &Checkpoint) -> Result<()> {
+        self.run.finish_input(before)
     }
 
     /// Call when it is certain that the input was stopped.

@@ -34,7 +34,7 @@ use std::{sync::Arc, time::Instant};
 use eref_snapshots::{Cause, Key, Page};
 
 pub(crate) use self::{
-    act::{Act, Desk, Eyes, Hands},
+    act::{Act, CanBrowse, CanInput, CanRead},
     approve::Approved,
     input::{DRAW_MS, Tries},
     measure::{Measure, Offset},
@@ -49,16 +49,16 @@ pub(crate) use self::{
 pub(crate) use crate::Data;
 use crate::{
     Options,
-    caller::{Arbiter, Caller},
+    caller::{Caller, Questions},
     session::Session,
-    tab::Mark,
+    tab::Checkpoint,
 };
 
 /// One step's hold on its session, before any stage.
 pub(crate) struct Run<'a> {
     shared: &'a Shared,
     caller: Caller<'a>,
-    host: &'a Arc<dyn Arbiter>,
+    host: &'a Arc<dyn Questions>,
     pub session: &'a mut Session,
     batch: &'a mut Batch,
     options: &'a Options,
@@ -75,7 +75,9 @@ pub(crate) struct Batch {
     /// A reading that the last step ended with, and when. It spares the next step or the reply another.
     closing_reading: Option<(Arc<Page>, Instant)>,
     /// The tab that last got input or a new address, and its state just before.
-    last_input: Option<(u64, Mark)>,
+    last_input: Option<(u64, Checkpoint)>,
+    /// The page as the latest step found it, if that step sends input.
+    acted_on: Option<Arc<Page>>,
     /// The fields that the steps have edited, with what each then held.
     edits: Vec<(Key, String)>,
 }
@@ -84,7 +86,7 @@ impl<'a> Run<'a> {
     pub fn new(
         shared: &'a Shared,
         caller: Caller<'a>,
-        host: &'a Arc<dyn Arbiter>,
+        host: &'a Arc<dyn Questions>,
         session: &'a mut Session,
         batch: &'a mut Batch,
         options: &'a Options,

@@ -63,8 +63,9 @@ impl Run<'_> {
         self.session.check_room_for_tab()?;
         let mut tab = window::new_tab(self).await?;
         tab.emulate(&self.session.emulation).await?;
-        self.session.headers.give_to(&tab).await?;
+        self.host.note_new_tab(&tab.target);
         self.session.add_tab(tab);
+        self.session.set_up_tabs(|_| true).await;
         self.guard_tab().await;
         Ok(())
     }
@@ -72,6 +73,7 @@ impl Run<'_> {
     /// Sends a command that starts a navigation, and waits for the page.
     pub async fn load(&mut self, command: &str, mut params: Value) -> Result<Output> {
         self.session.tab()?.ready().await?;
+        self.session.prepare_logins(&string(&params["url"])).await?;
         self.begin_acting();
         self.batch.arrived = true;
         let tab = self.session.tab()?;
@@ -79,24 +81,24 @@ impl Run<'_> {
         if let Some(url) = params.get_mut("url") {
             *url = json!(visit.address);
         }
-        let mark = tab.mark();
+        let before = tab.checkpoint();
         let answer = tab.cdp.send(command, params).await?;
         if command != "Page.navigate" {
             // Reloading and moving in the history are answered before the navigation starts.
-            let before = tab.url();
+            let url = tab.url();
             tab.until(Duration::from_millis(500), |now| {
-                now.is_loading() || now.documents != mark.documents || now.url != before
+                now.is_loading() || now.documents != before.documents || now.url != url
             })
             .await?;
         } else if answer.get("loaderId").is_some() && answer.get("errorText").is_none() {
-            tab.until(ANSWER_TIME, |now| now.documents != mark.documents).await?;
+            tab.until(ANSWER_TIME, |now| now.documents != before.documents).await?;
         }
-        tab.settle(&mark, None).await?;
-        tab.check_navigation(&mark)?;
+        tab.settle(&before, None).await?;
+        tab.check_navigation(&before)?;
         match answer["errorText"].as_str() {
             Some(failure) if failure != "net::ERR_ABORTED" => Err(cannot_load(&visit.address, failure)),
             _ => {
-                self.note_slow_requests(&mark);
+                self.note_slow_requests(&before);
                 Ok(Output::DONE)
             }
         }

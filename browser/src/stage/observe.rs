@@ -10,7 +10,7 @@ use eref_snapshots::{
 };
 use tokio::time::timeout;
 
-use super::{Act, Data, Eyes, Found, Hands, Output, Run};
+use super::{Act, CanInput, CanRead, Data, Found, Output, Run};
 use crate::{Code, Controls, ElementData, Error, PageData, Result};
 
 const OBSERVE_TIME: Duration = Duration::from_secs(20);
@@ -30,12 +30,13 @@ pub(crate) enum Observed {
 impl Run<'_> {
     /// The current tab's page as it is now, if it may be read.
     pub(super) async fn page(&mut self) -> Result<Arc<Page>> {
-        let (warden, host, origin) = (&self.shared.warden, self.host, self.caller.origin);
+        let (enforcer, host, origin) = (&self.shared.enforcer, self.host, self.caller.origin);
         let admits = |url: String| -> futures_util::future::BoxFuture<'_, bool> {
             // A frame with no address of its own holds what its parent wrote.
             let is_parents = ["about:", "blob:", "data:"].iter().any(|scheme| url.starts_with(scheme));
             Box::pin(async move {
-                is_parents || (warden.admit_page(origin, &url).is_ok() && host.admit_url(&url).await.is_ok())
+                is_parents
+                    || (enforcer.admit_page(origin, &url).is_ok() && host.admit_url(&url).await.is_ok())
             })
         };
         let tab = self.session.tab_mut()?;
@@ -49,10 +50,20 @@ impl Run<'_> {
         tab.is_stuck = false;
         if page.url.starts_with("chrome-error:") {
             let what = format!("the tab shows no page, as {} did not load", text::clip(&tab.url(), 200));
-            return Err(Error::new(Code::NavigationFailed, what, "Use `back`, `refresh` or `navigate URL`"));
+            return Err(Error::new(Code::NavigationFailed, what, "Use `back` or `navigate URL`"));
         }
         self.admit_page(&page.url).await?;
+        self.admit_servers()?;
         Ok(page)
+    }
+
+    /// The alerts and validation errors that the step just taken has raised, which the next may leave behind.
+    pub async fn raised_alerts(&mut self) -> Vec<String> {
+        let Some(before) = self.batch.acted_on.take() else { return Vec::new() };
+        let Ok(Ok(now)) = timeout(OBSERVE_TIME, self.page()).await else { return Vec::new() };
+        let known = if before.document() == now.document() { before.alerts() } else { Vec::new() };
+        self.batch.closing_reading = Some((now.clone(), Instant::now()));
+        now.alerts().into_iter().filter(|alert| !known.contains(alert)).collect()
     }
 
     /// What the reply ends with, after `lines`: an open dialog, or what the steps did to the page.
@@ -180,7 +191,7 @@ impl Run<'_> {
     }
 }
 
-impl Act<'_, Eyes> {
+impl Act<'_, CanRead> {
     pub async fn show(&mut self, page: &Arc<Page>, view: &View) -> Result<Output> {
         self.run.show(page, view).await
     }
@@ -221,7 +232,7 @@ impl Act<'_, Eyes> {
     }
 }
 
-impl Act<'_, Hands> {
+impl Act<'_, CanInput> {
     /// Lets the refs around an element live through what acting on it did to their context.
     pub async fn follow_refs(&mut self, before: &Found, edited: bool) -> Result<()> {
         if let Ok(tab) = self.run.session.tab_mut() {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Run;
-use crate::{Data, Image, tab::Mark};
+use crate::{Data, Image, tab::Checkpoint};
 
 pub(crate) struct Output {
     /// `None` for an action, whose answer is "ok" and what it changed.
@@ -25,15 +25,17 @@ impl Output {
 }
 
 impl Run<'_> {
-    /// Has the reply say so if requests that began after `mark` are still open by then.
-    pub(super) fn note_slow_requests(&mut self, mark: &Mark) {
-        self.batch.last_input = Some((self.session.current, mark.clone()));
+    /// Has the reply say so if requests that began after `before` are still open by then.
+    pub(super) fn note_slow_requests(&mut self, before: &Checkpoint) {
+        self.batch.last_input = Some((self.session.current, before.clone()));
     }
 
     /// The reply may then not be the whole result.
     pub fn is_still_loading(&self) -> bool {
-        let (Some((id, mark)), Ok(tab)) = (&self.batch.last_input, self.session.tab()) else { return false };
-        tab.id == *id && tab.pending_requests(mark) > 0
+        let (Some((id, before)), Ok(tab)) = (&self.batch.last_input, self.session.tab()) else {
+            return false;
+        };
+        tab.id == *id && tab.pending_requests(before) > 0
     }
 
     /// The page's title and address, unless a dialog, a hang or the policy is in the way.

@@ -6,7 +6,7 @@ use eref_snapshots::{Flags, Key, label, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Act, Checked, DRAW_MS, Found, Hands, Refusal, Tries, input::Refused, point::AtPoint};
+use super::{Act, CanInput, Checked, DRAW_MS, Found, Refusal, Tries, input::Refused, point::AtPoint};
 use crate::{
     Code, Error, Result, Target,
     driver::Link,
@@ -107,7 +107,7 @@ impl Drop for Down {
     }
 }
 
-impl Act<'_, Hands> {
+impl Act<'_, CanInput> {
     /// Holds the keys down until the result is released or dropped.
     pub async fn hold(&self, keys: Option<&Chord>) -> Result<Down> {
         let tab = self.tab()?;
@@ -201,10 +201,10 @@ impl Act<'_, Hands> {
                 return Err(not_clicked(&found, Verdict::Unanswered));
             }
             self.guard_outer_frames(&found, "pointer").await?;
-            let mark = self.start_input()?;
+            let before = self.start_input()?;
             self.send_click(&point, button, clicks, last == Verdict::Halved).await?;
-            match self.verdict(&found, &mark).await? {
-                Verdict::Done => return self.finish_input(&mark).map(|()| (found, point)),
+            match self.verdict(&found, &before).await? {
+                Verdict::Done => return self.finish_input(&before).map(|()| (found, point)),
                 // The first click may only have had the same thing drawn anew.
                 Verdict::Halved => match self.free_again(&found, aim).await {
                     Some(again) => (found, last) = (again, Verdict::Halved),
@@ -213,7 +213,7 @@ impl Act<'_, Hands> {
                             "note: the first click took {} away, so the second was not sent",
                             found.label()
                         ));
-                        return self.finish_input(&mark).map(|()| (found, point));
+                        return self.finish_input(&before).map(|()| (found, point));
                     }
                 },
                 verdict @ (Verdict::Blocked | Verdict::Unanswered) => {

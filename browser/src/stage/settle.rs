@@ -4,12 +4,12 @@ use super::{Act, Run};
 use crate::{
     Result,
     facts::{Facts, Settling},
-    tab::{Frame, Mark},
+    tab::{Checkpoint, Frame},
 };
 
 /// A change that has been sent to the page, and not yet waited for.
 pub(super) struct Unsettled {
-    mark: Mark,
+    before: Checkpoint,
     frame: Option<Frame>,
 }
 
@@ -20,8 +20,8 @@ impl<Reach> Act<'_, Reach> {
         if self.facts.may_load_page() {
             self.run.begin_acting();
         }
-        let mark = self.tab()?.mark();
-        self.run.progress.lock().unsettled = Some(Unsettled { mark, frame });
+        let before = self.tab()?.checkpoint();
+        self.run.progress.lock().unsettled = Some(Unsettled { before, frame });
         Ok(())
     }
 
@@ -33,24 +33,28 @@ impl<Reach> Act<'_, Reach> {
 
 impl Run<'_> {
     pub async fn settle(&mut self, facts: Facts) -> Result<()> {
-        let Some(Unsettled { mark, frame }) = self.progress.lock().unsettled.take() else { return Ok(()) };
+        let Some(Unsettled { before, frame }) = self.progress.lock().unsettled.take() else { return Ok(()) };
         let tab = self.session.tab()?;
         match facts.settling() {
             Settling::Never => Ok(()),
-            Settling::Redraw => tab.settle(&mark, frame).await.map(drop),
+            Settling::Redraw => tab.settle(&before, frame).await.map(drop),
             Settling::OnlyLoad if !tab.activity().is_loading() => Ok(()),
-            Settling::OnlyLoad => tab.settle(&mark, frame).await.and_then(|_| tab.check_navigation(&mark)),
+            Settling::OnlyLoad => {
+                tab.settle(&before, frame).await.and_then(|_| tab.check_navigation(&before))
+            }
             Settling::Everything => {
-                tab.settle(&mark, frame).await?;
-                self.finish_input(&mark)
+                tab.settle(&before, frame).await?;
+                self.finish_input(&before)
             }
         }
     }
 
     /// Fails if the input led to a page that did not load, and notes what is still under way.
-    pub(super) fn finish_input(&mut self, mark: &Mark) -> Result<()> {
-        self.session.tab()?.check_navigation(mark)?;
-        self.note_slow_requests(mark);
+    pub(super) fn finish_input(&mut self, before: &Checkpoint) -> Result<()> {
+        self.session.tab()?.check_navigation(before)?;
+        self.note_slow_requests(before);
+        let unanswered = self.session.tab()?.unanswered_requests(before);
+        self.session.news.extend(unanswered);
         if std::mem::take(&mut self.session.tab()?.activity().is_busy) {
             self.session.news.push("note: the page is still busy; `snapshot --diff` shows the rest".into());
         }

@@ -1,28 +1,56 @@
 //! What all the sessions of an engine have in common.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 use tokio::sync::Mutex as AsyncMutex;
 
 use super::window;
 use crate::{
-    Code, Error, Home, Result, caller::Caller, driver::Browsers, limits, policy::Warden, session::Session,
+    Code, Error, Home, Result, caller::Caller, driver::Browsers, limits, policy::Enforcer, session::Session,
 };
 
 pub(crate) struct Shared {
     pub home: Home,
-    pub warden: Arc<Warden>,
+    pub enforcer: Arc<Enforcer>,
     pub browsers: Arc<Browsers>,
     pub(super) windows: window::Registry,
     sessions: Mutex<HashMap<String, Arc<AsyncMutex<Session>>>>,
+    /// The files that agents' open sessions have named, each with its session.
+    files: Mutex<HashMap<PathBuf, String>>,
 }
 
 impl Shared {
     pub fn new(home: Home) -> Self {
-        let warden = Arc::new(Warden::new(home.clone()));
-        let browsers = Arc::new(Browsers::new(home.clone(), warden.clone()));
-        Self { home, warden, browsers, windows: Default::default(), sessions: Default::default() }
+        let enforcer = Arc::new(Enforcer::new(home.clone()));
+        let browsers = Arc::new(Browsers::new(home.clone(), enforcer.clone()));
+        Self {
+            home,
+            enforcer,
+            browsers,
+            windows: Default::default(),
+            sessions: Default::default(),
+            files: Default::default(),
+        }
+    }
+
+    /// `file`, or `report-2.csv` for a `report.csv` that another open session has written.
+    pub fn claim_file(&self, file: &Path, session: &str) -> PathBuf {
+        let mut files = self.files.lock();
+        let numbered = |copy: usize| {
+            let name = format!("{}-{copy}", file.file_stem().unwrap_or_default().to_string_lossy());
+            file.with_file_name(name).with_added_extension(file.extension().unwrap_or_default())
+        };
+        let mut names = std::iter::once(file.to_owned()).chain((2..).map(numbered));
+        let is_free =
+            |name: &PathBuf| files.get(name).map_or(name == file || !name.exists(), |its| its == session);
+        let free = if file.is_dir() { None } else { names.find(is_free) };
+        files.extend(free.clone().map(|free| (free, session.to_owned())));
+        free.unwrap_or(file.to_owned())
     }
 
     pub fn session(&self, caller: Caller) -> Result<Arc<AsyncMutex<Session>>> {
@@ -56,5 +84,6 @@ impl Shared {
         session.close().await;
         session.has_ended = true;
         self.sessions.lock().remove(&session.name);
+        self.files.lock().retain(|_, its| *its != session.name);
     }
 }

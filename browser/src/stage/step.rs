@@ -11,7 +11,7 @@ use crate::{
     driver::crashed,
     facts::{Declared, Facts, Needs, Time},
     log::{Attempt, Subject},
-    policy::Warden,
+    policy::Enforcer,
 };
 
 const STEP_TIME: Duration = Duration::from_secs(15);
@@ -40,7 +40,7 @@ pub(super) struct State {
 
 /// Logs a step when it ends, however it ends.
 pub(crate) struct Record<'a> {
-    warden: &'a Warden,
+    enforcer: &'a Enforcer,
     written: Attempt<'a>,
     progress: &'a Progress,
     start: Instant,
@@ -52,9 +52,16 @@ impl Drop for Record<'_> {
     fn drop(&mut self) {
         let state = self.progress.lock();
         let action = state.action.as_deref().unwrap_or(self.written.action);
-        let attempt =
-            Attempt { action, url: state.url.as_deref(), subjects: &state.subjects, ..self.written };
-        self.warden.record(&attempt, self.outcome.as_ref().copied(), self.start.elapsed());
+        let has_acted =
+            state.has_acted && !matches!(self.outcome, Err(Error { code: Code::WouldResend, .. }));
+        let attempt = Attempt {
+            action,
+            url: state.url.as_deref(),
+            subjects: &state.subjects,
+            has_acted,
+            ..self.written
+        };
+        self.enforcer.record(&attempt, self.outcome.as_ref().copied(), self.start.elapsed());
     }
 }
 
@@ -80,10 +87,11 @@ impl Progress {
 }
 
 impl<'a> Run<'a> {
-    pub fn record(&self, written: &'a dyn Declared) -> Record<'a> {
+    pub fn record(&mut self, written: &'a dyn Declared) -> Record<'a> {
+        let opens_session = std::mem::take(&mut self.session.is_new);
         Record {
-            warden: &self.shared.warden,
-            written: Attempt::new(self.caller, written, self.options),
+            enforcer: &self.shared.enforcer,
+            written: Attempt { opens_session, ..Attempt::new(self.caller, written, self.options) },
             progress: self.progress,
             start: Instant::now(),
             outcome: Err(Error::new(Code::Cancelled, "the request was cancelled", "Take a `snapshot`")),
@@ -142,7 +150,11 @@ impl<'a> Run<'a> {
             (state.has_acted, state.subjects.clone())
         };
         for tab in &self.session.tabs {
-            let _ = tokio::time::timeout(GRACE, tab.show_documents_to(None)).await;
+            let _ = tokio::time::timeout(
+                GRACE,
+                tab.filter_requests(|it| (it.host, it.stops_form) = (None, false)),
+            )
+            .await;
         }
         let result = match result {
             Err(error)

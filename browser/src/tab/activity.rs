@@ -1,17 +1,13 @@
 //! A tab's state as its DevTools events tell it.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::Arc,
-};
+use std::collections::{HashMap, VecDeque};
 
 use eref_snapshots::text;
 use serde_json::Value;
 
-use super::traffic::Traffic;
+use super::{Filter, traffic::Traffic};
 use crate::{
     Error,
-    caller::Arbiter,
     driver::{Cdp, string},
 };
 
@@ -41,9 +37,7 @@ pub(crate) struct Activity {
     pub traffic: Traffic,
     /// Each message's level and text.
     pub console: VecDeque<(String, String)>,
-    /// Asked about each document while an action runs.
-    pub(super) host: Option<Arc<dyn Arbiter>>,
-    pub(super) intercepts_all: bool,
+    pub(super) filter: Filter,
     /// Why the last document or popup that the page asked for was refused.
     pub(super) refusal: Option<Error>,
 }

@@ -34,21 +34,16 @@ impl Tab {
         self.frame(&self.target).await?.ok_or_else(gone)
     }
 
+    pub(super) fn known_frame(&self, id: &str) -> Option<Frame> {
+        let worlds = self.activity().worlds.get(id)?.clone();
+        let (world, world_number) = worlds.own?;
+        let scripts = self.context.instance.scripts.clone();
+        Some(Frame { cdp: worlds.cdp, reading: 0, world, world_number, main_world: worlds.main, scripts })
+    }
+
     pub(super) async fn frame(&self, id: &str) -> Result<Option<Frame>> {
         let scripts = &self.context.instance.scripts;
-        let known = || {
-            let worlds = self.activity().worlds.get(id)?.clone();
-            let (world, world_number) = worlds.own?;
-            Some(Frame {
-                cdp: worlds.cdp,
-                reading: 0,
-                world,
-                world_number,
-                main_world: worlds.main,
-                scripts: scripts.clone(),
-            })
-        };
-        if let Some(frame) = known() {
+        if let Some(frame) = self.known_frame(id) {
             return Ok(Some(frame));
         }
         // A document that has run no script, or that was there first, gets the world only on request.
@@ -68,7 +63,7 @@ impl Tab {
                 Err(error) => return Err(error),
             }
         }
-        Ok(known())
+        Ok(self.known_frame(id))
     }
 }
 
@@ -146,6 +141,10 @@ impl Frame {
             .await
             .map(|mut answer| answer["result"]["value"].take())
             .unwrap_or_default()
+    }
+
+    pub(super) fn script(&self, script: MainWorld) -> String {
+        self.scripts.main_world(script)
     }
 
     pub(super) fn channel(&self) -> &str {

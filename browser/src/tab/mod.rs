@@ -7,7 +7,6 @@ mod intercept;
 mod pdf;
 mod read;
 mod settle;
-mod storage;
 mod traffic;
 
 use std::{
@@ -28,15 +27,17 @@ pub(crate) use self::{
     activity::Activity,
     emulation::Emulation,
     frame::Frame,
-    settle::{Mark, Verdict, cannot_load},
+    intercept::{Filter, Headers, would_resend},
+    settle::{Checkpoint, Verdict, cannot_load},
     traffic::Exchange,
 };
 use crate::{
     Result,
-    driver::{Cdp, Context, Dialog, Link, guid, string},
+    driver::{Cdp, Context, Dialog, Link, MainWorld, guid, string},
 };
 
 const CLOSE_TIME: Duration = Duration::from_secs(5);
+const STORAGE_TIME: Duration = Duration::from_secs(1);
 
 pub(crate) struct Tab {
     /// Unique within the process.
@@ -161,11 +162,11 @@ impl Tab {
             (self.events.clone(), cdp.clone(), self.context.instance.clone(), self.page.clone());
         cdp.listen(move |event, params| {
             match event {
-                "Fetch.requestPaused" => intercept::decide(&events, &session, &instance.warden, params),
+                "Fetch.requestPaused" => intercept::decide(&events, &session, &instance.enforcer, params),
                 "Page.windowOpen" => {
                     instance.link.objects().expecting_popup = Some(page.clone());
                     // The popup's request is stopped where requests are checked. This only lets the reply say why.
-                    if let Err(refusal) = instance.warden.admit_url(&string(&params["url"])) {
+                    if let Err(refusal) = instance.enforcer.admit_url(&string(&params["url"])) {
                         events.activity.lock().refusal = Some(refusal);
                     }
                 }
@@ -243,6 +244,18 @@ impl Tab {
     /// Resolves once eref's script is in place, and events are flowing.
     pub async fn ready(&self) -> Result<()> {
         self.until(Duration::from_secs(3600), |activity| activity.starting == 0).await.map(drop)
+    }
+
+    /// What the page's origin keeps in local storage and IndexedDB, if the page answers.
+    pub fn read_storage(&self) -> impl Future<Output = Option<Value>> + use<> {
+        let (frame, url) = (self.known_frame(&self.target), self.url());
+        async move {
+            let frame = frame?;
+            let script = format!("{}({}, null)", frame.script(MainWorld::Storage), json!(url));
+            let reading =
+                frame.run(json!({"expression": script, "awaitPromise": true, "returnByValue": true}));
+            Some(timeout(STORAGE_TIME, reading).await.ok()?.ok()?["value"].take())
+        }
     }
 
     pub async fn close(self) {

@@ -23,7 +23,7 @@ const ROUNDS: usize = 5;
 
 /// A tab's state just before an action.
 #[derive(Clone, Default)]
-pub(crate) struct Mark {
+pub(crate) struct Checkpoint {
     pub documents: u64,
     requests: u64,
     popups_asked: u64,
@@ -45,7 +45,7 @@ pub(crate) enum Verdict {
     Done,
 }
 
-impl Mark {
+impl Checkpoint {
     fn awaited<'a>(&'a self, activity: &'a Activity) -> impl Iterator<Item = &'a Exchange> {
         let started =
             activity.traffic.exchanges.iter().rev().take_while(|exchange| exchange.serial > self.requests);
@@ -94,11 +94,11 @@ impl Frame {
 }
 
 impl Tab {
-    pub fn mark(&self) -> Mark {
+    pub fn checkpoint(&self) -> Checkpoint {
         let mut activity = self.activity();
         activity.refusal = None;
         let open = activity.traffic.exchanges.iter().filter(|exchange| exchange.is_open && !exchange.is_page);
-        Mark {
+        Checkpoint {
             documents: activity.documents,
             requests: activity.traffic.started,
             popups_asked: activity.popups_asked,
@@ -107,7 +107,7 @@ impl Tab {
     }
 
     /// Waits until the page has done what it was going to. Returns the verdict of the guard in `frame`.
-    pub async fn settle(&self, mark: &Mark, mut frame: Option<Frame>) -> Result<Verdict> {
+    pub async fn settle(&self, before: &Checkpoint, mut frame: Option<Frame>) -> Result<Verdict> {
         let (mut verdict, mut was_busy) = (None, false);
         let mut requests_until = Instant::now() + REQUESTS_TIME;
         for _ in 0..ROUNDS {
@@ -129,17 +129,17 @@ impl Tab {
             }
             let is_busy = {
                 let activity = self.activity();
-                let answered = activity.traffic.ended != ended && activity.traffic.started != mark.requests;
+                let answered = activity.traffic.ended != ended && activity.traffic.started != before.requests;
                 activity.load < Load::Parsed || activity.documents != documents || answered
             };
-            if !(self.await_requests(mark, requests_until).await? || is_busy || had_timers)
+            if !(self.await_requests(before, requests_until).await? || is_busy || had_timers)
                 || (was_busy && self.activity().is_busy)
             {
                 break;
             }
             was_busy = self.activity().is_busy;
         }
-        self.await_popup(mark).await?;
+        self.await_popup(before).await?;
         Ok(verdict.unwrap_or(Verdict::Done))
     }
 
@@ -190,12 +190,17 @@ impl Tab {
         let parsed = async { self.top_frame().await?.call::<()>("parsed", ()).await };
         // Failing, the document was replaced by one whose loading eref does see.
         let _ = timeout(PARSE_TIME, parsed).await;
-        self.settle(&Mark { popups_asked: self.mark().popups_asked, ..Mark::default() }, None).await.map(drop)
+        self.settle(
+            &Checkpoint { popups_asked: self.checkpoint().popups_asked, ..Checkpoint::default() },
+            None,
+        )
+        .await
+        .map(drop)
     }
 
     /// Whether there were any to wait for, and they ended in time.
-    async fn await_requests(&self, mark: &Mark, until: Instant) -> Result<bool> {
-        let is_idle = |activity: &Activity| mark.awaited(activity).next().is_none();
+    async fn await_requests(&self, before: &Checkpoint, until: Instant) -> Result<bool> {
+        let is_idle = |activity: &Activity| before.awaited(activity).next().is_none();
         if is_idle(&self.activity()) {
             return Ok(false);
         }
@@ -208,9 +213,9 @@ impl Tab {
         Ok(false)
     }
 
-    async fn await_popup(&self, mark: &Mark) -> Result<()> {
+    async fn await_popup(&self, before: &Checkpoint) -> Result<()> {
         let is_due =
-            |activity: &Activity| activity.popups_asked != mark.popups_asked && activity.refusal.is_none();
+            |activity: &Activity| activity.popups_asked != before.popups_asked && activity.refusal.is_none();
         if !is_due(&self.activity()) {
             return Ok(());
         }
@@ -229,25 +234,69 @@ impl Tab {
         timeout(POPUP_TIME, arrived).await.unwrap_or(Ok(()))
     }
 
-    /// How many requests that began after `mark` are still open, not counting polls.
-    pub fn pending_requests(&self, mark: &Mark) -> usize {
+    /// How many requests that began after `before` are still open, not counting polls.
+    pub fn pending_requests(&self, before: &Checkpoint) -> usize {
         let activity = self.activity();
-        mark.awaited(&activity).filter(|exchange| !activity.traffic.is_poll(exchange)).count()
+        before.awaited(&activity).filter(|exchange| !activity.traffic.is_poll(exchange)).count()
     }
 
-    /// Fails if a page that the tab was sent to after `mark` was refused or could not be loaded.
-    pub fn check_navigation(&self, mark: &Mark) -> Result<()> {
+    /// Fails if a page that the tab was sent to after `before` was refused or could not be loaded.
+    pub fn check_navigation(&self, before: &Checkpoint) -> Result<()> {
         let mut activity = self.activity();
         activity.refusal.take().map_or(Ok(()), Err)?;
-        let last = activity
+        let mut pages =
+            activity.traffic.exchanges.iter().filter(|it| it.is_page && it.serial > before.requests);
+        let Some(last @ Exchange { url, failure: Some(failure), .. }) = pages.next_back() else {
+            return Ok(());
+        };
+        self.context.instance.enforcer.admit_url(url)?;
+        let failed = cannot_load(url, failure);
+        let (what, hint) = match failure.as_str() {
+            // A download or an empty answer aborts its navigation, and leaves the page as it was.
+            "ERR_ABORTED" => return Ok(()),
+            "ERR_CACHE_MISS" => return Err(super::would_resend()),
+            _ if pages.any(|hop| hop.is_sending() && hop.is_in_redirects_of(last)) => {
+                ("the form was sent, but the page after it did not come", "Do not send it again")
+            }
+            _ if last.is_sending() && (last.is_unanswered() || last.status.is_some()) => (
+                "the form may have been sent, but no page came back",
+                "Look at the site before you send it again",
+            ),
+            _ => return Err(failed),
+        };
+        Err(Error::new(Code::NavigationFailed, format!("{what}: {}", failed.message), hint))
+    }
+
+    /// A line for each of the page's own requests since `before` that sent something and got no answer.
+    pub fn unanswered_requests(&self, before: &Checkpoint) -> Vec<String> {
+        let activity = self.activity();
+        let site = activity.url.split('/').take(3).collect::<Vec<_>>().join("/");
+        let lost = activity.traffic.exchanges.iter().filter(|it| {
+            let is_cancelled = it.failure.as_deref() == Some("ERR_ABORTED");
+            it.serial > before.requests
+                && !it.is_page
+                && it.is_sending()
+                && it.is_unanswered()
+                && !is_cancelled
+        });
+        let paths = lost.filter_map(|it| Some((&it.method, it.path().strip_prefix(&site)?)));
+        let line = |(method, path)| {
+            let path = eref_snapshots::text::quote(path, 60);
+            format!("note: {method} {path} got no answer, and may have reached the site")
+        };
+        paths.map(line).take(3).collect()
+    }
+
+    /// Whether the tab was last sent to its page with a form.
+    pub fn shows_answer_to_form(&self) -> bool {
+        let activity = self.activity();
+        let shown = |it: &&Exchange| it.is_page && it.failure.as_deref() != Some("ERR_ABORTED");
+        activity
             .traffic
             .exchanges
             .iter()
-            .rfind(|exchange| exchange.is_page && exchange.serial > mark.requests);
-        let Some(Exchange { url, failure: Some(failure), .. }) = last else { return Ok(()) };
-        self.context.instance.warden.admit_url(url)?;
-        // A download or an empty answer aborts its navigation, and leaves the page as it was.
-        if failure == "ERR_ABORTED" { Ok(()) } else { Err(cannot_load(url, failure)) }
+            .rfind(shown)
+            .is_some_and(|it| it.is_sending() && activity.url.starts_with(&it.url))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    collections::VecDeque,
+    collections::{HashSet, VecDeque},
     time::{Duration, Instant},
 };
 
@@ -27,6 +27,8 @@ pub(crate) struct Traffic {
     /// How many have started, and how many of those that can change the page have ended.
     pub(super) started: u64,
     pub(super) ended: u64,
+    /// The origins that were sent a form or a query, which may have signed the session in.
+    pub sent_to: HashSet<String>,
 }
 
 #[derive(Clone)]
@@ -43,6 +45,8 @@ pub(crate) struct Exchange {
     pub is_open: bool,
     /// It loads the tab's own document.
     pub(super) is_page: bool,
+    /// The IP address that answered it.
+    pub(super) server: Option<String>,
     began: Instant,
     answered: Option<Instant>,
     ended: Option<Instant>,
@@ -51,6 +55,32 @@ pub(crate) struct Exchange {
 impl Exchange {
     pub fn succeeded(&self) -> bool {
         self.failure.is_none() && self.status.is_some_and(|status| status < 400)
+    }
+
+    /// Whether it may change something at the site.
+    pub fn is_sending(&self) -> bool {
+        !matches!(&*self.method, "GET" | "HEAD" | "OPTIONS") && self.is_content()
+    }
+
+    /// Whether it may have reached the site, and got no answer.
+    pub fn is_unanswered(&self) -> bool {
+        const NEVER_LEFT: [&str; 9] = [
+            "REFUSED",
+            "NAME_",
+            "ADDRESS_",
+            "CERT_",
+            "BLOCKED",
+            "DISCONNECTED",
+            "PROXY",
+            "CACHE_MISS",
+            "UNSAFE_PORT",
+        ];
+        let may_have_left = |failure: &String| !NEVER_LEFT.iter().any(|cause| failure.contains(cause));
+        self.status.is_none() && self.failure.as_ref().is_some_and(may_have_left)
+    }
+
+    pub fn is_in_redirects_of(&self, other: &Exchange) -> bool {
+        self.id == other.id
     }
 
     /// Whether the page is likely to change when it ends.
@@ -97,6 +127,7 @@ impl Traffic {
             ("responseReceived", Some(exchange)) => {
                 (exchange.status, exchange.answered) =
                     (params["response"]["status"].as_u64(), Some(Instant::now()));
+                exchange.server = params["response"]["remoteIPAddress"].as_str().map(String::from);
             }
             ("loadingFinished" | "loadingFailed", Some(exchange)) => {
                 exchange.failure =
@@ -117,7 +148,7 @@ impl Traffic {
             self.exchanges.pop_front();
         }
         self.started += 1;
-        self.exchanges.push_back(Exchange {
+        let exchange = Exchange {
             serial: self.started,
             id: string(&params["requestId"]),
             loader: string(&params["loaderId"]),
@@ -131,7 +162,19 @@ impl Traffic {
             began: Instant::now(),
             answered: None,
             ended: None,
-        });
+            server: None,
+        };
+        if exchange.is_sending() || (exchange.is_page && url.contains('?')) {
+            self.sent_to.extend(url::Url::parse(url).map(|url| url.origin().ascii_serialization()));
+        }
+        self.exchanges.push_back(exchange);
+    }
+
+    /// The IP addresses that the tab's page and its frames came from.
+    pub fn document_servers(&self) -> Vec<String> {
+        let since = self.exchanges.iter().rposition(|it| it.is_page && it.server.is_some()).unwrap_or(0);
+        let documents = self.exchanges.range(since..).filter(|exchange| exchange.kind == "document");
+        documents.filter_map(|exchange| exchange.server.clone()).filter(|server| !server.is_empty()).collect()
     }
 
     /// A request that keeps the network from being idle: one that is open or ended within `quiet`. Streams

@@ -180,6 +180,8 @@ impl<'a> File<'a> {
         let session = self.session(call, &translation);
         let is_lasting = self.lasting.contains(&session);
         let is_captured = self.draft.is_captured(call);
+        // playwright-cli's way to say that a program reads the output.
+        let is_raw = call.arguments.iter().any(|word| word.text == "--raw" && !word.is_value);
         for step in &mut translation.steps {
             if is_lasting {
                 step.retain(|word| !word.is_own("--isolated"));
@@ -190,7 +192,7 @@ impl<'a> File<'a> {
             {
                 step.insert(0, Word::own("--isolated"));
             }
-            if is_captured || step.iter().any(|word| word.is_own(">")) {
+            if is_captured || is_raw || step.iter().any(|word| word.is_own(">")) {
                 translation.warnings.extend(print_for_a_program(step));
             }
             self.setting.has_closed_tab |= has_command(step, &["tab", "close"]);
@@ -232,7 +234,7 @@ fn print_for_a_program(step: &mut Vec<Word>) -> Option<&'static str> {
         (&["--all"], Some("eref prints a string without quotes around it"))
     } else if has_command(step, &["get", "text"]) || has_command(step, &["get", "value"]) {
         (&["--all"], None)
-    } else if ["tabs", "console", "network", "cookies", "screenshot"]
+    } else if ["tabs", "console", "network", "cookies", "screenshot", "windows", "downloads"]
         .iter()
         .any(|name| has_command(step, &[name]))
     {
@@ -240,6 +242,7 @@ fn print_for_a_program(step: &mut Vec<Word>) -> Option<&'static str> {
     } else {
         (&[], None)
     };
+    let flags = if step.iter().any(|word| word.is_own("--all")) { &[] } else { flags };
     let end = step.iter().position(|word| word.is_own(">")).unwrap_or(step.len());
     step.splice(end..end, flags.iter().copied().map(Word::own));
     warning

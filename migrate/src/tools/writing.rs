@@ -91,21 +91,20 @@ impl Draft<'_> {
         }
     }
 
-    /// The rest of the call's last line.
+    /// The rest of the call's command line.
     fn after(&self, call: &Call) -> &str {
-        let rest = self.text[call.span().end..].trim_start_matches([' ', '\t']);
-        let rest = rest.strip_prefix('\\').map_or(rest, str::trim_start);
+        let mut rest = &self.text[call.span().end..];
+        // Where its errors go makes no difference, nor does a line that is continued.
+        let passed_over = [" ", "\t", "2>/dev/null", "2>&1", "\\\n", "\\\r\n"];
+        while let Some(after) = passed_over.iter().find_map(|part| rest.strip_prefix(part)) {
+            rest = after;
+        }
         rest.lines().next().unwrap_or_default().trim_end()
     }
 
     /// Whether a program or a file gets what the call prints.
     pub fn is_captured(&self, call: &Call) -> bool {
         let after = self.after(call);
-        let after = ["2>/dev/null", "2>&1"]
-            .iter()
-            .find_map(|errors| after.strip_prefix(errors))
-            .unwrap_or(after)
-            .trim_start();
         let before = self.text[..call.runner.start].trim_end_matches(' ');
         before.ends_with("$(")
             || (before.ends_with('`') && call.form != Form::Inline)

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use eref_browser::{Browser, Code, Error, Origin, Reply, Request, Result};
+use eref_browser::{Browser, Code, Error, Origin, Owner, Reply, Request, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use sha2::{Digest, Sha256};
@@ -196,6 +196,7 @@ impl Desktop {
         let workspace = format!("remote/{}", server.replace('/', "%2F"));
         Ok(Request {
             browser: self.browser.clone(),
+            owner: Owner::remote(server, &asked.owner),
             wants_data: asked.wants_data,
             workspace: workspace.clone(),
             ..Request::new(format!("{workspace}/{}", asked.session), Origin::Remote, asked.steps)

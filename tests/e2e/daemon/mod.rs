@@ -59,11 +59,18 @@ fn a_daemon_that_cannot_start_says_why() {
 }
 
 #[test]
-fn another_build_replaces_the_daemon() {
+fn a_copy_shares_the_daemon_and_another_build_replaces_only_an_idle_one() {
     let eref = Eref::new();
+    let sh = |line: &str| Running::start(eref.program("sh").args(["-c", line])).finish();
+    eref.ok(&["open", "data:text/html,<h1>Draft</h1>"]);
     // `cp` writes the copy because a file that this process had open for writing could not be run.
-    let copy_and_run = r#"cp "$EREF" other && touch -t 202001010000 other && ./other close"#;
-    assert_eq!(Running::start(eref.program("sh").args(["-c", copy_and_run])).finish().status, 0);
+    assert!(
+        sh(r#"cp "$EREF" other && touch -t 202001010000 other && ./other snapshot"#).stdout.contains("Draft")
+    );
+    assert!(sh("echo >> other && ./other snapshot").stderr.contains("another build of eref runs the daemon"));
+    assert!(eref.ok(&["snapshot"]).contains("Draft"));
+    eref.ok(&["close"]);
+    assert_eq!(sh("./other close").status, 0);
     let old = eref.daemon_pid();
 
     eref.ok(PING);

@@ -23,6 +23,10 @@ impl Client {
         client
     }
 
+    pub fn stdio(eref: &Eref, args: &[&str]) -> Self {
+        Self::connect(eref, json!({"args": args}))
+    }
+
     pub fn send(&mut self, message: Value) {
         writeln!(self.process.stdin(), "{message}").unwrap();
     }

@@ -32,11 +32,22 @@ pub struct Response {
     status: u16,
     headers: Vec<(String, String)>,
     body: Vec<u8>,
+    /// How many bytes are promised and never sent.
+    missing: usize,
 }
 
 impl Response {
+    /// Closes the connection without a word.
+    pub fn hang_up() -> Self {
+        Self::html("").status(0)
+    }
+
+    pub fn cut_short(self) -> Self {
+        Self { missing: 1000, ..self }
+    }
     pub fn new(content_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, headers: Vec::new(), body: body.into() }.header("Content-Type", content_type)
+        Self { status: 200, headers: Vec::new(), body: body.into(), missing: 0 }
+            .header("Content-Type", content_type)
     }
 
     pub fn html(html: impl Into<String>) -> Self {
@@ -160,9 +171,12 @@ fn answer(mut stream: TcpStream, state: &State) -> io::Result<()> {
         // A missing icon would show up in every page's console.
         Response::html("Not found").status(if request.path == "/favicon.ico" { 200 } else { 404 })
     });
+    if response.status == 0 {
+        return Ok(());
+    }
     let headers: String =
         response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let (status, length) = (response.status, response.body.len());
+    let (status, length) = (response.status, response.body.len() + response.missing);
     let head =
         format!("HTTP/1.1 {status} \r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n");
     stream.write_all(&[head.as_bytes(), &response.body].concat())

@@ -63,7 +63,7 @@ enum Keys {
 
 /// Works the control to the routine's end, and tells the reply what came of it.
 pub(super) async fn play(
-    act: &mut Act<'_, Hands>,
+    act: &mut Act<'_, CanInput>,
     mut found: Found,
     routine: Routine,
     texts: &[&str],
@@ -90,7 +90,7 @@ pub(super) async fn play(
 
 /// How the routine ended, and whether any of its input reached the page.
 async fn play_once(
-    act: &mut Act<'_, Hands>,
+    act: &mut Act<'_, CanInput>,
     found: &Found,
     routine: Routine,
     texts: &[&str],
@@ -109,7 +109,7 @@ async fn play_once(
     Ok((turn, has_acted))
 }
 
-async fn deliver(act: &mut Act<'_, Hands>, found: &Found, input: Input) -> Result<Verdict> {
+async fn deliver(act: &mut Act<'_, CanInput>, found: &Found, input: Input) -> Result<Verdict> {
     found.frame.watch_timers(false).await;
     let input = match input {
         Input::Click { at, count } => in_viewport(act, found, at).await?.map(|at| Input::Click { at, count }),
@@ -127,7 +127,7 @@ async fn deliver(act: &mut Act<'_, Hands>, found: &Found, input: Input) -> Resul
         Input::Keyboard { .. } => act.guard_outer_frames(found, "text").await?,
         Input::Click { .. } | Input::Drag { .. } => act.guard_outer_frames(found, "pointer").await?,
     }
-    let mark = act.start_input()?;
+    let before = act.start_input()?;
     let tab = act.tab()?;
     match &input {
         Input::Script => {
@@ -158,19 +158,19 @@ async fn deliver(act: &mut Act<'_, Hands>, found: &Found, input: Input) -> Resul
         }
     }
     let settles = !matches!(input, Input::Keyboard { settles: false, .. });
-    let verdict = match act.verdict_after(found, settles.then_some(&mark)).await {
+    let verdict = match act.verdict_after(found, settles.then_some(&before)).await {
         // A key may be meant to move the focus, which only the routine knows.
         Err(error) if error.code == Code::RefStale => Verdict::Cut,
         verdict => verdict?,
     };
     if verdict != Verdict::Blocked {
-        act.finish_input(&mark)?;
+        act.finish_input(&before)?;
     }
     Ok(verdict)
 }
 
 /// Carries a point out of the element's frames. Nothing if one of them is covered there, or had to scroll.
-async fn in_viewport(act: &Act<'_, Hands>, found: &Found, mut point: Point) -> Result<Option<Point>> {
+async fn in_viewport(act: &Act<'_, CanInput>, found: &Found, mut point: Point) -> Result<Option<Point>> {
     for (frame, iframe, _) in act.outer_frames(found)? {
         let Checked::Passed(outer) =
             frame.call::<Checked<Point>>("aimThrough", (iframe, point.x, point.y)).await?

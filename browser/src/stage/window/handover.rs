@@ -1,7 +1,12 @@
 //! Leaving a window to a person, and taking it up again.
 
+use std::sync::Arc;
+
 use super::{Mode, Output, Run};
-use crate::{Code, Endpoint, Error, Origin, Result, facts::WhileReleased, session::Session, tab::Tab};
+use crate::{
+    Code, Endpoint, Error, Origin, Owner, Result, facts::WhileReleased, logins::Logins, session::Session,
+    tab::Tab,
+};
 
 pub(crate) async fn release(run: &mut Run<'_>) -> Result<Output> {
     super::focus(run).await?;
@@ -45,23 +50,25 @@ pub(super) fn reuse(run: &mut Run<'_>) {
     if !may_share(run.session) {
         return;
     }
-    let Some(tabs) = take_from_session(run).or_else(|| run.shared.windows.take_left(&run.session.workspace))
+    let Some(Released { tabs, logins, .. }) =
+        take_from_session(run).or_else(|| run.shared.windows.take_left(run.session))
     else {
         return;
     };
     let session = &mut *run.session;
     session.context = tabs.first().map(|tab| tab.context.clone());
-    session.choice.headed = true;
+    (session.choice.headed, session.logins) = (true, logins);
     tabs.into_iter().for_each(|tab| session.add_tab(tab));
     forget_page(session);
     session.news.push("note: this is a window that was released in this workspace".into());
 }
 
 /// A session in mid-request keeps its window: it is most likely waiting for the person.
-fn take_from_session(run: &Run<'_>) -> Option<Vec<Tab>> {
+fn take_from_session(run: &Run<'_>) -> Option<Released> {
     run.shared.sessions().iter().find_map(|other| {
         let mut other = other.try_lock().ok()?;
-        if other.workspace != run.session.workspace || !may_share(&other) {
+        if other.workspace != run.session.workspace || other.owner != run.session.owner || !may_share(&other)
+        {
             return None;
         }
         let tabs = take_released(&mut other)?;
@@ -76,13 +83,28 @@ pub(super) fn may_share(session: &Session) -> bool {
     is_local && session.choice.endpoint == Endpoint::Own && !session.choice.isolated
 }
 
-/// The session's tabs, with the current one last, if it has released them and they are still open.
-pub(super) fn take_released(session: &mut Session) -> Option<Vec<Tab>> {
+/// A window that was left to a person. It has its owner's logins, so only that owner's sessions may take it up.
+pub(super) struct Released {
+    pub owner: Owner,
+    pub workspace: String,
+    /// The current one is last.
+    pub tabs: Vec<Tab>,
+    logins: Option<Arc<Logins>>,
+}
+
+/// The session's window, if it has released it and that is still open.
+pub(super) fn take_released(session: &mut Session) -> Option<Released> {
     if session.window.mode != Mode::Released || !session.tabs.iter().any(Tab::is_alive) {
         return None;
     }
     session.window.mode = Mode::Controlled;
     let mut tabs: Vec<_> = session.tabs.drain(..).filter(Tab::is_alive).collect();
     tabs.sort_by_key(|tab| tab.id == session.current);
-    Some(tabs)
+    session.context = None;
+    Some(Released {
+        owner: session.owner.clone(),
+        workspace: session.workspace.clone(),
+        tabs,
+        logins: session.logins.take(),
+    })
 }

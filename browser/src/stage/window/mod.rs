@@ -81,5 +81,6 @@ pub(crate) async fn close(run: &mut Run<'_>) -> Result<Output> {
     let is_on_screen = run.session.tabs.iter().any(|tab| tab.context.instance.headed);
     let _opening = if is_on_screen { Some(run.shared.windows.opening.lock().await) } else { None };
     run.session.close().await;
+    crate::logins::Logins::forget_session(&run.shared.home, &run.session.owner, &run.session.name);
     Ok(Output::DONE)
 }

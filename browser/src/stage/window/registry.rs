@@ -7,14 +7,17 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Mode, Output, Run, handover};
+use super::{
+    Mode, Output, Run,
+    handover::{self, Released},
+};
 use crate::{Endpoint, Origin, Result, driver::Link, session::Session, tab::Tab};
 
 #[derive(Default)]
 pub(crate) struct Registry {
     held: Mutex<BTreeMap<String, Window>>,
-    /// Released windows whose sessions have ended, by workspace.
-    left: Mutex<Vec<(String, Vec<Tab>)>>,
+    /// Released windows whose sessions have ended.
+    left: Mutex<Vec<Released>>,
     /// Held while a window opens or closes.
     pub(super) opening: tokio::sync::Mutex<()>,
 }
@@ -85,24 +88,25 @@ impl Registry {
     pub fn forget(&self, session: &mut Session) {
         self.held.lock().remove(&session.name);
         // Tabs that are merely dropped stay open.
-        if let Some(tabs) = handover::take_released(session).filter(|_| handover::may_share(session)) {
-            self.left.lock().push((session.workspace.clone(), tabs));
+        if let Some(window) = handover::take_released(session).filter(|_| handover::may_share(session)) {
+            self.left.lock().push(window);
         }
     }
 
-    pub(super) fn take_left(&self, workspace: &str) -> Option<Vec<Tab>> {
+    pub(super) fn take_left(&self, session: &Session) -> Option<Released> {
         let mut left = self.left.lock();
-        left.retain_mut(|(_, tabs)| {
+        left.retain_mut(|Released { tabs, .. }| {
             tabs.retain(Tab::is_alive);
             !tabs.is_empty()
         });
-        let position = left.iter().position(|(its, _)| its == workspace)?;
-        Some(left.remove(position).1)
+        let position =
+            left.iter().position(|it| it.workspace == session.workspace && it.owner == session.owner)?;
+        Some(left.remove(position))
     }
 
     fn all(&self) -> Vec<Window> {
         let mut all: Vec<_> = self.held.lock().values().cloned().collect();
-        for (workspace, tabs) in self.left.lock().iter() {
+        for Released { workspace, tabs, .. } in self.left.lock().iter() {
             all.extend(tabs.last().map(|current| Window::new(None, workspace, "released", tabs, current)));
         }
         all.into_iter().filter_map(Window::still_open).collect()

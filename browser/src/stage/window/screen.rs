@@ -24,13 +24,9 @@ const OFF_SCREEN: i64 = -20_000;
 /// eref's own starts again, and with `reload` returns to the pages that were open.
 pub(super) async fn provide(run: &mut Run<'_>, reload: bool) -> Result<()> {
     if run.session.choice.endpoint != Endpoint::Own {
-        let version =
-            run.context().await?.instance.cdp().await?.send("Browser.getVersion", json!({})).await?;
         let hint = "Run that browser with a window, or use eref's own";
-        return match string(&version["userAgent"]).contains("Headless") {
-            true => Err(Error::new(Code::NoDisplay, "this session's browser is headless", hint)),
-            false => Ok(()),
-        };
+        let headless = Error::new(Code::NoDisplay, "this session's browser is headless", hint);
+        return run.context().await?.instance.has_desktop().await?.then_some(()).ok_or(headless);
     }
     let session = &mut *run.session;
     if session.tabs.iter().any(|tab| tab.context.instance.headed) {
@@ -40,8 +36,9 @@ pub(super) async fn provide(run: &mut Run<'_>, reload: bool) -> Result<()> {
         let pages: Vec<_> = session.tabs.iter().map(|tab| tab.page.as_str()).collect();
         context.instance.check_may_show(&pages)?;
     }
-    // The profile keeps its own cookies, but nothing keeps an isolated session's.
-    let cookies = match session.context.as_ref().filter(|context| context.is_isolated()) {
+    session.save_logins(true).await?;
+    // Nothing keeps an isolated session's cookies.
+    let cookies = match session.context.as_ref().filter(|_| session.choice.isolated) {
         Some(context) => Some(context.call("cookies", json!({"urls": []})).await?),
         None => None,
     };
@@ -86,30 +83,34 @@ async fn reopen(run: &mut Run<'_>, urls: &[String], current: Option<usize>, relo
 /// A tab in the window of `beside`, or else in a window of its own.
 pub(super) async fn open_tab(context: &Context, beside: Option<&Tab>, opening: &Mutex<()>) -> Result<Tab> {
     let instance = &context.instance;
-    // An isolated context has a window to itself in any case.
-    if instance.endpoint != Endpoint::Own || context.is_isolated() {
+    // A context of the session's own begins with a window to itself.
+    if instance.endpoint != Endpoint::Own || (context.is_isolated() && beside.is_none()) {
         return Tab::open(context).await;
     }
     let _opening = opening.lock().await;
     // Only the tab that the browser starts with is free to take. Any later one that no session holds is a person's.
-    if instance.take_first_window() {
+    if !context.is_isolated() && instance.take_first_window() {
         return Tab::open(context).await;
     }
     // Without a screen each tab gets a window, since one behind another is drawn only once a second.
     if let Some(beside) = beside.filter(|_| instance.headed) {
         // Chromium puts a new tab in the window that was last in front, which a person can change.
         beside.cdp.send_past_dialogs("Page.bringToFront", json!({})).await?;
-        let tab = create(context, false).await?;
+        let tab = create(context, Some(beside), false).await?;
         if window_of(&tab).await?["windowId"] == window_of(beside).await?["windowId"] {
             return Ok(tab);
         }
         tab.close().await;
     }
-    create(context, true).await
+    create(context, beside, true).await
 }
 
-async fn create(context: &Context, new_window: bool) -> Result<Tab> {
-    let wish = json!({"url": "about:blank", "newWindow": new_window});
+async fn create(context: &Context, beside: Option<&Tab>, new_window: bool) -> Result<Tab> {
+    let mut wish = json!({"url": "about:blank", "newWindow": new_window});
+    if let Some(beside) = beside.filter(|_| context.is_isolated()) {
+        let mut info = beside.cdp.send_past_dialogs("Target.getTargetInfo", json!({})).await?;
+        wish["browserContextId"] = info["targetInfo"]["browserContextId"].take();
+    }
     let created = context.instance.cdp().await?.send("Target.createTarget", wish).await?;
     let found = Tab::find(context, &string(&created["targetId"]), OPENING_TIME).await?;
     let mut tab =

@@ -137,12 +137,23 @@ export class Gateway {
     });
   }
 
-  async stop() {
+  /** Starts it again, with these changes to its environment. */
+  async restart(variables) {
+    await this.#halt();
+    Object.assign(this.serviceEnv, variables);
+    await this.start();
+  }
+
+  async #halt() {
     if (this.process?.exitCode === null) {
       await this.browser("main", { action: "stop" }).catch(() => {});
       this.process.kill();
       await once(this.process, "exit");
     }
+    }
+
+  async stop() {
+    await this.#halt();
     await this.run(EREF, "shutdown");
     await this.model.close();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });

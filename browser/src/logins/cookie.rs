@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{Code, Error, Result, driver::Context};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Cookie {
     pub name: String,
     pub value: String,
@@ -37,6 +37,13 @@ impl Cookie {
         format!(".{}", self.host()).ends_with(&format!(".{}", domain.trim_start_matches('.')))
     }
 
+    /// Whether a site has put its end off by a day or more.
+    pub fn outlasts(&self, earlier: &Self) -> bool {
+        let end =
+            |cookie: &Self| cookie.attributes.get("expires").and_then(Value::as_f64).unwrap_or_default();
+        end(self) > end(earlier) + 24.0 * 60.0 * 60.0
+    }
+
     pub async fn all(context: &Context) -> Result<Vec<Self>> {
         let mut answer = context.call("cookies", json!({"urls": []})).await?;
         serde_json::from_value(answer["cookies"].take()).map_err(|cause| {
@@ -56,6 +63,18 @@ impl Cookie {
                 _ => error,
             }
         })
+    }
+
+    /// Like [`Cookie::store`], but one that the browser refuses does not take the others with it.
+    pub async fn store_each(context: &Context, cookies: &[Self]) -> Result<()> {
+        match Self::store(context, cookies).await {
+            Err(error) if error.code == Code::ValueRejected => {
+                let each = cookies.chunks(1).map(|one| Self::store(context, one));
+                futures_util::future::join_all(each).await;
+                Ok(())
+            }
+            stored => stored,
+        }
     }
 
     pub async fn remove(context: &Context, mut cookies: Vec<Self>) -> Result<()> {
