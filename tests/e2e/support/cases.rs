@@ -51,11 +51,17 @@ struct Expected {
 /// that go wrong. `EREF_TEST_CASE`, a regular expression, keeps only the pages that it matches.
 #[track_caller]
 pub fn play_cases(folder: &str) {
+    play_cases_named(folder, "");
+}
+
+/// Likewise, the cases whose page matches the regular expression `pages`.
+#[track_caller]
+pub fn play_cases_named(folder: &str, pages: &str) {
     let folder = repository("tests/pages").join(folder);
     let mut cases: Vec<Case> = serde_json::from_slice(&fs::read(folder.join("cases.json")).unwrap()).unwrap();
-    let wanted = Regex::new(&env::var("EREF_TEST_CASE").unwrap_or_default()).unwrap();
-    cases.retain(|case| wanted.is_match(&case.page));
-    assert!(!cases.is_empty(), "no case matches {wanted}");
+    let wanted = [pages, &env::var("EREF_TEST_CASE").unwrap_or_default()].map(|it| Regex::new(it).unwrap());
+    cases.retain(|case| wanted.iter().all(|it| it.is_match(&case.page)));
+    assert!(!cases.is_empty(), "no case matches {wanted:?}");
     let site = Site::new().folder("/", folder);
     let failures: Vec<String> = cases.iter().filter_map(|case| play(case, &site).err()).collect();
     assert!(
@@ -89,6 +95,7 @@ struct Game {
 impl Game {
     fn open(url: &str) -> Self {
         let eref = Eref::shared();
+        fs::write(eref.cwd().join("README.md"), "A file for a case to upload.\n").unwrap();
         eref.ok(&["open", "--quiet", url]);
         let (replies, transcript) = Default::default();
         Self { eref, snapshots: Vec::new(), replies, transcript, has_just_looked: false, failed: false }

@@ -12,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use cases::play_cases;
+pub use cases::{play_cases, play_cases_named};
 pub use eref::Eref;
 pub use process::{Output, Running, is_alive, signal};
 pub use site::{Received, Response, Site};
