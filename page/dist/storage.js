@@ -1,0 +1,13 @@
+var LARGEST_DATABASE=256*1024;var MOST_RECORDS=200;async function main(expectedOrigin,stored){if(origin!==new URL(expectedOrigin).origin)throw new Error("another origin");if(stored){for(const[name,value]of Object.
+entries(stored.local))localStorage.setItem(name,value);await Promise.all((stored.databases??[]).map(writeDatabase));return null}const local=Object.fromEntries(Object.keys(localStorage).sort().map(name=>[
+name,localStorage.getItem(name)]));const databases=(await Promise.all((await indexedDB.databases()).map(({name=""})=>readDatabase(name)))).flat();return localStorage.length+databases.length>0?{local,databases}:
+null}function answered(request){return new Promise((resolve,reject)=>{request.addEventListener("success",()=>resolve(request.result));request.addEventListener("error",()=>reject(request.error))})}function isPlain(value){
+if(typeof value!=="object"||value===null)return typeof value!=="bigint";return(Array.isArray(value)||Object.getPrototypeOf(value)===Object.prototype)&&Object.values(value).every(isPlain)}async function readDatabase(name){
+const database=await answered(indexedDB.open(name));try{const tables=await Promise.all([...database.objectStoreNames].map(async table=>{const store=database.transaction(table).objectStore(table);const indexes=[
+...store.indexNames].map(index=>store.index(index)).map(({name:name2,keyPath,unique,multiEntry})=>({name:name2,keyPath,unique,multiEntry}));const[keys,values]=await Promise.all([answered(store.getAllKeys(
+null,MOST_RECORDS+1)),answered(store.getAll(null,MOST_RECORDS+1))]);return{name:table,keyPath:store.keyPath,autoIncrement:store.autoIncrement,indexes,keys,values}}));const isWhole=tables.every(({keys})=>keys.
+length<=MOST_RECORDS)&&isPlain(tables);return isWhole&&JSON.stringify(tables).length<=LARGEST_DATABASE?[{name,version:database.version,tables}]:[]}catch{return[]}finally{database.close()}}async function writeDatabase({
+name,version,tables}){const opening=indexedDB.open(name,version);opening.addEventListener("upgradeneeded",()=>{for(const{name:name2,keyPath,autoIncrement,indexes}of tables.filter(({name:name3})=>!opening.
+result.objectStoreNames.contains(name3))){const store=opening.result.createObjectStore(name2,{keyPath,autoIncrement});for(const index of indexes)store.createIndex(index.name,index.keyPath,index)}});const database=await answered(
+opening).catch(()=>null);if(!database)return;for(const{name:name2,keyPath,keys,values}of tables){const transaction=database.transaction(name2,"readwrite");values.forEach((value,at)=>transaction.objectStore(
+name2).put(value,keyPath===null?keys[at]:void 0));await new Promise(resolve=>transaction.oncomplete=transaction.onabort=resolve)}database.close()}exported=main;

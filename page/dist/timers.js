@@ -1,0 +1,12 @@
+var LONGEST_DELAY_MS=500;var LONGEST_FEED_DELAY_MS=2e3;var LONGEST_FRAME_MS=60;var LONGEST_CHAIN=3;var ABANDONED_MS=5e3;function main(cause){const key=Symbol.for(channel);Reflect.get(window,key)?.restore();
+const longestDelay=cause==="feed"?LONGEST_FEED_DELAY_MS:LONGEST_DELAY_MS;const original={setTimeout,clearTimeout,requestAnimationFrame};const pending=new Set;let[chain,hasEnded]=[0,false];let wake;const finish=timer=>pending.
+delete(timer)&&!pending.size&&wake?.();const isCaused=()=>{const{event}=window;if(hasEnded||chain)return!hasEnded&&chain<LONGEST_CHAIN;return cause==="feed"||!!event&&!(event instanceof MessageEvent)&&
+(cause==="hover"||!/over|enter|move|out|leave/.test(event.type))};const linked=(callback,timer)=>{const link=chain+1;return(...args)=>{chain=link;try{callback.apply(window,args)}finally{chain=0;finish(
+timer())}}};const wrapped={setTimeout:new Proxy(original.setTimeout,{apply(set,self,[callback,delay,...rest]){if(typeof callback!=="function"||delay>(chain?LONGEST_DELAY_MS:longestDelay)||!isCaused())
+return Reflect.apply(set,self,[callback,delay,...rest]);const timer=Reflect.apply(set,self,[linked(callback,()=>timer),delay,...rest]);pending.add(timer);return timer}}),requestAnimationFrame:new Proxy(
+original.requestAnimationFrame,{apply(request,self,[callback]){if(typeof callback!=="function"||!isCaused())return Reflect.apply(request,self,[callback]);const overdue=original.setTimeout.call(window,
+()=>finish(overdue),LONGEST_FRAME_MS);pending.add(overdue);return Reflect.apply(request,self,[linked(callback,()=>overdue)])}}),clearTimeout:new Proxy(original.clearTimeout,{apply(clear,self,args){finish(
+args[0]);return Reflect.apply(clear,self,args)}})};const restore=()=>{if(Reflect.get(window,key)===drain)Reflect.deleteProperty(window,key);original.clearTimeout.call(window,abandoned);hasEnded=true;for(const[
+name,wrapper]of Object.entries(wrapped)){if(Reflect.get(window,name)===wrapper)Reflect.set(window,name,Reflect.get(original,name))}wake?.()};const drain=async()=>{const waits=pending.size>0;if(waits){
+await new Promise(resolve=>{wake=()=>resolve(void 0);original.setTimeout.call(window,wake,longestDelay+LONGEST_DELAY_MS)})}restore();return waits};const abandoned=original.setTimeout.call(window,restore,
+ABANDONED_MS);Object.assign(window,wrapped);Object.defineProperty(window,key,{value:Object.assign(drain,{restore}),configurable:true})}exported=main;

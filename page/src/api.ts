@@ -1,0 +1,159 @@
+// What the Rust side calls. It runs in a world of its own, which the page's scripts cannot reach.
+
+import { aimThrough, frameOrigin } from "./pointing/aim.ts";
+import { ariaTree } from "./reading/aria.ts";
+import { pledge } from "./guarding/unchanged.ts";
+import { isDisabled } from "./reading/controls.ts";
+import { elementOf, focusedElement, idOf, lineage } from "./dom/elements.ts";
+import { arm, disarm, endPress, listenFirst, tapEnded, type Pledge, type Verdict } from "./guarding/guard.ts";
+import { fieldOf, giveFiles, readValue, tickBoxOf } from "./reading/fields.ts";
+import { adoptRoot, hearListeners, possibleHosts } from "./dom/hints.ts";
+import { indexLabels } from "./reading/labels.ts";
+import { drawRefs, eraseRefs, measure, shrinkPicture } from "./pointing/measure.ts";
+import { countMatches, query } from "./finding/query.ts";
+import { readDocument } from "./reading/reading.ts";
+import { hearInputs } from "./dom/ticking.ts";
+import { hasScroller, nearsEnd, scroll, scrollPosition } from "./pointing/scroll.ts";
+import { routines } from "./controls/enter.ts";
+import { beginRoutine, resumeRoutine, runRoutineScript } from "./controls/moves.ts";
+import { selectorOf } from "./finding/selectors.ts";
+import { nextFrame, parsed, quiet, takeDownloadRequest } from "./waiting/quiet.ts";
+import { aimAndGuard, elementsAt, type Spot } from "./pointing/position.ts";
+import { openersOf } from "./reading/collapsed.ts";
+import { hasChanged, mayHaveGrown, seen } from "./dom/changes.ts";
+
+const CHANGED: Refusal = { problem: "changed" };
+const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+const token = (high % 2 ** 20) * 2 ** 32 + low;
+
+/** Runs `act` if the element is still the one that was claimed. */
+function ifHeld<T>(claim: Claim, act: (pledged: Pledge) => T) {
+  const pledged = pledge(claim);
+  return pledged?.holdsNow() ? act(pledged) : CHANGED;
+}
+
+function withElement<T>(id: number, use: (element: HTMLElement) => T) {
+  const element = elementOf(id);
+  return element ? use(element) : null;
+}
+
+let lastVerdict: Promise<Verdict> | undefined;
+
+/** The input of the last file chooser, which pages often leave out of the document. */
+let chosenInput: HTMLInputElement | undefined;
+
+function inputOrElement(id: number) {
+  return chosenInput && idOf(chosenInput) === id ? chosenInput : elementOf(id);
+}
+
+/** The root that was there when eref last added its listeners. */
+let listeningUnder: Element | null | undefined;
+
+/** `document.open` drops all listeners. Adding them on every call would move the browser's count of them, and so end the kept reading. */
+function keepListening() {
+  if (listeningUnder === document.documentElement) return;
+  listeningUnder = document.documentElement;
+  listenFirst();
+  hearListeners();
+  hearInputs();
+}
+
+keepListening();
+indexLabels();
+
+export const api = {
+  poll(reading: number) {
+    keepListening();
+    return hasChanged(reading);
+  },
+  read(known: number, isJudged: boolean) {
+    const patch = {
+      token,
+      url: location.href.toWellFormed(),
+      title: document.title.toWellFormed(),
+      ...readDocument(known, isJudged),
+    };
+    return { patch, reading: seen.reading, hosts: possibleHosts.length };
+  },
+  mayHaveGrown,
+  takePossibleHosts: () => possibleHosts.splice(0),
+  adoptRoot,
+  element: inputOrElement,
+  ariaTree: (id: number) => ariaTree(elementOf(id) ?? document.body ?? document.documentElement),
+  query,
+  countMatches,
+  selectorOf: (id: number, asked: Parameters<typeof selectorOf>[1]) =>
+    withElement(id, (element) => selectorOf(element, asked)),
+  attributeOf: (id: number, name: string) => withElement(id, (element) => element.getAttribute(name)),
+  hasFocusInInput: () => focusedElement() instanceof HTMLInputElement,
+  openersOf,
+
+  aim: (claim: Claim, clicks: number | null, spot: Spot | null) =>
+    ifHeld(claim, (pledged) => aimAndGuard(pledged, clicks, spot)),
+  elementsAt,
+  /** Lets keys reach only this element. */
+  guardKeys: (claim: Claim) => ifHeld(claim, (pledged) => arm(pledged, "text", 0)),
+  aimThrough: (id: number, x: number, y: number) => withElement(id, (iframe) => aimThrough(iframe, x, y)) ?? CHANGED,
+  /** Stops input that was meant for another frame. */
+  guardAgainstStrays: (input: "pointer" | "text") => arm(undefined, input, 0),
+  disarm,
+  endPress,
+  /** The guard's last word on the input. */
+  verdict: () => (lastVerdict = tapEnded().then(disarm)),
+  /** Waits for the DOM to go quiet, unless the input is about to be tried again. Tells whether a download was asked for. */
+  async settle() {
+    const verdict = await lastVerdict;
+    lastVerdict = undefined;
+    if (verdict !== "blocked" && verdict !== "unanswered") await quiet();
+    return takeDownloadRequest();
+  },
+  nextFrame,
+  parsed,
+
+  beginRoutine(claim: Claim, name: string, texts: string[]) {
+    const turn = ifHeld(claim, (pledged) => beginRoutine(routines[name](pledged.element, ...texts), pledged));
+    return turn === CHANGED ? { refusal: CHANGED } : turn;
+  },
+  resumeRoutine,
+  runRoutineScript,
+  readValue: (id: number) => withElement(id, (element) => readValue(fieldOf(element))),
+  /** The file input that an element is or stands for. */
+  fileInput: (claim: Claim) =>
+    ifHeld(claim, ({ element }) => {
+      const input = fieldOf(element);
+      if (!(input instanceof HTMLInputElement) || input.type !== "file") return { problem: "unsuitable" };
+      return isDisabled(input) ? { problem: "disabled" } : { id: idOf(input), multiple: input.multiple };
+    }),
+  holdInput(input: HTMLInputElement) {
+    chosenInput = input;
+    return { id: idOf(input), multiple: input.multiple };
+  },
+  /**
+   * For a browser on another machine, which cannot open this one's paths.
+   * @param files name, type and base64
+   */
+  giveFiles: (id: number, files: [string, string, string][]) =>
+    giveFiles(inputOrElement(id) as HTMLInputElement, files),
+  tickBoxOf: (id: number) => withElement(id, tickBoxOf),
+  /** The focused element and those around it. */
+  focus: () => lineage(focusedElement() ?? document.documentElement).map(idOf),
+
+  scroll: (id: number | null, direction: Parameters<typeof scroll>[1], pixels: number | null) =>
+    scroll(id === null ? undefined : elementOf(id), direction, pixels),
+  scrollNearsEnd: (id: number | null, direction: Parameters<typeof scroll>[1], pixels: number | null) =>
+    nearsEnd(id === null ? undefined : elementOf(id), direction, pixels),
+  scrollPosition,
+  hasScroller,
+  reveal: (id: number) =>
+    withElement(
+      id,
+      (element) => void element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" }),
+    ),
+  measure,
+  frameOrigin: (id: number) => withElement(id, frameOrigin),
+  scrollOffset: () => ({ x: scrollX, y: scrollY }),
+  viewportSize: () => [innerWidth, innerHeight],
+  drawRefs,
+  shrinkPicture,
+  eraseRefs,
+};

@@ -1,0 +1,58 @@
+// The DOM fallback for targets: `css=`, `xpath=` and `text=`.
+
+import { INTERACTIVE, allRoots, idOf, squeeze } from "../dom/elements.ts";
+import { pin } from "../dom/hints.ts";
+import { behindSkin, findSkins } from "../reading/widgets.ts";
+
+const MOST_MATCHES = 500;
+
+/** The numbers of the matching elements, which the next reading keeps in its tree. */
+export function query(kind: "css" | "xpath" | "text", source: string) {
+  try {
+    findSkins(document);
+    const found = [
+      ...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES).map(behindSkin)),
+    ];
+    for (const element of found) pin(element);
+    return found.map(idOf);
+  } catch (error) {
+    if (error instanceof DOMException || error instanceof TypeError) return null;
+    throw error;
+  }
+}
+
+/** How many elements match, shown or not, and with no limit. */
+export function countMatches(kind: Parameters<typeof query>[0], source: string) {
+  return { css: byCss, xpath: byXpath, text: byText }[kind](source).length;
+}
+
+function byCss(selector: string) {
+  return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+export function byXpath(path: string) {
+  const result = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
+  return nodes.map((node) => (node instanceof Element ? node : node?.parentElement)).filter((element) => !!element);
+}
+
+/** The innermost elements whose whole text is this; never a part of a longer text. */
+export function byText(source: string) {
+  const wanted = squeeze(source.replace(/^"(.*)"$|^'(.*)'$/s, "$1$2"));
+  const loose = (text: string) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+  const textOf = (element: Element) =>
+    (element.matches("input[type=submit],input[type=button]") ? element.getAttribute("value") : element.textContent) ??
+    "";
+  const candidates = byCss(":not(script,style,title,head,html)").filter(
+    (element) =>
+      element.childElementCount < 12 && textOf(element).length < wanted.length * 4 + 400 && element.checkVisibility(),
+  );
+  const exact = candidates.filter((element) => squeeze(textOf(element)) === wanted);
+  const matches = exact.length ? exact : candidates.filter((element) => loose(textOf(element)) === loose(wanted));
+  const outer = new Set(matches.map((element) => element.parentElement as Element | null));
+  return [
+    ...new Set(
+      matches.filter((element) => !outer.has(element)).map((element) => element.closest(INTERACTIVE) ?? element),
+    ),
+  ];
+}

@@ -1,0 +1,85 @@
+// Scrolling the container that really scrolls.
+
+import { elementAt, lineage } from "../dom/elements.ts";
+import { listening } from "../dom/hints.ts";
+import { nextFrame } from "../waiting/quiet.ts";
+import { intersect, overlaps, scrolls, viewportSight } from "../dom/visibility.ts";
+import { seen } from "../dom/changes.ts";
+
+/** How long a frame may take on a busy machine. */
+const SCROLL_FRAME_MS = 250;
+
+function canScroll(element: Element, vertical: boolean) {
+  const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  const overflowOf = (box: Element) => getComputedStyle(box)[vertical ? "overflowY" : "overflowX"];
+  if (room < 2) return false;
+  if (element !== document.scrollingElement) return scrolls(overflowOf(element)) || listening.wheel.has(element);
+  return ![document.documentElement, document.body].some((root) => root && /hidden|clip/.test(overflowOf(root)));
+}
+
+function areaInView(element: Element) {
+  const { view } = viewportSight();
+  const box = element.getBoundingClientRect();
+  const { left, top, right, bottom } = intersect(box, view);
+  return overlaps(box, view) ? (right - left) * (bottom - top) : 0;
+}
+
+/** With no element given: a modal's content, else the page, else the largest box that scrolls. */
+function findScroller(from: Element | undefined, vertical: boolean) {
+  const fits = (element: Element) => canScroll(element, vertical);
+  const largest = (within: Element | Document) =>
+    [...seen.scrolls.keys()]
+      .filter((box) => (within === document || within.contains(box)) && fits(box) && areaInView(box))
+      .toSorted((a, b) => areaInView(b) - areaInView(a))[0];
+  const page = document.scrollingElement ?? document.documentElement;
+  if (from) return (fits(from) ? from : largest(from)) ?? lineage(from).find(fits) ?? page;
+  const centre = elementAt(innerWidth / 2, innerHeight / 2);
+  const modal = centre?.closest(":modal,[aria-modal=true]");
+  if (modal) return largest(modal) ?? lineage(modal).find(fits) ?? page;
+  const inner = largest(document);
+  const pageBarelyMoves = vertical && page.scrollHeight - page.clientHeight < 60;
+  return inner && (!fits(page) || pageBarelyMoves) ? inner : page;
+}
+
+let lastScroll: { scroller: Element; vertical: boolean; from: number } | undefined;
+
+export type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
+
+function planScroll(from: Element | undefined, direction: Direction, pixels: number | null) {
+  const vertical = direction !== "left" && direction !== "right";
+  const scroller = findScroller(from, vertical);
+  const [screen, at, length] = vertical
+    ? [scroller.clientHeight, scroller.scrollTop, scroller.scrollHeight]
+    : [scroller.clientWidth, scroller.scrollLeft, scroller.scrollWidth];
+  const far = direction === "top" || direction === "bottom" ? length : (pixels ?? Math.round(screen * 0.85));
+  const goesBack = /up|left|top/.test(direction);
+  const room = goesBack ? at : length - screen - at;
+  return { scroller, vertical, at, distance: goesBack ? -far : far, endsNearEnd: room - far < screen / 2 };
+}
+
+/** Whether this scroll would come near an end, where a feed loads more. */
+export function nearsEnd(from: Element | undefined, direction: Direction, pixels: number | null) {
+  return planScroll(from, direction, pixels).endsNearEnd;
+}
+
+/** Resolves once the page's listeners and observers have heard of it. */
+export async function scroll(from: Element | undefined, direction: Direction, pixels: number | null) {
+  const { scroller, vertical, at, distance } = planScroll(from, direction, pixels);
+  lastScroll = { scroller, vertical, from: at };
+  scroller.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
+  await nextFrame(SCROLL_FRAME_MS);
+  await nextFrame(SCROLL_FRAME_MS);
+}
+
+/** Asked once the page has settled, since reaching the end often loads more. */
+export function scrollPosition() {
+  if (!lastScroll) return null;
+  const { scroller, vertical, from } = lastScroll;
+  const at = vertical ? scroller.scrollTop : scroller.scrollLeft;
+  const end = vertical ? scroller.scrollHeight - scroller.clientHeight : scroller.scrollWidth - scroller.clientWidth;
+  return { at: Math.round(Math.abs(at)), end, moved: at !== from };
+}
+
+export function hasScroller() {
+  return canScroll(findScroller(undefined, true), true);
+}
