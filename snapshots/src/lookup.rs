@@ -2,7 +2,13 @@
 
 use std::ops::Range;
 
-use crate::{Flags, Page, figures, roles, text};
+use crate::{
+    Flags, Page, figures,
+    names::{self, Match},
+    roles, text,
+};
+
+pub(crate) use crate::names::has_words;
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
 const LIKENESS: f64 = 0.6;
@@ -28,8 +34,7 @@ impl Page {
         // A fold lists names without their roles.
         let candidates = if role == "clickable" { self.controls(self.all()).collect() } else { candidates };
         let is_undecorated = |&at: &usize| {
-            self.has_name(at, &name, false)
-                || text::loosely_equal(&name, without_symbols(&self.nodes[at].name))
+            self.has_name(at, &name, false) || names::compare(&name, &self.nodes[at].name).is_some()
         };
         let found = self.narrow(candidates.iter().copied().filter(is_undecorated).collect(), within);
         if !found.is_empty() {
@@ -81,7 +86,8 @@ impl Page {
         // The reader takes these marks off a field's label, but a stored target may have them.
         let unmarked = asked.trim_matches([' ', '*', '＊', ':', '：']);
         let asked = if node.is_field() && !exactly && !unmarked.is_empty() { unmarked } else { asked };
-        let equal = |name: &str| name == asked || (!exactly && text::loosely_equal(asked, name));
+        let equal =
+            |name: &str| name == asked || (!exactly && names::compare(asked, name) == Some(Match::Loose));
         if node.name.is_empty() && !node.is_control() {
             return equal(&self.text_of(self.subtree(at)));
         }
@@ -171,23 +177,6 @@ impl Page {
     }
 }
 
-/// `Poll ↻` is `Poll`: a symbol that cannot be typed stands for an icon.
-fn without_symbols(name: &str) -> &str {
-    name.trim_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()))
-}
-
 fn without_badge(name: &str) -> &str {
     figures::without_count(name).trim_end_matches(|c: char| c.is_ascii_digit() || " ,.+".contains(c))
-}
-
-/// Whether `words` stands in `text` without cutting a word or number: "Record 2" is not in "Record 25".
-pub(crate) fn has_words(text: &str, words: &str) -> bool {
-    let joins = |a: Option<char>, b: Option<char>| {
-        [a, b].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()))
-    };
-    !words.is_empty()
-        && text.match_indices(words).any(|(start, _)| {
-            !joins(text[..start].chars().next_back(), words.chars().next())
-                && !joins(words.chars().next_back(), text[start + words.len()..].chars().next())
-        })
 }

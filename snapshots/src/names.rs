@@ -1,4 +1,4 @@
-//! Clipping long names, never so that two different ones become equal.
+//! Matching a name that was asked for, and clipping long ones, never so that two different ones become equal.
 
 use std::collections::BTreeSet;
 
@@ -7,6 +7,43 @@ use foldhash::HashMap;
 use crate::{Page, text};
 
 const NAME_WIDTH: usize = 56;
+/// Symbols that change what a name means, unlike those that stand for an icon.
+const SIGNS: &str = "−–±＋－＜＞≤≥≠％€£¥￥₩₹";
+
+/// How closely a name answers to what was asked for, the closest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    Exact,
+    /// But for case, spacing, Unicode width, and hyphens written for spaces.
+    Loose,
+    /// But for symbols at its ends that cannot be typed: `Poll` for `Poll ↻`.
+    Undecorated,
+}
+
+/// The one rule for the names of elements and the labels of options. A sign counts, so `A-` is never `A`.
+pub fn compare(asked: &str, name: &str) -> Option<Match> {
+    let is_icon = |c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric() || SIGNS.contains(c));
+    let bare = name.trim_matches(is_icon);
+    if asked == name {
+        Some(Match::Exact)
+    } else if text::loosely_equal(asked, name) {
+        Some(Match::Loose)
+    } else {
+        (bare != name && !bare.is_empty() && text::loosely_equal(asked, bare)).then_some(Match::Undecorated)
+    }
+}
+
+/// Whether `words` stands in `text` without cutting a word or number: "Record 2" is not in "Record 25".
+pub fn has_words(text: &str, words: &str) -> bool {
+    let joins = |a: Option<char>, b: Option<char>| {
+        [a, b].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()))
+    };
+    !words.is_empty()
+        && text.match_indices(words).any(|(start, _)| {
+            !joins(text[..start].chars().next_back(), words.chars().next())
+                && !joins(words.chars().next_back(), text[start + words.len()..].chars().next())
+        })
+}
 
 impl Page {
     pub(crate) fn short_name(&self, at: usize) -> &str {
@@ -62,6 +99,16 @@ fn around_difference(name: &str, shared: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sign_is_part_of_a_name_and_an_icon_is_not() {
+        for (asked, name) in [("A-", "A"), ("A", "A-"), ("5", "-5"), ("-5", "5"), ("5", "−5"), ("C", "C++")]
+        {
+            assert_eq!(compare(asked, name), None, "{asked} for {name}");
+        }
+        assert_eq!(compare("sign-in", "Sign In"), Some(Match::Loose));
+        assert_eq!(compare("Poll", "Poll ↻"), Some(Match::Undecorated));
+    }
 
     #[test]
     fn names_that_differ_late_keep_the_difference() {
