@@ -66,14 +66,14 @@ export const api = {
     keepListening();
     return hasChanged(reading);
   },
-  read(known: number, isJudged: boolean) {
-    const patch = {
+  read() {
+    const whole = {
       token,
       url: location.href.toWellFormed(),
       title: document.title.toWellFormed(),
-      ...readDocument(known, isJudged),
+      ...readDocument(),
     };
-    return { patch, reading: seen.reading, hosts: possibleHosts.length };
+    return { document: whole, reading: seen.reading, hosts: possibleHosts.length };
   },
   mayHaveGrown,
   takePossibleHosts: () => possibleHosts.splice(0),

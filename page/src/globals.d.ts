@@ -44,10 +44,6 @@ type TreeNode = [number, string, number, number, string?, Details?] & {
   box?: SizedBox;
   /** The real value of a secret field. Like all here but the array, it is not sent. */
   secret?: string;
-  /** Its place in the last reading, if it was in that. */
-  place?: number;
-  /** It has been changed since. */
-  isEdited?: boolean;
 };
 
 interface Details {

@@ -32,7 +32,7 @@ pub mod tokens;
 mod view;
 
 pub use diff::{Cause, changes};
-pub use document::{Document, Patch};
+pub use document::Document;
 pub use find::find;
 pub use format::Format;
 pub use identity::{Identity, Witness};

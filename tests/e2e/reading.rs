@@ -4,7 +4,7 @@ use eref_snapshots::tokens;
 
 use crate::{
     pages::{visit, visit_site},
-    support::{Eref, Site},
+    support::Site,
 };
 
 const ARTICLE: &str = r#"<title>Tea</title><input type=search aria-label=搜索><h1>Green tea</h1><p>Steep for <b>two</b> minutes, see <a href=/faq>the FAQ</a>.</p>
@@ -75,7 +75,7 @@ fn a_kept_reading_is_never_stale() {
     for change in order {
         page.eref.ok(&["run", change]);
         let kept = page.eref.ok(&["snapshot"]);
-        // Nothing is kept from inside an element whose attributes have changed.
+        // A mutation ends the kept reading.
         page.eref.eval(
             "for (const d of [document, frame.contentDocument]) d.documentElement.dataset.n = Math.random()",
         );
@@ -87,24 +87,6 @@ fn a_kept_reading_is_never_stale() {
     assert!(!page.eref.ok(&["snapshot"]).contains("clickable[Plain]"));
     page.eref.eval("plain.addEventListener('click', () => {})");
     assert!(page.eref.ok(&["snapshot"]).contains("clickable[Plain]"));
-}
-
-/// A debug build judges each partial reading by a whole one, and fails the step if they differ.
-#[test]
-fn a_partial_reading_is_the_same_as_a_whole_one() {
-    let site = Site::html(include_str!("../pages/shifting-layout.html"));
-    let (eref, mut kept, mut judged) = (Eref::shared(), 0.0, 0.0);
-    let pages: u32 = std::env::var("READING_PAGES").map_or(4, |pages| pages.parse().unwrap());
-    for seed in 1..=pages {
-        eref.ok(&["open", &site.url(&format!("/?{seed}#{}", seed * 7919))]);
-        eref.ok(&["run", &"evaluate change(); find nothing;".repeat(25)]);
-        kept += eref.eval("kept").as_f64().unwrap();
-        judged += eref.eval("judged").as_f64().unwrap();
-    }
-    assert!(
-        judged > f64::from(pages) * 15.0 && kept / judged > 0.3,
-        "{judged} readings kept {kept} pages' worth"
-    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use eref_snapshots::{Document, Key, Page, Patch};
+use eref_snapshots::{Document, Key, Page};
 use futures_util::future::{BoxFuture, OptionFuture, join_all, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
@@ -55,7 +55,7 @@ struct Reading {
 
 #[derive(Deserialize)]
 struct Answer {
-    patch: Patch,
+    document: Document,
     /// Counts the readings of this document.
     reading: u64,
     /// How many elements may have a closed shadow root.
@@ -230,12 +230,8 @@ impl Tab {
 impl Reading {
     /// The frame's next reading, and how many of its elements may have a closed shadow root.
     async fn after(last: Option<&Reading>, frame: &Frame) -> Result<(Reading, usize)> {
-        // A debug build has the page check each partial reading against a whole one.
-        let asked = (last.map_or(0, |last| last.frame.reading), cfg!(debug_assertions));
-        let Answer { patch, reading, hosts } = frame.call("read", asked).await?;
+        let Answer { document, reading, hosts } = frame.call("read", ()).await?;
         let last = last.map(|last| &last.document);
-        let unfit = || Error::new(Code::Internal, "a reading does not fit the one before", "Try `refresh`");
-        let document = patch.apply(last.map(Arc::as_ref)).ok_or_else(unfit)?;
         // With the same document, all that was worked out from it is kept too.
         let document = last.filter(|last| ***last == document).cloned().unwrap_or_else(|| Arc::new(document));
         Ok((

@@ -3,9 +3,6 @@
 import { hasContent } from "./elements.ts";
 import { noteRhythms } from "./ticking.ts";
 
-/** A reading after more mutations than this is a whole one. */
-const MOST_RECORDS = 10_000;
-
 /** What the last reading saw. Acting compares the page against it. */
 export const seen = {
   /** Counts the readings. */
@@ -37,25 +34,14 @@ export function forgetAll() {
   Object.assign(seen, nothingSeen());
 }
 
-export function forget(element: Element) {
-  for (const notes of [seen.texts, seen.names, seen.controls, seen.current, seen.tops, seen.fields, seen.scrolls])
-    notes.delete(element);
-}
-
-export function forgetRemoved() {
-  for (const element of seen.current) if (!element.isConnected) seen.current.delete(element);
-}
-
 export const changes = {
   count: 0,
   /** Like `count`, but without the steps of a script that animates a decoration. */
   news: 0,
   /** The count when the page was last read. */
   read: -1,
-  /** The mutations since then, if the next reading can use them. */
-  records: undefined as MutationRecord[] | undefined,
-  /** With those, the elements that read differently for a reason of eref's own. */
-  touched: [] as Element[],
+  /** Whether an element has been added since then. */
+  hasGrown: true,
   /** Called as soon as the DOM has changed. */
   listener: undefined as (() => void) | undefined,
 };
@@ -68,8 +54,7 @@ const observer = new MutationObserver((records) => {
 function noteChanges(records: MutationRecord[]) {
   if (!records.length) return;
   changes.count++;
-  if ((changes.records?.length ?? 0) + records.length > MOST_RECORDS) changes.records = undefined;
-  changes.records?.push(...records);
+  changes.hasGrown ||= records.some(({ addedNodes }) => [...addedNodes].some((node) => node instanceof Element));
   noteRhythms(records);
   if (records.some(({ attributeName, target }) => attributeName !== "style" || hasContent(target as Element)))
     changes.news++;
@@ -87,13 +72,12 @@ export function changeCount() {
 /** Whether an element may have been added since the last reading. */
 export function mayHaveGrown() {
   changeCount();
-  return changes.records?.some(({ addedNodes }) => [...addedNodes].some((node) => node instanceof Element)) ?? true;
+  return changes.hasGrown;
 }
 
-/** Has the next reading read the element anew. */
-export function touch(element: Element) {
+/** For a change in how the page reads that no mutation tells of. */
+export function noteChange() {
   changes.count++;
-  if (changes.records) changes.touched.push(element);
 }
 
 export function fieldState(element: Element) {

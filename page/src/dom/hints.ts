@@ -1,7 +1,7 @@
 // What the DOM gives away where ARIA is silent: listeners, alerts, badges and shadow hosts.
 
 import { FIELDS, INTERACTIVE, classOf, closedRoots } from "./elements.ts";
-import { observe, touch } from "./changes.ts";
+import { observe, noteChange } from "./changes.ts";
 
 const ALERT_CLASS = /(^|[\s_-])(errors?|invalid-feedback|toast|alert|snackbar|message-notice|text-danger)($|\s)/;
 const LIVE_CLASS =
@@ -19,7 +19,7 @@ export const pinned: WeakSet<Element> = new WeakSet();
 
 /** Has the next reading keep the element. */
 export function pin(element: Element) {
-  if (!pinned.has(element)) touch(element);
+  if (!pinned.has(element)) noteChange();
   pinned.add(element);
 }
 
@@ -31,7 +31,7 @@ function noteListener(event: Event) {
   event.stopImmediatePropagation();
   const set = (event as CustomEvent).detail === "wheel" ? listening.wheel : listening.click;
   const element = event.composedPath()[0] as Element;
-  if (!set.has(element)) touch(element);
+  if (!set.has(element)) noteChange();
   set.add(element);
 }
 
@@ -107,5 +107,5 @@ export function notePossibleHost(element: Element, box: SizedBox) {
 export function adoptRoot(root: ShadowRoot) {
   closedRoots.set(root.host, root);
   observe(root);
-  touch(root.host);
+  noteChange();
 }

@@ -6,7 +6,6 @@ import { handleName } from "./drawings.ts";
 import { BREAK, CONTROL, GUESSED, IN_DRAWING, REPEATED, SPACED } from "./flags.ts";
 import { guessName } from "./names.ts";
 import { listening } from "../dom/hints.ts";
-import { lookedAt, noteEdit } from "./parts.ts";
 
 /** A listener on more text than this serves the things inside. */
 const LONGEST_CAPTION = 200;
@@ -70,7 +69,6 @@ export function promoteBareMenu(nodes: TreeNode[], at: number, popup: Element) {
   const size = nodes.length - at;
   if (size < 5 || size > 200 || !/^(generic|list|menu)$/.test(nodes[at][1])) return;
   const holder = popup.parentElement;
-  lookedAt(document);
   const isMenu =
     /menu|dropdown/.test(classOf(popup)) || (!!holder && holder.clientHeight < 80 && holder.matches(":hover"));
   if (!isMenu || nodes.slice(at).some((node) => node[3] & CONTROL)) return;
@@ -87,7 +85,6 @@ function promoteItems(nodes: TreeNode[], at: number) {
     const { text } = contentOf(nodes, start, starts[index + 1] ?? nodes.length);
     const element = elementOf(nodes[start][2]);
     if (!element || text.length > LONGEST_CAPTION) continue;
-    noteEdit(nodes[start]);
     makeControl(nodes[start], element, text);
   }
   return true;
@@ -130,7 +127,6 @@ function makeControl(node: TreeNode, element: Element, text: string) {
 /** The arrow of a select or the knob of a switch does what its field does. */
 function isPartOfField(element: Element, name: string) {
   const isWidget = (box: Element) => {
-    lookedAt(box);
     return box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
   };
   return (

@@ -17,7 +17,6 @@ import {
   TAKES_TEXT,
 } from "./flags.ts";
 import { fromIconClass, guessName, nearbyLabel } from "./names.ts";
-import { lookedAt } from "./parts.ts";
 import { MASK, isSecret } from "./secrets.ts";
 import { choicesOn, hasClassWord, looksChecked, looksDisabled, opensList, widgetOf } from "./wrappers.ts";
 import { isShown } from "../dom/visibility.ts";
@@ -100,7 +99,6 @@ export function standIn(element: Element) {
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return undefined;
   const label = [...(element.labels ?? [])].find(isShown);
   const parent = element.parentElement;
-  lookedAt(parent);
   const isWidget =
     parent && element.checkVisibility() && parent.offsetHeight < 64 && parent.querySelectorAll(FIELDS).length === 1;
   // A form's label for the whole line is further from what a person would click than the widget is.
@@ -198,7 +196,6 @@ export function describeControl(
     if (flags & SECRET) secret = (value && boxes.map((box) => box.value).join("")) || value;
     // A label around a row of boxes names the first by what the others hold.
     const label = boxes.length && !element.ariaLabel && element.closest("label");
-    if (label) lookedAt(label);
     if (label && label.querySelectorAll(FIELDS).length > 1) name = withoutLabelMarks(shownText(label));
     details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed();
   }

@@ -3,7 +3,6 @@
 import { limit } from "./controls.ts";
 import { classOf, idOf, squeeze } from "../dom/elements.ts";
 import { BREAK, CONTROL, GUESSED, IN_DRAWING, LIVE } from "./flags.ts";
-import { lookedAt } from "./parts.ts";
 
 /** A group with more texts than this is a layer of the drawing, not one shape. */
 const MOST_LABELS = 3;
@@ -65,7 +64,6 @@ export function noteLine(
   )
     return;
   const node: TreeNode = [depth, "text", idOf(element), flags | LIVE | BREAK, ""];
-  lookedAt(document);
   nodes.push(node);
   lines.push([node, element]);
 }

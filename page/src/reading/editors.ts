@@ -1,7 +1,6 @@
 // Reading the text of code editors and rich text, as far as the DOM has it.
 
 import { lineage } from "../dom/elements.ts";
-import { lookedAt } from "./parts.ts";
 import { plainBox } from "../dom/visibility.ts";
 import { skinOf } from "./widgets.ts";
 
@@ -33,7 +32,6 @@ export function frameOfEditor(control: Element) {
 
 /** The lines that a code editor shows, from top to bottom and without their numbers. */
 export function linesInView(control: Element) {
-  lookedAt(document);
   const face = skinOf(control) ?? control;
   const view = plainBox(skinOf(control) ?? control.parentElement ?? control);
   const walker = document.createTreeWalker(face, NodeFilter.SHOW_TEXT);

@@ -1,7 +1,6 @@
 // Finding a control's labels in constant time. The browser searches the whole document for each control,
 // which takes a table of thousands of buttons many seconds.
 
-import { lookedAt } from "./parts.ts";
 import { changeCount, observe } from "../dom/changes.ts";
 
 const indexes: WeakMap<Node, { count: number; byControl: Map<Element, HTMLLabelElement[]> }> = new WeakMap();
@@ -17,9 +16,7 @@ function labelsOf(control: Element) {
     };
     indexes.set(root, index);
   }
-  const labels = index.byControl.get(control) ?? [];
-  labels.forEach(lookedAt);
-  return labels;
+  return index.byControl.get(control) ?? [];
 }
 
 /** Playwright's ARIA engine asks for `labels` too. These prototypes belong to eref's world; the page has its own. */

@@ -2,7 +2,6 @@
 // since a wrong name is worse than none.
 
 import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "../dom/elements.ts";
-import { lookedAt } from "./parts.ts";
 
 const ICON_CLASS =
   /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^(?:[\w-]*__)?([a-z]+(?:-(?:all|up|down))?)[-_]+(?:icon|btn|button)$/i;
@@ -143,7 +142,6 @@ export function nearbyLabel(field: Element) {
     if (isTickBox && box.matches("td,th,li,[role=gridcell],[role=cell]")) break;
     const text = (isTickBox && textBeside(box, "nextSibling")) || textBeside(box, "previousSibling");
     box = box.parentElement;
-    lookedAt(box);
     if (text)
       return text.isLabel ||
         (box && shownText(box).replace(text.words, "").replace(shownText(field), "").trim().length < 3)

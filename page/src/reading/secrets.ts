@@ -1,7 +1,7 @@
 // Values that must not leave the page: passwords, one-time codes and card numbers.
 
 import { codeBoxesAround } from "./widgets.ts";
-import { touch } from "../dom/changes.ts";
+import { noteChange } from "../dom/changes.ts";
 
 export const MASK = "***";
 
@@ -13,7 +13,7 @@ const SECRET_WORDS =
 const knownSecrets: WeakSet<Element> = new WeakSet();
 
 export function markSecret(field: Element) {
-  if (!knownSecrets.has(field)) touch(field);
+  if (!knownSecrets.has(field)) noteChange();
   knownSecrets.add(field);
 }
 

@@ -5,7 +5,7 @@
 
 import { invitation, promote, promoteBareMenu } from "./clickable.ts";
 import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.ts";
-import { FIELDS, classOf, idOf, shadowOf } from "../dom/elements.ts";
+import { classOf, idOf, shadowOf } from "../dom/elements.ts";
 import { nameLines, noteLine, promoteShape } from "./drawings.ts";
 import {
   BREAK,
@@ -38,17 +38,6 @@ import {
   notePossibleHost,
   pinned,
 } from "../dom/hints.ts";
-import {
-  closePart,
-  keepingParts,
-  lookedAt,
-  noteBottom,
-  noteFloat,
-  openPart,
-  placePart,
-  readAsOne,
-  unchangedPart,
-} from "./parts.ts";
 import { restlessness } from "../dom/ticking.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { shells } from "./wrappers.ts";
@@ -67,8 +56,7 @@ import {
   viewportSight,
   type Sight,
 } from "../dom/visibility.ts";
-import { markWhole, type Staleness } from "./stale.ts";
-import { changes, fieldState, forget, observe, ownText, scrollState, seen } from "../dom/changes.ts";
+import { fieldState, observe, ownText, scrollState, seen } from "../dom/changes.ts";
 
 const SKIPPED_TAGS = new Set([
   "head",
@@ -118,20 +106,16 @@ export interface Inherited {
 }
 
 let tree: TreeNode[] = [];
-/** The nodes of the last reading, if this one may use them. */
-let earlierTree: TreeNode[] = [];
 /** The white space or block boundary that the next text or control follows. */
 let gap = 0;
 const textRange = document.createRange();
 
-/** The document's nodes. With `stale`, those of the other parts are taken from the `earlier` ones. */
-export function walk({ keeps, stale, earlier = [] }: { keeps: boolean; stale?: Staleness; earlier?: TreeNode[] }) {
+export function walk() {
   const root = document.documentElement;
-  [tree, earlierTree, gap] = [[[0, "document", 0, 0]], earlier, BREAK];
+  [tree, gap] = [[[0, "document", 0, 0]], BREAK];
   playwright.beginAriaCaches();
   try {
-    const skinned = findSkins(document);
-    if (stale) for (const element of [...skinned, ...changes.touched.splice(0)]) markWhole(stale, element);
+    findSkins(document);
     const sight = root && documentSight();
     const outer = {
       depth: 1,
@@ -144,49 +128,30 @@ export function walk({ keeps, stale, earlier = [] }: { keeps: boolean; stale?: S
       isListenedTo: false,
       inControl: false,
     };
-    if (root && keeps) keepingParts(stale, outer, () => visit(root, outer));
-    else if (root) visit(root, outer);
+    if (root) visit(root, outer);
   } finally {
     playwright.endAriaCaches();
   }
   const nodes = tree;
-  [tree, earlierTree] = [[], []];
+  tree = [];
   const secrets = secretsIn(nodes);
-  const isFresh = (node: TreeNode) => node.place === undefined || node.isEdited;
   if (secrets.length)
-    for (const node of nodes)
-      if (node[4] && node[1] !== "text" && isFresh(node)) node[4] = withoutSecrets(node[4], secrets);
+    for (const node of nodes) if (node[4] && node[1] !== "text") node[4] = withoutSecrets(node[4], secrets);
   nameLines(nodes);
   return nodes;
 }
 
 /** Shorter values would mask ordinary words and numbers. */
-export function secretsIn(nodes: TreeNode[]) {
+function secretsIn(nodes: TreeNode[]) {
   return nodes.filter(({ secret }) => secret && secret.length > 3).map(({ secret }) => String(secret));
 }
 
-function visit(element: Element, outer: Inherited) {
-  const kept = earlierTree.length > 0 && unchangedPart(element, outer, gap);
-  if (kept) {
-    const start = kept.first?.place ?? 0;
-    for (let at = start; at < start + kept.count; at++) tree.push(earlierTree[at]);
-    gap = kept.gapAfter;
-    return;
-  }
-  openPart(element, outer, gap, tree.length);
-  readElement(element, outer);
-  closePart(tree, gap);
-}
-
-function readElement(element: Element, outer: Inherited) {
+function visit(element: Element, outer: Inherited): void {
   const tag = element.localName;
-  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST) return;
-  if (isEcho(element)) return lookedAt(document);
-  if (earlierTree.length) forget(element);
+  if (SKIPPED_TAGS.has(tag) || outer.nesting > DEEPEST || isEcho(element)) return;
   if (tag === "br") return void (gap |= BREAK);
   const style = getComputedStyle(element);
   const { display } = style;
-  if (display !== "none") noteFloat(style);
   const hasBox = display !== "contents";
   const opacity = display === "none" ? 0 : outer.opacity * Number(style.opacity);
   // A transparent field over a styled box is how pages draw their own.
@@ -202,7 +167,6 @@ function readElement(element: Element, outer: Inherited) {
   const isFixed = position === "fixed" && !(element as HTMLElement).offsetParent;
   const sight = isFixed ? viewportSight() : isOutOfFlow ? outer.positionedSight : outer.sight;
   const box = plainBox(element);
-  placePart(box, style, display, position);
   const isVisible = style.visibility === "visible";
   const isInline = display === "inline" || !hasBox;
   const edge = isInline ? 0 : display.startsWith("inline") ? SPACED : BREAK;
@@ -211,11 +175,9 @@ function readElement(element: Element, outer: Inherited) {
   const { depth, positionedSight, inControl } = outer;
   const className = classOf(element);
   if (isCurrent(element, className)) seen.current.add(element);
-  const restless = restlessness(element);
-  if (restless) lookedAt(document);
   const textFlags =
     outer.textFlags |
-    restless |
+    restlessness(element) |
     (seen.current.has(element) ? CURRENT : 0) |
     (isBreadcrumb(element, className) ? CRUMB : 0);
   const isListenedTo = outer.isListenedTo || (listening.click.has(element) && box.width < innerWidth * 0.9);
@@ -237,14 +199,10 @@ function readElement(element: Element, outer: Inherited) {
 
   const at = tree.length;
   const aria = playwright.getAriaRole(element) ?? "generic";
-  // Whether it heads a row or a column depends on the other cells.
-  if (tag === "th")
-    lookedAt(element.parentElement?.childElementCount === 1 ? element.closest("table") : element.parentElement);
   const control = controlRole(element, aria);
   const isShownHere = isVisible && overlaps(box, sight.reach);
   const drawn = controlDrawnBy(element);
   if (drawn) {
-    lookedAt(document);
     const role = playwright.getAriaRole(drawn) ?? "";
     if (isShownHere)
       addControl(drawn, controlRole(drawn, role), role, outer.depth, overlaps(box, sight.view) ? IN_VIEW : 0, box);
@@ -264,8 +222,6 @@ function readElement(element: Element, outer: Inherited) {
         (overlaps(face, sight.view) ? IN_VIEW : 0) | (textFlags & (CURRENT | CRUMB)),
         face,
       );
-    // Its value can be a part of another's name.
-    else if (element.matches(FIELDS)) lookedAt(document);
     inner.inControl ||= control !== "treeitem" && control !== "option";
   } else {
     const flags =
@@ -296,7 +252,6 @@ function readElement(element: Element, outer: Inherited) {
   if (shadow) enterShadow(shadow);
   else if (isShownHere && (tag.includes("-") || (!element.firstElementChild && !element.textContent?.trim())))
     notePossibleHost(element, box);
-  if (tag === "svg") readAsOne();
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
 
@@ -310,12 +265,9 @@ function readElement(element: Element, outer: Inherited) {
   gap |= edge;
 }
 
-/** The rules of a shadow root's own sheets are not followed, so nothing in it is kept. */
 function enterShadow(shadow: ShadowRoot) {
   findSkins(shadow);
   observe(shadow);
-  lookedAt(document);
-  readAsOne();
 }
 
 /** The root's overflow, or else the body's, belongs to the viewport. */
@@ -490,7 +442,6 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
     textRange.setStart(run[0], 0);
     textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
     box = plainBox(textRange);
-    noteBottom(box);
     if (!overlaps(box, reach)) return;
   }
   const flags =

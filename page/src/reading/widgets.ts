@@ -3,7 +3,6 @@
 import { FIELDS, INTERACTIVE, classOf, lineage } from "../dom/elements.ts";
 import { isCodeEditor } from "./editors.ts";
 import { pinned } from "../dom/hints.ts";
-import { lookedAt } from "./parts.ts";
 import { markSecret } from "./secrets.ts";
 import { hasClassWord, isPlaceholder, opensList, textsOn, widgetOf } from "./wrappers.ts";
 import { FAINTEST, alphaOf, plainBox } from "../dom/visibility.ts";
@@ -17,7 +16,7 @@ const skins = {
   echoes: new Map() as Map<Element, boolean>,
 };
 
-/** Finds the skins in a document, forgetting the earlier ones, or in one of its shadow roots. Gives every element that has a part in one. */
+/** Finds the skins in a document, forgetting the earlier ones, or in one of its shadow roots. */
 export function findSkins(root: Document | ShadowRoot) {
   if (root === document) Object.assign(skins, { controls: new Map(), faces: new Map(), echoes: new Map() });
   for (const keys of root.querySelectorAll("textarea,[role=textbox]:not(input,[contenteditable])"))
@@ -40,7 +39,6 @@ export function findSkins(root: Document | ShadowRoot) {
     )
       noteSkin(box, box);
   }
-  return root === document ? [...skins.controls.keys(), ...skins.faces.keys(), ...skins.echoes.keys()] : [];
 }
 
 function noteSkin(face: Element | null | undefined, control: Element) {
@@ -265,7 +263,6 @@ export function codeBoxesAround(field: Element): HTMLInputElement[] {
   if (!isCodeBox(field)) return [];
   const { top } = plainBox(field);
   for (const row of lineage(field).slice(1, 5)) {
-    lookedAt(row);
     const boxes = [...row.querySelectorAll("input")].filter(
       (input) => input.type !== "hidden" && Math.abs(plainBox(input).top - top) < 4 && input.offsetWidth > 4,
     );

@@ -1,7 +1,6 @@
 // What component libraries draw around a bare field: its box, the choices in it, and states told by class.
 
 import { FIELDS, classOf, squeeze } from "../dom/elements.ts";
-import { lookedAt } from "./parts.ts";
 import { alphaOf, plainBox } from "../dom/visibility.ts";
 
 /** Tags wrap, so a multiple select can be several lines high. */
@@ -48,7 +47,6 @@ export function shells(field: Element) {
   const boxes: HTMLElement[] = [];
   let outline = hasOutline(field) ? plainBox(field) : undefined;
   for (let box = field.parentElement; box && box !== document.body && boxes.length < 7; box = box.parentElement) {
-    lookedAt(box);
     const { width, height } = plainBox(box);
     const isLooser = outline && (width > outline.width + 4 || height > outline.height + 12);
     const shown = (selector: string) =>

@@ -8,7 +8,7 @@ mod properties;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::{Flags, Node, Page, Patch, Refs, View, node::Details};
+use crate::{Flags, Node, Page, Refs, View, document::SentDocument, node::Details};
 
 const CONTROLS: [&str; 7] = ["button", "link", "input", "select", "checkbox", "clickable", "scrollable"];
 
@@ -26,11 +26,17 @@ fn page_at(url: &str, outline: &str) -> Page {
     nodes.extend(
         (1..).zip(lines()).map(|(id, line)| node((indent(line) - margin + 1) as u32, line.trim(), id)),
     );
-    page_of(Patch { token: 1, url: url.into(), title: "Test".into(), nodes, ..Patch::default() })
+    page_of(SentDocument {
+        token: 1,
+        url: url.into(),
+        title: "Test".into(),
+        nodes,
+        ..SentDocument::default()
+    })
 }
 
-fn page_of(whole: Patch) -> Page {
-    Page::new(&whole.apply(None).unwrap(), &|_| None)
+fn page_of(whole: SentDocument) -> Page {
+    Page::new(&whole.into(), &|_| None)
 }
 
 fn node(depth: u32, line: &str, mut id: u32) -> Node {

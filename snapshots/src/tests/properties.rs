@@ -7,7 +7,10 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::page_of;
-use crate::{Cause, Flags, Located, Page, Patch, Refs, View, changes, legacy, markdown, snapshot, tokens};
+use crate::{
+    Cause, Flags, Located, Page, Refs, View, changes, document::SentDocument, legacy, markdown, snapshot,
+    tokens,
+};
 
 const PARTS: [&str; 12] = [
     "generic",
@@ -140,7 +143,7 @@ proptest! {
             let at = index.index(nodes.len());
             nodes[at].name = name.into();
         }
-        let new = page_of(Patch { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, ..Patch::default() });
+        let new = page_of(SentDocument { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, ..SentDocument::default() });
         let mut refs = Refs::default();
         let shown = snapshot(&old, &mut refs, &View::default()).elements;
         let changed = changes(&old, &new, &mut refs, &View::default(), Cause::default()).text;
@@ -157,7 +160,7 @@ proptest! {
 
     #[test]
     fn a_page_that_did_not_change_keeps_every_ref_and_has_no_news(page in any_page(40)) {
-        let again = page_of(Patch { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), ..Patch::default() });
+        let again = page_of(SentDocument { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), ..SentDocument::default() });
         let mut refs = Refs::default();
         let first = snapshot(&page, &mut refs, &View::default()).text;
         prop_assert_eq!(changes(&page, &again, &mut refs, &View::default(), Cause::default()).text, "");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::world::{Layout, Record, Status, Teller, World};
-use crate::{Flags, Node, Page, Patch, node::Details, tests::page_of};
+use crate::{Flags, Node, Page, document::SentDocument, node::Details, tests::page_of};
 
 struct Words {
     syllables: [&'static str; 8],
@@ -63,7 +63,16 @@ pub fn draw(world: &World) -> (Page, HashMap<u32, Meaning>) {
         .map(|record| (record.nodes + 50, (world.title, record.id, record.label)))
         .collect();
     let Drawing { nodes, boxes, .. } = drawing;
-    (page_of(Patch { token: 1, url: "http://127.0.0.1/".into(), nodes, boxes, ..Patch::default() }), meanings)
+    (
+        page_of(SentDocument {
+            token: 1,
+            url: "http://127.0.0.1/".into(),
+            nodes,
+            boxes,
+            ..SentDocument::default()
+        }),
+        meanings,
+    )
 }
 
 fn name(words: &Words, id: u32) -> String {
