@@ -20,9 +20,10 @@ taken verbatim. An agent's tool cannot use the shell-only commands, and of the g
 | `;`, `&&`, a line break | Ends a step. A batch stops at its first failure, and answers once |
 | `'…'`, `"…"`, `“…”` | Makes one word, which is never a flag |
 | `role[…]`, a selector's `[…]`, the script of `evaluate` | Needs no quotes |
-| More words after the text of `fill`, `type` or `dialog` | Joined to that text |
-| `#` before a step, or as a word of its own | Starts a comment |
-| `${NAME}`, in `eref run` | The value of `--var NAME=VALUE`. `$${NAME}` is the text itself |
+| More words after the text of `fill`, `type` or `dialog` | Joined to that text. Only flags at its end are flags |
+| `\n` in double quotes, in text to enter | A line break |
+| `#` before a step, or as a word of its own | Starts a comment. After unquoted text, or before more steps, it is an error |
+| `${NAME}` | The value of `--var NAME=VALUE`; without one, an error. `$${NAME}` is the text itself |
 
 In the shell, `eref evaluate -` reads its script from standard input. Many forms of other browser tools are
 accepted too; [MIGRATION.md](../MIGRATION.md#habits) lists them.

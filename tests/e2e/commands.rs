@@ -177,6 +177,22 @@ fn a_browser_elsewhere_is_used_over_cdp() {
     eref.fails(&["snapshot", "--isolated"], "USAGE");
 }
 
+#[test]
+fn tabs_that_answer_nobody_do_not_keep_eref_from_attaching() {
+    let (eref, site) = (Eref::shared(), Site::html("<h1>Mine</h1>"));
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let launch = format!(
+        "chromium.launch({{executablePath, args: ['--remote-debugging-port={port}', {QUIET}]}}).then(async (browser) => {{
+            const page = await browser.newPage();
+            page.on('dialog', () => console.log('ready'));
+            await page.evaluate('setTimeout(() => alert(1))');
+        }})"
+    );
+    let browser = serve_browser(&eref, &launch);
+    browser.line();
+    assert!(eref.ok(&["open", "--cdp", &port.to_string(), &site.url("/")]).contains("# Mine"));
+}
+
 const QUIET: &str = "...['component-updater=url-source', 'gaia-url', 'gcm-checkin-url'].map(name => `--${name}=http://127.0.0.1:1`)";
 
 #[test]

@@ -136,8 +136,10 @@ fn a_desktop_pairs_over_tls_reconnects_and_is_revoked() {
     let listed = agent.ok(&["devices"]);
     assert!(listed.ends_with("desktop    书房  (connected)"), "{listed}");
 
+    agent.ok(&["--remote", "open", "about:blank"]);
+    agent.fails(&["wait", "download"], "POLICY_BLOCKED");
     agent.ok(&["devices", "revoke", &listed[..8]]);
-    agent.fails(&["--remote", "tabs"], "BROWSER_NO_CAPABLE_CLIENT");
+    assert!(agent.fails(&["open"], "BROWSER_NO_CAPABLE_CLIENT").contains("`close` this session"));
     assert!(link.finish().stderr.contains("error UNAUTHORIZED: this device was revoked"));
     assert!(desktop.fails(&["connect", &url, "--ca", &certificate], "UNAUTHORIZED").contains("revoked"));
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, thread, time::Duration};
 
-use crate::support::{Eref, Response, Site, signal, wait_until};
+use crate::support::{Eref, Response, Site, is_alive, signal, wait_until};
 
 fn shop() -> Site {
     let form = |to: &str| format!("<form method=post action={to}><button>{}</button></form>", &to[1..]);
@@ -70,6 +70,9 @@ fn a_workflow_holds_one_run_with_its_long_text_and_its_answer() {
     let (eref, open) = (Eref::new(), format!("open {}", site.url("/")));
     eref.ok(&["run", &format!("{open}; click button[Pay]")]);
     eref.ok(&["shutdown"]);
+    eref.ok(&["run", &format!("{open}; click button[Pay]")]);
+    signal(eref.daemon_pid(), "KILL");
+    wait_until("the daemon has gone", || !is_alive(eref.daemon_pid()));
     assert!(eref.fails(&["snapshot"], "NO_PAGE").contains("eref restarted"));
     let (long, longer) = ("a".repeat(20_000), "b".repeat(70_000));
     eref.ok(&["run", &format!("{open}; fill input[Password] hunter2; fill input[Body] {long}")]);

@@ -37,7 +37,7 @@ proptest! {
     #[test]
     fn printed_steps_read_back(steps in prop::collection::vec(steps(), 1..4), separator in "; |\n|\r\n") {
         let text = steps.iter().map(print).collect::<Vec<_>>().join(&separator);
-        prop_assert_eq!(parse(&text), Ok(Parsed::Steps(steps)), "{}", text);
+        prop_assert_eq!(parse(&escape_variables(&text)), Ok(Parsed::Steps(steps)), "{}", text);
     }
 
     #[test]
@@ -47,7 +47,7 @@ proptest! {
             Ok(Parsed::Steps(steps)) => {
                 // Whatever spelling was accepted, eref's own for it means the same.
                 let printed: Vec<_> = steps.iter().map(print).collect();
-                let Ok(Parsed::Steps(again)) = parse(&printed.join("\n")) else { panic!("{printed:?} is refused") };
+                let Ok(Parsed::Steps(again)) = parse(&escape_variables(&printed.join("\n"))) else { panic!("{printed:?} is refused") };
                 prop_assert_eq!(again.iter().map(print).collect::<Vec<_>>(), printed);
             }
             Ok(Parsed::Help(_)) => prop_assert!(text.contains("help") || text.contains("-h")),

@@ -136,8 +136,9 @@ fn habits_from_other_tools_are_accepted_or_corrected() {
 }
 
 #[test]
-fn a_workflow_keeps_its_seconds() {
-    assert_eq!(shown(parse_with("wait 2000", &Variables::default())), "wait 2000s");
+fn a_bare_number_from_100_up_is_milliseconds() {
+    let steps = ["wait 99", "wait 100", "wait 300s", "back --timeout 1500"].map(|step| shown(parse(step)));
+    assert_eq!(steps, ["wait 99s", "wait 0.1s", "wait 300s", "back --timeout 1.5s"]);
 }
 
 #[test]
@@ -191,7 +192,7 @@ fn variables_are_only_ever_values() {
     assert_eq!(run("fill @e1 ${A}"), r#"fill @e1 'x"; close'"#);
     assert_eq!(run("select @e1 ${标志} $${A}"), r#"select @e1 "--force" ${A}"#);
     assert_eq!(run("evaluate [1].map(n => `${n}${标志}`)"), r#"evaluate "[1].map(n => `${n}--force`)""#);
-    insta::assert_snapshot!(run("back; fill @e1 '${B}'"), @"error USAGE: step 2: ${B} is not set. Add --var B=VALUE, or write $${B} for the text itself.");
+    insta::assert_snapshot!(run("back; fill @e1 '${B}'"), @"error USAGE: step 2: ${B} is not set. Give its value (in the shell, with --var B=VALUE), or write $${B} for the text itself.");
     assert!(Variables::from_assignments(&["secret".into()]).is_err());
 }
 

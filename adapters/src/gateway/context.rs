@@ -115,3 +115,21 @@ impl Context {
         self.settings.is_remote(&self.agent)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_profile_is_an_agents_own_if_no_other_uses_it() {
+        let owns = |agents: Value, settings: Value| {
+            let context = json!({"agent": "ops", "agents": agents, "settings": {"agents": settings}});
+            Context::deserialize(context).unwrap().owns_profile()
+        };
+        assert!(owns(json!([]), json!({})) && owns(json!(["Ops"]), json!({})));
+        assert!(!owns(json!(["ops", "sales"]), json!({})));
+        assert!(owns(json!(["ops", "sales"]), json!({"sales": {"profile": "shop"}})));
+    }
+}

@@ -27,6 +27,19 @@ fn command_lines_change_and_nothing_around_them() {
     }
 }
 
+#[test]
+fn a_line_keeps_its_meaning_or_gets_a_warning() {
+    let script = "agent-browser snapshot 2>&1 \\\n  | grep button\n\
+        openclaw browser status | grep running\n\
+        agent-browser --state ada.json open example.com\n\
+        playwright-cli --raw eval document.body.innerText\n\
+        agent-browser clipboard copy\n";
+    let Translated { text, notes } = translate(Kind::of_file("a.sh".as_ref(), script), script);
+    let warnings = notes.iter().filter(|note| note.outcome != Outcome::Translated);
+    let warnings: String = warnings.map(|note| format!("{}: {:?}\n", note.line, note.outcome)).collect();
+    insta::assert_snapshot!(text + &warnings);
+}
+
 fn outcomes_under(path: &Path) -> Vec<Outcome> {
     if path.is_dir() {
         return fs::read_dir(path)

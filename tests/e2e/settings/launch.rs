@@ -19,7 +19,7 @@ exec "$REAL_BROWSER" --no-sandbox "$@"
 "#;
 
 #[test]
-fn the_sandbox_goes_only_where_there_is_none_and_the_drivers_features_stay_off() {
+fn the_sandbox_goes_only_when_the_user_says_so_and_the_drivers_features_stay_off() {
     let eref = Eref::new();
     let folder = eref.cwd().to_owned();
     fs::write(folder.join("browser"), BROWSER).unwrap();
@@ -31,18 +31,21 @@ fn the_sandbox_goes_only_where_there_is_none_and_the_drivers_features_stay_off()
         fs::write(folder.join("launches"), "").unwrap();
         // Root never has the sandbox, so it poses as another user.
         let as_user = if platform::is_root() { "unshare --map-user=1000 --map-group=1000" } else { "" };
-        let script = format!("{as_user} \"$EREF\" open about:blank && \"$EREF\" shutdown");
+        let script = format!("{as_user} \"$EREF\" open about:blank; \"$EREF\" shutdown");
         let output = Running::start(eref.program("sh").args(["-c", &script])).finish();
         assert_eq!(output.status, 0, "{output}");
         let launches = fs::read_to_string(folder.join("launches")).unwrap();
         let sandboxed: Vec<_> = launches.lines().map(|line| !line.contains("--no-sandbox")).collect();
-        (output.stdout.contains("allows Chromium no sandbox"), sandboxed, launches)
+        (output.stderr.contains("set sandbox = false"), sandboxed, launches)
     };
 
     let (is_told, sandboxed, _) = launch("once");
     assert_eq!((is_told, sandboxed), (false, vec![true, true]));
+    let (is_told, sandboxed, _) = launch("sandbox");
+    assert_eq!((is_told, sandboxed), (true, vec![true]));
+    fs::write(eref.home().join("config.toml"), "browser.sandbox = false").unwrap();
     let (is_told, sandboxed, launches) = launch("sandbox");
-    assert_eq!((is_told, sandboxed), (true, vec![true, false]));
+    assert_eq!((is_told, sandboxed), (false, vec![false]));
 
     let words = launches.lines().next().unwrap().split(' ');
     let lists: Vec<Vec<_>> = words

@@ -31,6 +31,20 @@ fn logins_outlive_close_and_the_daemon() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn an_agent_cannot_read_the_desktops_clipboard() {
+    let (screen, site) = (screen::Screen::bare(), Site::html("<input aria-label=Note autofocus>"));
+    let eref = Eref::new().env("DISPLAY", &screen.display);
+    let mut agent = crate::mcp::client::Client::stdio(&eref, &["--headed"]);
+    agent.command(format!("open {}; permit geolocation", site.url("/")));
+    for command in ["permit clipboard", "key Control+v", "key Insert shift"] {
+        agent.refused(command, "POLICY_BLOCKED");
+    }
+    std::fs::write(eref.home().join("config.toml"), "policy.expose_clipboard = true").unwrap();
+    agent.command("permit clipboard");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn without_a_display_the_page_stays_and_the_error_says_what_to_do() {
     let (eref, site) = (Eref::shared(), Site::html("<input aria-label=Note>"));
     eref.fails(&["focus"], "NO_PAGE");

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 
+import { findOnWindows } from "../../../../plugin/src/program.ts";
 import { listen, until } from "../rig/http.mjs";
 
 /** Signs anyone in, and records who sent each note, from which session's page. */
@@ -44,6 +45,11 @@ export function testOwners({ gateway }) {
 
   test("a subagent inherits the denial of the browser", () =>
     spawn("denied", async (model) => assert.ok(!model.tools.includes("eref"), model.tools.join())));
+
+  test("on Windows the plugin finds the program behind npm's script", () => {
+    const program = `C:\\npm\\node_modules\\eref-win32-${process.arch}\\bin\\eref.exe`;
+    assert.equal(findOnWindows("C:\\Windows;C:\\npm", (file) => file === program), program);
+  });
 
   test("an array is one step", () =>
     gateway.turn("beside", async (model) => assert.match(await model.eref(["wait", "0.1"]), /^ok$/m)));
