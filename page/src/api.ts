@@ -5,7 +5,7 @@ import { ariaTree } from "./reading/aria.ts";
 import { pledge } from "./guarding/unchanged.ts";
 import { isDisabled } from "./reading/controls.ts";
 import { elementOf, focusedElement, idOf, lineage } from "./dom/elements.ts";
-import { arm, disarm, endPress, listenFirst, tapEnded, type Pledge, type Verdict } from "./guarding/guard.ts";
+import { arm, disarm, disarmAfterTap, endPress, listenFirst, type Pledge, type Verdict } from "./guarding/guard.ts";
 import { fieldOf, giveFiles, readValue, tickBoxOf } from "./reading/fields.ts";
 import { adoptRoot, hearListeners, possibleHosts } from "./dom/hints.ts";
 import { indexLabels } from "./reading/labels.ts";
@@ -99,12 +99,12 @@ export const api = {
   disarm,
   endPress,
   /** The guard's last word on the input. */
-  verdict: () => (lastVerdict = tapEnded().then(disarm)),
+  verdict: () => (lastVerdict = disarmAfterTap()),
   /** Waits for the DOM to go quiet, unless the input is about to be tried again. Tells whether a download was asked for. */
   async settle() {
     const verdict = await lastVerdict;
     lastVerdict = undefined;
-    if (verdict !== "blocked" && verdict !== "unanswered") await quiet();
+    if (verdict !== "blocked") await quiet();
     return takeDownloadRequest();
   },
   nextFrame,

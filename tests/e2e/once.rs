@@ -121,3 +121,23 @@ fn typing_stops_when_enter_has_brought_the_next_record() {
     page.eref.fails(&["type", "@e1", "40\n50\n"], "REF_STALE");
     assert_eq!(page.eref.eval("paid.join()"), "Alder 40");
 }
+
+#[test]
+fn a_press_gets_its_release_but_the_next_record_does_not() {
+    let page = visit(
+        r#"<ul onmousedown="for (const name of querySelectorAll('b')) name.textContent = name.textContent == 'Alder' ? 'Birch' : 'Alder'">
+        <li><b>Alder</b> <button>Delete</button><li><b>Birch</b> <button>Delete</button></ul>
+        <script>const heard = []; onpointerup = onmouseup = onclick = ({ type, target }) => heard.push(`${type} ${target.localName}`)</script>"#,
+    );
+    page.eref.fails(&["click", "@e1"], "REF_STALE");
+    assert_eq!(page.eref.eval("heard.join()"), "pointerup ul,mouseup ul");
+}
+
+#[test]
+fn a_click_that_only_asks_for_a_frame_is_waited_for() {
+    let page = visit(
+        r#"<script>const early = requestAnimationFrame.bind(window)</script><output id=out></output>
+        <button onclick="early(() => out.value = 'Drawn')">Draw</button>"#,
+    );
+    assert!(page.eref.ok(&["click", "button[Draw]"]).contains("Drawn"));
+}

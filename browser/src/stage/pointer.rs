@@ -47,8 +47,6 @@ pub(crate) struct Point {
     /// The page is shown as on a phone.
     pub is_touch: bool,
     pub scrolled: bool,
-    /// The same point in the element's own frame.
-    in_frame: [f64; 2],
     /// The innermost element there and those around it, and that element's tag.
     hit: Vec<u32>,
     tag: String,
@@ -190,24 +188,19 @@ impl Act<'_, CanInput> {
         button: Option<Button>,
         clicks: u8,
     ) -> Result<(Found, Point)> {
-        let (mut tries, mut last) = (Tries::new(), Verdict::Waiting);
+        let (mut tries, mut only_last) = (Tries::new(), false);
         loop {
             let point;
-            let guarded_clicks = if last == Verdict::Halved { 1 } else { clicks };
+            let guarded_clicks = if only_last { 1 } else { clicks };
             (found, point) = self.aim_at(found, aim, Some(guarded_clicks), &mut tries).await?;
-            if last == Verdict::Unanswered && found.frame.hears_presses(point.in_frame).await {
-                found.frame.call::<Verdict>("disarm", ()).await?;
-                found.frame.await_timers().await;
-                return Err(not_clicked(&found, Verdict::Unanswered));
-            }
             self.guard_outer_frames(&found, "pointer").await?;
             let before = self.start_input()?;
-            self.send_click(&point, button, clicks, last == Verdict::Halved).await?;
+            self.send_click(&point, button, clicks, only_last).await?;
             match self.verdict(&found, &before).await? {
                 Verdict::Done => return self.finish_input(&before).map(|()| (found, point)),
                 // The first click may only have had the same thing drawn anew.
                 Verdict::Halved => match self.free_again(&found, aim).await {
-                    Some(again) => (found, last) = (again, Verdict::Halved),
+                    Some(again) => (found, only_last) = (again, true),
                     None => {
                         self.note(format!(
                             "note: the first click took {} away, so the second was not sent",
@@ -216,11 +209,7 @@ impl Act<'_, CanInput> {
                         return self.finish_input(&before).map(|()| (found, point));
                     }
                 },
-                verdict @ (Verdict::Blocked | Verdict::Unanswered) => {
-                    last =
-                        if last == Verdict::Waiting && verdict != Verdict::Blocked { verdict } else { last };
-                    found = self.retry(&found, (Refusal::Changed, 0), &mut tries).await?;
-                }
+                Verdict::Blocked => found = self.retry(&found, (Refusal::Changed, 0), &mut tries).await?,
                 verdict => return Err(not_clicked(&found, verdict)),
             }
         }

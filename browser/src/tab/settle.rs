@@ -38,8 +38,6 @@ pub(crate) enum Verdict {
     Waiting,
     Blocked,
     Pressed,
-    Unanswered,
-    Interrupted,
     Halved,
     Cut,
     Done,
@@ -66,16 +64,6 @@ impl Frame {
     /// Call before a scroll that may make a feed load more.
     pub async fn watch_feed(&self) {
         self.run_main(MainWorld::Timers, "'feed'").await;
-    }
-
-    /// Whether the page listens for a press at this point of the frame, and so may have acted on one.
-    pub async fn hears_presses(&self, [x, y]: [f64; 2]) -> bool {
-        let script = format!(
-            "(() => {{ const around = [window];
-            for (let node = document.elementFromPoint({x}, {y}); node; node = node.parentNode) around.push(node);
-            return around.some((node) => /(mouse|pointer)(down|up)|touchstart/.test(Object.keys(getEventListeners(node)).join())); }})()"
-        );
-        self.evaluate_main(script, true).await != false
     }
 
     /// There is no time limit but the step's: however busy the page is, only the guard knows what arrived.
@@ -124,7 +112,7 @@ impl Tab {
             let (answer, had_timers) = tokio::join!(biased; ask, self.quiet(guarded.clone()));
             verdict = verdict.or(answer.transpose()?);
             let had_timers = had_timers?;
-            if matches!(verdict, Some(Verdict::Blocked | Verdict::Unanswered)) {
+            if verdict == Some(Verdict::Blocked) {
                 break;
             }
             let is_busy = {

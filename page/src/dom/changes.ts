@@ -43,12 +43,12 @@ export const changes = {
   /** Whether an element has been added since then. */
   hasGrown: true,
   /** Called as soon as the DOM has changed. */
-  listener: undefined as (() => void) | undefined,
+  listener: undefined as ((records: MutationRecord[]) => void) | undefined,
 };
 
 const observer = new MutationObserver((records) => {
   noteChanges(records);
-  changes.listener?.();
+  changes.listener?.(records);
 });
 
 function noteChanges(records: MutationRecord[]) {

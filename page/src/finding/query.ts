@@ -4,15 +4,11 @@ import { INTERACTIVE, allRoots, idOf, squeeze } from "../dom/elements.ts";
 import { pin } from "../dom/hints.ts";
 import { behindSkin, findSkins } from "../reading/widgets.ts";
 
-const MOST_MATCHES = 500;
-
 /** The numbers of the matching elements, which the next reading keeps in its tree. */
 export function query(kind: "css" | "xpath" | "text", source: string) {
   try {
     findSkins(document);
-    const found = [
-      ...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).slice(0, MOST_MATCHES).map(behindSkin)),
-    ];
+    const found = [...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).map(behindSkin))];
     for (const element of found) pin(element);
     return found.map(idOf);
   } catch (error) {

@@ -8,8 +8,21 @@ import { changeCount, changes, ownText, seen } from "../dom/changes.ts";
 /** How far a row's text may shift against its control, in pixels, before it may be on another line. */
 const LINE_SHIFT = 6;
 
-/** A check that can be run again at the moment of the input, or nothing if there can be none. */
-export function pledge({ id, reading, witnesses, force }: Claim) {
+export type Verdict = "waiting" | "blocked" | "pressed" | "halved" | "cut" | "done";
+
+/** The element that an input is meant for, with checks that can be run at the moment of the input. */
+export interface Pledge {
+  element: HTMLElement;
+  /** The rows that make it a part of a record. */
+  rows?: Element[];
+  /** It and its record are as they were read. */
+  holdsNow(): boolean;
+  /** Its record is, whatever has become of the element itself. */
+  keepsContext(): boolean;
+}
+
+/** Nothing if the element has gone, or if the page has been read again since. */
+export function pledge({ id, reading, witnesses, force }: Claim): Pledge | undefined {
   const element = elementOf(id);
   // What a later reading saw says nothing about what was meant.
   if (!element || (reading !== seen.reading && !force)) return undefined;
@@ -29,6 +42,7 @@ export function pledge({ id, reading, witnesses, force }: Claim) {
     (!!element.firstElementChild && wordingOf(ariaName(element)) === wordingOf(name));
   return {
     element,
+    rows: witnesses.flatMap(({ row }) => elementOf(row ?? 0) ?? []),
     holdsNow: () =>
       element.isConnected &&
       (force || (location.href === url && (changeCount() === read || keepsName()) && keepsContext())),

@@ -100,5 +100,5 @@ export function aimAndGuard(pledged: Pledge, clicks: number | null, spot: Spot |
       !!spot,
     );
   const isTouch = navigator.maxTouchPoints > 0 && matchMedia("(pointer: coarse)").matches;
-  return { ...aim, inFrame: [aim.x, aim.y], isTouch, hit: lineage(hit).map(idOf), tag: tagOf(hit) };
+  return { ...aim, isTouch, hit: lineage(hit).map(idOf), tag: tagOf(hit) };
 }

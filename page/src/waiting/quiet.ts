@@ -2,7 +2,7 @@
 
 import { hasContent } from "../dom/elements.ts";
 import { FAINTEST } from "../dom/visibility.ts";
-import { changes, observe } from "../dom/changes.ts";
+import { changes, hasChanged, observe, seen } from "../dom/changes.ts";
 
 /** A page that changes on every frame will not stop. */
 const LONGEST_CHURN_MS = 200;
@@ -25,12 +25,55 @@ export function takeDownloadRequest() {
   return requested;
 }
 
-/** @param patience how long to wait for one, in ms */
-export function nextFrame(patience: number = FRAME_MS) {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, patience);
+let ownFrameRequests = 0;
+
+function requestFrame(callback: () => void) {
+  ownFrameRequests++;
+  return requestAnimationFrame(callback);
+}
+
+/** How many frames the page has asked for. Requests are numbered in one series, whichever world makes them. */
+function pageFrameRequests() {
+  const number = requestFrame(() => {});
+  cancelAnimationFrame(number);
+  return number - ownFrameRequests;
+}
+
+/**
+ * Resolves just after the next frame, with the count of changes as that began.
+ * @param patience how long to wait for one, in ms
+ */
+export function nextFrame(patience = FRAME_MS) {
+  const now = changes.news;
+  return new Promise<number>((resolve) => {
+    requestFrame(() => setTimeout(resolve, 0, changes.news));
+    setTimeout(resolve, patience, now);
   });
+}
+
+/** What is known of the guarded input that the page is to settle after. */
+const input = {
+  /** The page's count of frame requests, when it had last settled. A loop that asks for each frame moves it. */
+  frameRequests: 0,
+  /** The first frame after the input's last event. It is often drawn before eref comes to ask. */
+  frame: undefined as Promise<number> | undefined,
+};
+
+export function expectInput() {
+  input.frame = undefined;
+}
+
+export function noteInput() {
+  input.frame = nextFrame();
+}
+
+/** Whether the input has changed nothing and asked for no frame, so that the next could show nothing new. */
+async function hadNoEffect() {
+  const isUntouched = () => !hasChanged(seen.reading) && pageFrameRequests() === input.frameRequests;
+  if (!isUntouched()) return false;
+  // Tasks that the input has queued come first.
+  await new Promise((resolve) => setTimeout(resolve));
+  return isUntouched();
 }
 
 function animated({ effect }: Animation) {
@@ -78,18 +121,22 @@ export async function quiet() {
   observe(document);
   const start = performance.now();
   const time = { skipped: 0 };
+  let frame = input.frame;
+  input.frame = undefined;
+  if (frame && (await hadNoEffect())) return;
+  // The page hears of an animation's end only in a later frame.
+  if (runningAnimations().length) frame = undefined;
   finishAnimations(time);
   for (;;) {
-    const news = changes.news;
-    await nextFrame();
+    const news = frame ? await frame : changes.news;
+    if (!frame) await nextFrame();
+    frame = undefined;
     const isChanging = finishAnimations(time) || news !== changes.news;
     const waited = performance.now() - start;
-    if (!(
-      (isChanging && waited < LONGEST_CHURN_MS) ||
-      (waited < LONGEST_ENTRANCE_MS && runningAnimations().some(isEntrance))
-    ))
-      return;
+    const isEntering = () => waited < LONGEST_ENTRANCE_MS && runningAnimations().some(isEntrance);
+    if (!(isChanging && waited < LONGEST_CHURN_MS) && !isEntering()) break;
   }
+  input.frameRequests = pageFrameRequests();
 }
 
 export async function parsed() {
