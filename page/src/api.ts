@@ -5,7 +5,7 @@ import { ariaTree } from "./reading/aria.ts";
 import { pledge } from "./guarding/unchanged.ts";
 import { isDisabled } from "./reading/controls.ts";
 import { elementOf, focusedElement, idOf, lineage } from "./dom/elements.ts";
-import { arm, disarm, disarmAfterTap, endPress, listenFirst, type Pledge, type Verdict } from "./guarding/guard.ts";
+import { arm, disarm, disarmAfterTap, endPress, listenFirst, type Pledge } from "./guarding/guard.ts";
 import { fieldOf, giveFiles, readValue, tickBoxOf } from "./reading/fields.ts";
 import { adoptRoot, hearListeners, possibleHosts } from "./dom/hints.ts";
 import { indexLabels } from "./reading/labels.ts";
@@ -37,7 +37,7 @@ function withElement<T>(id: number, use: (element: HTMLElement) => T) {
   return element ? use(element) : null;
 }
 
-let lastVerdict: Promise<Verdict> | undefined;
+let lastInput: ReturnType<typeof disarmAfterTap> | undefined;
 
 /** The input of the last file chooser, which pages often leave out of the document. */
 let chosenInput: HTMLInputElement | undefined;
@@ -99,12 +99,12 @@ export const api = {
   disarm,
   endPress,
   /** The guard's last word on the input. */
-  verdict: () => (lastVerdict = disarmAfterTap()),
+  verdict: () => (lastInput = disarmAfterTap()).then(({ verdict }) => verdict),
   /** Waits for the DOM to go quiet, unless the input is about to be tried again. Tells whether a download was asked for. */
   async settle() {
-    const verdict = await lastVerdict;
-    lastVerdict = undefined;
-    if (verdict !== "blocked") await quiet();
+    const input = await lastInput;
+    lastInput = undefined;
+    if (input?.verdict !== "blocked") await quiet(input?.frame);
     return takeDownloadRequest();
   },
   nextFrame,

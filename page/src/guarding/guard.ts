@@ -1,7 +1,7 @@
 // The last check: as each input event arrives, before any listener of the page sees it.
 
 import { changes } from "../dom/changes.ts";
-import { expectInput, noteInput } from "../waiting/quiet.ts";
+import { nextFrame } from "../waiting/quiet.ts";
 import { KEY_EVENTS, KeyGuard } from "./keys.ts";
 import { FOCUS_EVENTS, POINTER_EVENTS, PointerGuard } from "./pointer.ts";
 import type { Pledge, Verdict } from "./unchanged.ts";
@@ -17,6 +17,8 @@ const TAP_POLL_MS = 10;
 
 let guard: PointerGuard | KeyGuard | undefined;
 let deadline = 0;
+/** The first frame after the last event that was let through. */
+let frame: Promise<number> | undefined;
 
 /** Runs when the document starts, so as to come before the page's listeners. */
 export function listenFirst() {
@@ -34,12 +36,11 @@ export function arm(target: Pledge | undefined, input: "pointer" | "text", click
   const armed = (guard = input === "text" ? new KeyGuard(target) : new PointerGuard(target, clicks, anyPart));
   if (armed instanceof PointerGuard) changes.listener = (records) => armed.noteChanges(records);
   deadline = performance.now() + LONGEST_GUARD_MS;
-  expectInput();
 }
 
 export function disarm(): Verdict {
   const verdict = guard?.verdict() ?? "done";
-  guard = changes.listener = undefined;
+  guard = frame = changes.listener = undefined;
   return verdict;
 }
 
@@ -48,7 +49,7 @@ export async function disarmAfterTap() {
   const end = performance.now() + TAP_DELAY_MS;
   while (guard instanceof PointerGuard && guard.awaitsTapClick() && performance.now() < end)
     await new Promise((resolve) => setTimeout(resolve, TAP_POLL_MS));
-  return disarm();
+  return { frame, verdict: disarm() };
 }
 
 /** Lifts the guard for the rest of a drag, if the press got through. */
@@ -61,7 +62,8 @@ function inspect(event: Event) {
   if (performance.now() > deadline) return void disarm();
   if (guard.admits(event)) {
     deadline = performance.now() + LONGEST_GUARD_MS;
-    return noteInput();
+    frame = nextFrame();
+    return;
   }
   if (event.type !== "touchstart") event.preventDefault();
   event.stopImmediatePropagation();

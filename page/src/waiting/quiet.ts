@@ -51,25 +51,12 @@ export function nextFrame(patience = FRAME_MS) {
   });
 }
 
-/** What is known of the guarded input that the page is to settle after. */
-const input = {
-  /** The page's count of frame requests, when it had last settled. A loop that asks for each frame moves it. */
-  frameRequests: 0,
-  /** The first frame after the input's last event. It is often drawn before eref comes to ask. */
-  frame: undefined as Promise<number> | undefined,
-};
-
-export function expectInput() {
-  input.frame = undefined;
-}
-
-export function noteInput() {
-  input.frame = nextFrame();
-}
+/** The page's count of frame requests when it had last settled. A loop that asks for each frame moves it too. */
+let settledFrameRequests = 0;
 
 /** Whether the input has changed nothing and asked for no frame, so that the next could show nothing new. */
 async function hadNoEffect() {
-  const isUntouched = () => !hasChanged(seen.reading) && pageFrameRequests() === input.frameRequests;
+  const isUntouched = () => !hasChanged(seen.reading) && pageFrameRequests() === settledFrameRequests;
   if (!isUntouched()) return false;
   // Tasks that the input has queued come first.
   await new Promise((resolve) => setTimeout(resolve));
@@ -116,13 +103,14 @@ function finishAnimations(time: { skipped: number }) {
   return ofContent;
 }
 
-/** Resolves after a frame in which nothing changed, and nothing was still on its way in. */
-export async function quiet() {
+/**
+ * Resolves after a frame in which nothing changed, and nothing was still on its way in.
+ * @param frame the first after an input's last event, which is often drawn before eref comes to ask
+ */
+export async function quiet(frame?: Promise<number>) {
   observe(document);
   const start = performance.now();
   const time = { skipped: 0 };
-  let frame = input.frame;
-  input.frame = undefined;
   if (frame && (await hadNoEffect())) return;
   // The page hears of an animation's end only in a later frame.
   if (runningAnimations().length) frame = undefined;
@@ -136,7 +124,7 @@ export async function quiet() {
     const isEntering = () => waited < LONGEST_ENTRANCE_MS && runningAnimations().some(isEntrance);
     if (!(isChanging && waited < LONGEST_CHURN_MS) && !isEntering()) break;
   }
-  input.frameRequests = pageFrameRequests();
+  settledFrameRequests = pageFrameRequests();
 }
 
 export async function parsed() {

@@ -1,6 +1,11 @@
 //! Plays a folder of small pages by its `cases.json`. `tests/pages/README.md` gives the format.
 
-use std::{env, fs, thread, time::Duration};
+use std::{
+    env, fs,
+    panic::{self, AssertUnwindSafe},
+    thread,
+    time::Duration,
+};
 
 use regex::Regex;
 use serde::Deserialize;
@@ -63,7 +68,12 @@ pub fn play_cases_named(folder: &str, pages: &str) {
     cases.retain(|case| wanted.iter().all(|it| it.is_match(&case.page)));
     assert!(!cases.is_empty(), "no case matches {wanted:?}");
     let site = Site::new().folder("/", folder);
-    let failures: Vec<String> = cases.iter().filter_map(|case| play(case, &site).err()).collect();
+    // A case that panics must not hide those after it.
+    let fault_of = |case: &Case| {
+        let played = panic::catch_unwind(AssertUnwindSafe(|| play(case, &site)));
+        played.unwrap_or_else(|_| Err(format!("=== {}: it panicked, as shown above\n", case.page))).err()
+    };
+    let failures: Vec<String> = cases.iter().filter_map(fault_of).collect();
     assert!(
         failures.is_empty(),
         "{} of {} went wrong\n\n{}",
