@@ -47,6 +47,10 @@ pub struct Options {
     /// Answer without looking at what changed
     #[arg(long, global = true)]
     pub quiet: bool,
+    /// Skip the step if its target is not there
+    #[arg(long, global = true)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub if_there: bool,
 }
 
 impl Options {
@@ -56,6 +60,7 @@ impl Options {
             format: self.format.or(outer.format),
             timeout: self.timeout.or(outer.timeout),
             quiet: self.quiet || outer.quiet,
+            if_there: self.if_there || outer.if_there,
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use tokio::sync::OwnedMutexGuard;
 
 use crate::{
-    Action, Draft, Error, Home, Host, Options, Origin, Reply, Request, Result,
+    Action, Draft, Error, Grammar, Home, Host, Options, Origin, Reply, Request, Result,
     caller::Questions,
     facts::parse_setting,
     handler, limits,
@@ -22,12 +22,13 @@ use crate::{
 #[derive(Clone)]
 pub struct Engine {
     shared: Arc<Shared>,
+    grammar: &'static dyn Grammar,
     started: Arc<Once>,
 }
 
 impl Engine {
-    pub fn new(home: Home) -> Self {
-        Self { shared: Arc::new(Shared::new(home)), started: Arc::new(Once::new()) }
+    pub fn new(home: Home, grammar: &'static dyn Grammar) -> Self {
+        Self { shared: Arc::new(Shared::new(home)), grammar, started: Arc::new(Once::new()) }
     }
 
     pub fn home(&self) -> &Home {
@@ -52,7 +53,8 @@ impl Engine {
         let before = session.place_of(request.tab.as_deref());
         let told = |session: &Session| session.tab().ok().and_then(|tab| tab.told.clone());
         let (issued, was_told) = (session.refs.issued(), told(&session));
-        let Draft(mut reply) = Box::pin(handler::run(&self.shared, &request, &host, &mut session)).await;
+        let Draft(mut reply) =
+            Box::pin(handler::run(&self.shared, self.grammar, &request, &host, &mut session)).await;
         reply.navigated = before.is_some_and(|before| session.place_of(Some(&before.0)) != Some(before));
         let is_retold = told(&session).is_some_and(|now| was_told.is_none_or(|was| !Arc::ptr_eq(&was, &now)));
         reply.shows_refs = session.refs.issued() > 0 && (is_retold || session.refs.issued() != issued);

@@ -36,6 +36,7 @@ pub enum Code {
     ConfigInvalid,
     FileFailed,
     CheckFailed,
+    RowsFailed,
     SetupIncomplete,
     NoDisplay,
     WindowReleased,

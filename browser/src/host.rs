@@ -28,6 +28,14 @@ pub trait Host: Send + Sync {
         Ok(None)
     }
 
+    /// Checks a step before the policy does, and may rewrite its files. Steps within a job come here too.
+    async fn prepare(&self, _action: &mut Action) -> Result<()> {
+        Ok(())
+    }
+
+    /// Told how far a long job has come. It must not wait.
+    fn progress(&self, _progress: JobProgress) {}
+
     /// Told of each tab that the engine opens, by the browser's id.
     fn note_new_tab(&self, _tab: &str) {}
 
@@ -50,6 +58,22 @@ pub trait Host: Send + Sync {
     /// Offered each file that a step has saved. Gives the path of a copy that the agent can send to its user.
     async fn share(&self, _file: &Path) -> Option<PathBuf> {
         None
+    }
+}
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct JobProgress {
+    pub rows: usize,
+    /// If it is known.
+    pub of: Option<usize>,
+}
+
+impl std::fmt::Display for JobProgress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.of {
+            Some(total) => write!(f, "{} of {total} rows", self.rows),
+            None => write!(f, "{} rows", self.rows),
+        }
     }
 }
 

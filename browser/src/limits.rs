@@ -19,3 +19,10 @@ pub const PENDING_APPROVALS: usize = 200;
 pub const LOG_FILE_BYTES: u64 = 10 << 20;
 /// The current log file and the rotated ones.
 pub const LOG_FILES: usize = 5;
+/// The rows that `each` takes, and that `collect` gathers.
+pub const JOB_ROWS: usize = 100_000;
+/// A file of rows, and the text of all the rows that `collect` gathers.
+pub const JOB_BYTES: usize = 64 << 20;
+/// How deep `each`, `when` and workflows may stand in one another.
+pub const NESTED_STEPS: usize = 8;
+pub const WORKFLOWS: usize = 200;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Browser, Options, Origin, Owner, Profile, caller::Caller, log};
+use crate::{Action, Browser, Options, Origin, Owner, Profile, Result, caller::Caller, log};
 
 /// Steps to run in order in one session. The first failure ends them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,21 +63,39 @@ impl Request {
 pub struct Step {
     pub action: Action,
     pub options: Options,
+    /// For the steps that this one holds, which are read only when they are run.
+    #[serde(default, skip_serializing_if = "Variables::is_empty")]
+    pub variables: Variables,
+    /// It only asked for this help.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+}
+
+/// The value of each `${NAME}`.
+pub type Variables = std::collections::BTreeMap<String, String>;
+
+/// Steps as text, for the commands that hold steps.
+pub trait Grammar: Send + Sync {
+    fn parse(&self, text: &str, variables: &Variables) -> Result<Vec<Step>>;
+
+    /// The name in each `${NAME}` of `text`, once.
+    fn variables(&self, text: &str) -> Vec<String>;
+
+    /// A session's entries of the log, as steps that do the same again.
+    fn record(&self, entries: &[log::Entry]) -> String;
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, options: Options::default() }
+        Self { action, options: Options::default(), variables: Variables::new(), help: None }
     }
 }
 
 impl Step {
     /// A step of the log, unless a newer release wrote it with a command that this one lacks.
     pub fn from_log(stored: &log::Step) -> Option<Self> {
-        let log::Options { format, timeout, quiet } = stored.options;
-        Some(Self {
-            action: serde_json::from_value(stored.action.clone()).ok()?,
-            options: Options { format, timeout, quiet },
-        })
+        let log::Options { format, timeout, quiet, if_there } = stored.options;
+        let action: Action = serde_json::from_value(stored.action.clone()).ok()?;
+        Some(Self { options: Options { format, timeout, quiet, if_there }, ..action.into() })
     }
 }

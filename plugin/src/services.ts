@@ -9,12 +9,6 @@ import { checkUpload, share, uploadRoots } from "./files.ts";
 
 const APPROVAL_MS = 120_000;
 
-interface Approval {
-  id?: string;
-  /** `null` at once if there is nobody to ask. */
-  decision?: string | null;
-}
-
 export interface Caller {
   run: Run;
   toolName: string;
@@ -22,6 +16,8 @@ export interface Caller {
   signal?: AbortSignal;
   /** Called before a person is asked for approval. */
   onQuestion?: () => void;
+  /** Called with how far a long job has come. */
+  onProgress?: (text: string) => void;
 }
 
 export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: string): Serve {
@@ -33,6 +29,7 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
     uploadRoots: () => uploadRoots(stateDir),
     checkUpload,
     share,
+    progress: async (text: string) => caller.onProgress?.(text),
 
     async checkHost({ host, policy }: { host: string; policy: object }) {
       const { resolvePinnedHostnameWithPolicy } = await import("openclaw/plugin-sdk/ssrf-runtime");
@@ -42,11 +39,10 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
     /** True or false when a person was asked; null when there is nobody to ask. */
     async approve({ title, description }: { title: string; description: string }) {
       onQuestion?.();
-      const { callGatewayTool } = await import("openclaw/plugin-sdk/agent-harness-runtime");
-      const ask = (method: string, params: object): Promise<Approval | undefined> =>
-        callGatewayTool(`plugin.approval.${method}`, { timeoutMs: APPROVAL_MS + 10_000 }, params, { expectFinal: false, signal });
+      const { callGatewayFromCli } = await import("openclaw/plugin-sdk/gateway-runtime");
       const { channel, to, accountId, threadId } = run.deliveryContext ?? {};
-      const opened = await ask("request", {
+      // A hook can ask only before a call, and which element a step will meet is known only within it.
+      const question = {
         pluginId: "eref",
         title,
         description,
@@ -60,11 +56,12 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
         turnSourceAccountId: accountId,
         turnSourceThreadId: threadId,
         timeoutMs: APPROVAL_MS,
-        twoPhase: true,
-      });
-      if (!opened?.id || opened.decision === null) return null;
-      const answer = opened.decision ? opened : await ask("waitDecision", { id: opened.id });
-      return answer?.id === opened.id && answer.decision === "allow-once";
+        };
+      const client = { clientName: "gateway-client", mode: "backend", progress: false, signal } as const;
+      const [patience, start] = [{ timeout: String(APPROVAL_MS + 10_000) }, Date.now()];
+      const { decision } = await callGatewayFromCli("plugin.approval.request", patience, question, { ...client, scopes: ["operator.approvals"] });
+      // With nobody to ask there is no decision either, but at once.
+      return !decision && Date.now() - start < APPROVAL_MS ? null : decision === "allow-once";
     },
   };
   return async (name, params) => {

@@ -4,6 +4,7 @@
 //! numbered by an [`Identity`]. The printing functions take both, and number elements as they show them.
 
 pub mod address;
+mod alerts;
 mod arrange;
 mod diff;
 mod document;
@@ -31,6 +32,7 @@ pub mod text;
 pub mod tokens;
 mod view;
 
+pub use alerts::Alert;
 pub use diff::{Cause, changes};
 pub use document::Document;
 pub use find::find;

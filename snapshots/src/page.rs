@@ -193,16 +193,6 @@ impl Page {
                 .any(|at| has_words(&self.nodes[at].name) || has_words(self.nodes[at].value()))
     }
 
-    /// The text of each alert, and what the browser has against each invalid field, fit to print.
-    pub fn alerts(&self) -> Vec<String> {
-        let said = self.all().filter_map(|at| match &self.nodes[at] {
-            node if node.role == "alert" && !node.is(Flags::UNSEEN) => Some(self.text_of(self.subtree(at))),
-            node if node.is(Flags::INVALID) => Some(node.details().error.clone()),
-            _ => None,
-        });
-        said.filter(|said| !said.is_empty()).map(|said| text::escape(&text::clip(&said, 200))).collect()
-    }
-
     /// On a page with few controls, nothing that is left out is worth the call that asks for it.
     pub(crate) fn is_busy(&self) -> bool {
         self.controls(self.all()).nth(30).is_some()

@@ -6,7 +6,7 @@ use std::{convert::Infallible, env};
 
 use eref_browser::{Browser, Endpoint, Error, Options, Origin, Request, Result, Step};
 
-pub use self::output::{print, progress};
+pub use self::output::{Bar, print, progress};
 use crate::desktop::Route;
 
 #[derive(Clone, Debug, Default, clap::Args)]

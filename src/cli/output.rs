@@ -5,7 +5,8 @@ use std::{
     process::ExitCode,
 };
 
-use eref_browser::{Error, Reply};
+use eref_browser::{Error, Reply, host::JobProgress};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// A failure's text goes to standard error. JSON always goes to standard output.
 pub fn print(reply: &Reply, json: bool) -> ExitCode {
@@ -34,4 +35,25 @@ fn write_line(mut stream: impl Write, text: &str) -> io::Result<()> {
 /// Tells a person what is taking time, away from the reply.
 pub fn progress(line: &str) {
     let _ = write_line(io::stderr(), line);
+}
+
+/// How far a job has come. It is drawn only in a terminal, and goes when it is dropped.
+pub struct Bar(ProgressBar);
+
+impl Default for Bar {
+    fn default() -> Self {
+        Self(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
+    }
+}
+
+impl Bar {
+    pub fn show(&self, progress: &JobProgress) {
+        let template = if progress.of.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{spinner} {msg}" };
+        self.0.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
+        progress.of.inspect(|&total| self.0.set_length(total as u64));
+        self.0.set_position(progress.rows as u64);
+        self.0.set_message(progress.to_string());
+    }
 }

@@ -42,6 +42,7 @@ pub async fn request_async(home: &Home, request: Request, route: Route, host: &d
         loop {
             match wire::read_async(&mut stream).await? {
                 Event::Reply(reply) => return Ok(*reply),
+                Event::Progress(progress) => host.progress(progress),
                 Event::Ask(question) => {
                     stream.write_all(&wire::encode(&host.approve(&question).await)?).await?
                 }
@@ -63,8 +64,10 @@ fn exchange(home: &Home, call: &Call) -> Result<Reply> {
     let line = encode(call)?;
     let mut stream = BufReader::new(launch::connect(home)?);
     stream.get_mut().write_all(&line).map_err(lost)?;
+    let mut bar = None;
     loop {
         match wire::read(&mut stream).map_err(lost)? {
+            Event::Progress(progress) => bar.get_or_insert_with(crate::cli::Bar::default).show(&progress),
             Event::Reply(reply) => return Ok(*reply),
             Event::Ask(_) => wire::encode(&None::<bool>)
                 .and_then(|line| stream.get_mut().write_all(&line))

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, io, sync::Arc};
 
 use async_trait::async_trait;
-use eref_browser::{Code, Error, Host, Reply, platform, platform::Stream};
+use eref_browser::{Code, Error, Host, Reply, host::JobProgress, platform, platform::Stream};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
     sync::{mpsc, oneshot, watch},
@@ -16,7 +16,7 @@ use crate::desktop::Desktop;
 type Question = (String, oneshot::Sender<Option<bool>>);
 
 /// Passes the engine's questions on to the client.
-struct Client(mpsc::Sender<Question>);
+struct Client(mpsc::Sender<Question>, watch::Sender<Option<JobProgress>>);
 
 #[async_trait]
 impl Host for Client {
@@ -24,6 +24,10 @@ impl Host for Client {
         let (answer, answered) = oneshot::channel();
         self.0.send((question.to_owned(), answer)).await.ok()?;
         answered.await.ok()?
+    }
+
+    fn progress(&self, progress: JobProgress) {
+        self.1.send_replace(Some(progress));
     }
 }
 
@@ -35,12 +39,13 @@ pub async fn serve(stream: Stream, desktop: Arc<Desktop>, stop: watch::Sender<bo
         .await?;
 
     let (ask, questions) = mpsc::channel(1);
+    let (report, progress) = watch::channel(None);
     // A task of its own contains a panic, and dropping the set cancels it.
     let mut work = JoinSet::new();
     match wire::read_async(&mut stream).await {
         Ok(Call::Request { request, route, variables }) => {
             platform::adopt_launch_variables(variables);
-            work.spawn(async move { desktop.handle(request, route, Arc::new(Client(ask))).await })
+            work.spawn(async move { desktop.handle(request, route, Arc::new(Client(ask, report))).await })
         }
         Ok(Call::Control(message)) => work.spawn(async move { desktop.control(message).await }),
         Ok(Call::Shutdown) => {
@@ -53,7 +58,7 @@ pub async fn serve(stream: Stream, desktop: Arc<Desktop>, stop: watch::Sender<bo
             return send(&mut stream, error.into()).await;
         }
     };
-    let reply = attend(&mut stream, work, questions, stop.subscribe()).await?;
+    let reply = attend(&mut stream, work, questions, progress, stop.subscribe()).await?;
     send(&mut stream, reply).await
 }
 
@@ -61,6 +66,7 @@ async fn attend(
     stream: &mut BufReader<Stream>,
     mut work: JoinSet<Reply>,
     mut questions: mpsc::Receiver<Question>,
+    mut progress: watch::Receiver<Option<JobProgress>>,
     mut stopping: watch::Receiver<bool>,
 ) -> io::Result<Reply> {
     let mut unanswered = VecDeque::new();
@@ -78,6 +84,12 @@ async fn attend(
             Some((question, answer)) = questions.recv() => {
                 unanswered.push_back(answer);
                 stream.write_all(&wire::encode(&Event::Ask(question))?).await?;
+            }
+            Ok(()) = progress.changed() => {
+                let latest = progress.borrow_and_update().clone();
+                if let Some(latest) = latest {
+                    stream.write_all(&wire::encode(&Event::Progress(latest))?).await?;
+                }
             }
             // The client speaks only to answer. If it hangs up, the read fails and the work is dropped.
             () = async { drop(stream.fill_buf().await) } => {

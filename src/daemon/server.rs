@@ -58,7 +58,7 @@ async fn serve(home: Home, files: &Files, idle_limit: Duration) -> Result<()> {
     let identities = || [&files.socket, &files.lock].map(|path| platform::file_identity(path));
     let own_files = identities();
 
-    let engine = Engine::new(home);
+    let engine = Engine::new(home, &eref_adapters::command::Steps);
     let desktop = Arc::new(Desktop::new(engine.clone()));
     desktop.start().await;
 

@@ -41,6 +41,7 @@ pub enum Call {
 pub enum Event {
     /// A question for a person. The client answers with an `Option<bool>`.
     Ask(String),
+    Progress(eref_browser::host::JobProgress),
     Reply(Box<Reply>),
 }
 

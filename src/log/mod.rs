@@ -1,10 +1,8 @@
 //! `eref log`
 
-mod workflow;
-
-use eref_adapters::command;
+use eref_adapters::command::{self, recording};
 use eref_browser::{
-    Home, Reply, Result, Step,
+    Code, Error, Grammar, Home, Reply, Result, Step,
     log::{self, Entry},
 };
 use eref_snapshots::text;
@@ -42,8 +40,8 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
         cli::progress(&format!("note: passed over {} torn or unknown line(s) of the log", lines.unreadable));
     }
     if args.as_workflow {
-        let entries = if args.all { &lines.entries } else { workflow::latest_run(&lines.entries) };
-        return workflow::print(entries, globals.session());
+        let entries = if args.all { &lines.entries } else { recording::latest_run(&lines.entries) };
+        return workflow(entries, globals.session());
     }
     let text = match lines.entries.as_slice() {
         [] => "The log has no such entries.".to_owned(),
@@ -52,9 +50,25 @@ pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
     Ok(Reply::text(text).with_data(json!(lines.entries)))
 }
 
+fn workflow(entries: &[Entry], session: &str) -> Result<Reply> {
+    let steps = recording::lines(entries).join("\n");
+    if steps.is_empty() {
+        let message = format!("the log holds nothing to replay for session \"{session}\"");
+        return Err(Error::new(
+            Code::NoPage,
+            message,
+            "Name the session with --session; `eref log` shows them",
+        ));
+    }
+    let variables = command::Steps.variables(&steps);
+    let assignments: String = variables.iter().map(|name| format!(" --var {name}=…")).collect();
+    Ok(Reply::text(format!("# eref run --file FILE{assignments}\n{steps}"))
+        .with_data(json!({"variables": variables})))
+}
+
 fn line(entry: &Entry) -> String {
     let step = match Step::from_log(&entry.step) {
-        Some(step) => command::print(&workflow::with_lasting_targets(&step, &entry.elements).0),
+        Some(step) => command::print(&recording::with_lasting_targets(&step, &entry.elements).0),
         None => entry.step.action.to_string(),
     };
     let outcome = match &entry.error {

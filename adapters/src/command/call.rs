@@ -115,6 +115,14 @@ impl<'a> Call<'a> {
         false
     }
 
+    /// The word that holds steps, as the last of `each` does.
+    pub fn held_steps(&self) -> Option<&'a Word> {
+        let (position, _) =
+            self.command().get_positionals().enumerate().find(|(_, arg)| arg.get_id() == "steps")?;
+        let is_first = self.flags.iter().any(|flag| flag.name() == "--where");
+        self.values.get(if is_first { 0 } else { position }).copied()
+    }
+
     /// Whether the step enters text in the page.
     pub fn enters_text(&self) -> bool {
         matches!(self.command().get_name(), "fill" | "type" | "replace" | "dialog")

@@ -85,7 +85,7 @@ fn step(call: &Call) -> Result<Step> {
     let parser = Command::new("eref").no_binary_name(true).subcommand(call.path[0].clone());
     let step = parser.try_get_matches_from(arguments).and_then(|matches| {
         let own = matches.subcommand().map_or(&matches, |(_, own)| own);
-        Ok(Step { action: Action::from_arg_matches(&matches)?, options: Options::from_arg_matches(own)? })
+        Ok(Step { options: Options::from_arg_matches(own)?, ..Action::from_arg_matches(&matches)?.into() })
     });
     step.map_err(|error| usage_error(&error, &usage()))
 }

@@ -11,6 +11,7 @@ mod help;
 mod print;
 #[cfg(test)]
 mod properties;
+pub mod recording;
 mod script;
 pub mod split;
 #[cfg(test)]
@@ -18,7 +19,7 @@ mod tests;
 mod usage;
 mod variables;
 
-use eref_browser::{Code, Error, Result, Step, limits};
+use eref_browser::{Action, Code, Error, Grammar, Result, Step, limits, log::Entry};
 pub(crate) use grammar::GRAMMAR;
 pub use help::{command as help, summary};
 pub use print::{print, quote};
@@ -93,7 +94,10 @@ pub fn parse_with(text: &str, variables: &Variables) -> Result<Parsed> {
                 continue;
             }
             Ok(help) if statements.len() == 1 => return Ok(help),
-            Ok(_) => Error::usage("help is not a step", "Ask for it in a command of its own"),
+            Ok(Parsed::Help(help)) => {
+                steps.push(Step { help: Some(help), ..Action::Tabs.into() });
+                continue;
+            }
             Err(error) => error,
         };
         return Err(locate(error, text, &statements, index));
@@ -117,7 +121,34 @@ fn read_statement(statement: &Statement, variables: &Variables) -> Result<Parsed
 
 /// Reads a step that was found already split, in a script or a data file.
 pub fn read_stored(words: &[Word], variables: &Variables) -> Result<Parsed> {
-    grammar::read(&variables.substitute(words)?)
+    let mut parsed = grammar::read(&variables.substitute(words)?)?;
+    if let Parsed::Steps(steps) = &mut parsed {
+        let holders = steps
+            .iter_mut()
+            .filter(|it| matches!(it.action, Action::Each(_) | Action::When(_) | Action::Workflow(_)));
+        holders.for_each(|step| step.variables = variables.0.clone());
+    }
+    Ok(parsed)
+}
+
+/// This grammar, for the engine.
+pub struct Steps;
+
+impl Grammar for Steps {
+    fn parse(&self, text: &str, variables: &eref_browser::Variables) -> Result<Vec<Step>> {
+        match parse_with(text, &Variables(variables.clone()))? {
+            Parsed::Steps(steps) => Ok(steps),
+            Parsed::Help(_) => Err(no_command()),
+        }
+    }
+
+    fn variables(&self, text: &str) -> Vec<String> {
+        variables::names_in(text)
+    }
+
+    fn record(&self, entries: &[Entry]) -> String {
+        recording::lines(recording::latest_run(entries)).join("\n")
+    }
 }
 
 /// Says where in a batch the error is.

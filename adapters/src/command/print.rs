@@ -54,8 +54,11 @@ fn print_arguments<'a>(args: impl Iterator<Item = &'a Arg>, fields: &Value, word
             Some(Value::Array(values)) => values.as_slice(),
             Some(value) => std::slice::from_ref(value),
         };
-        words.extend(arg.get_long().map(|long| format!("--{long}")));
-        words.extend(values.iter().map(|value| print_value(arg, value)));
+        let flag = arg.get_long().map(|long| format!("--{long}"));
+        words.extend(flag.clone().filter(|_| value == Some(&Value::Bool(true))));
+        words.extend(
+            values.iter().flat_map(|value| flag.clone().into_iter().chain([print_value(arg, value)])),
+        );
     }
 }
 
@@ -64,7 +67,9 @@ fn print_value(arg: &Arg, value: &Value) -> String {
         return quote(&target.to_string());
     }
     match value {
-        Value::String(text) if matches!(arg.get_id().as_str(), "script" | "selector") => in_quotes(text),
+        Value::String(text) if matches!(arg.get_id().as_str(), "script" | "selector" | "steps") => {
+            in_quotes(text)
+        }
         Value::String(text) => quote(text),
         Value::Object(fields) => match Duration::deserialize(value) {
             Ok(time) => format!("{}s", time.as_secs_f64()),
@@ -83,7 +88,7 @@ pub fn quote(word: &str) -> String {
     if reads_as_itself && !word.starts_with('-') { word.into() } else { in_quotes(word) }
 }
 
-fn in_quotes(word: &str) -> String {
+pub(super) fn in_quotes(word: &str) -> String {
     if word.contains(['"', '\\']) && !word.contains('\'') {
         format!("'{word}'")
     } else {

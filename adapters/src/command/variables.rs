@@ -1,58 +1,67 @@
-//! `${NAME}` in a workflow.
-
-use std::collections::HashMap;
+//! `${NAME}` in steps.
 
 use eref_browser::{Error, Result};
 use once_cell::sync::Lazy;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use regex::{Captures, Regex};
 
 use super::{call::Call, split::Word};
 
 /// Of the dollar signs before `{NAME}`, each pair is a literal one, and an odd one makes the variable.
+/// A name is a column's too, so it can have spaces and brackets, such as `Price (USD)`.
 static VARIABLE: Lazy<Regex> =
-    Lazy::new(|| Regex::new(r"(\$+)\{([\w--\d]\w*)\}").expect("the pattern is valid"));
+    Lazy::new(|| Regex::new(r"(\$+)\{([\w--\d](?:[\w (（）)-]*[\w）)])?)\}").expect("the pattern is valid"));
+
+/// What would end a value in a query, or change it.
+const IN_QUERY: &AsciiSet = &CONTROLS.add(b'&').add(b'#').add(b'+').add(b' ');
 
 #[derive(Clone, Debug, Default)]
-pub struct Variables(HashMap<String, String>);
+pub struct Variables(pub eref_browser::Variables);
 
 impl Variables {
     /// Reads the `NAME=VALUE` of each `--var`.
     pub fn from_assignments(assignments: &[String]) -> Result<Self> {
-        let is_name = |name: &str| {
-            !name.is_empty()
-                && !name.starts_with(char::is_numeric)
-                && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-        };
         let read = |assignment: &String| match assignment.split_once('=') {
-            Some((name, value)) if is_name(name) => Ok((name.into(), value.into())),
+            Some((name, value)) if names_in(&format!("${{{name}}}")) == [name] => {
+                Ok((name.into(), value.into()))
+            }
             // It is not quoted, since it may be a secret whose name was forgotten.
             _ => Err(Error::usage("a --var is not NAME=VALUE", "Use letters, digits and _ for the name")),
         };
         assignments.iter().map(read).collect::<Result<_>>().map(Self)
     }
 
+    /// The steps that a step holds are left as they are: a value put into them would be read as steps later.
     pub(super) fn substitute(&self, words: &[Word]) -> Result<Vec<Word>> {
-        let is_script = Call::sort(words).is_some_and(|call| call.is_script());
-        words.iter().map(|word| self.substitute_in(word, is_script)).collect()
+        let call = Call::sort(words);
+        let (name, held) =
+            call.as_ref().map_or(("", None), |call| (call.command().get_name(), call.held_steps()));
+        let substitute = |word: &Word| match held {
+            Some(held) if std::ptr::eq(held, word) => Ok(word.clone()),
+            _ => self.substitute_in(word, name),
+        };
+        words.iter().map(substitute).collect()
     }
 
-    fn substitute_in(&self, word: &Word, is_script: bool) -> Result<Word> {
+    fn substitute_in(&self, word: &Word, command: &str) -> Result<Word> {
         if !word.text.contains("${") {
             return Ok(word.clone());
         }
-        let mut unset = None;
-        let template_start = word.text.find('`').filter(|_| is_script).unwrap_or(usize::MAX);
-        let template_end = word.text.rfind('`').unwrap_or(0);
+        let (mut unset, is_script) = (None, command == "evaluate");
         let text = VARIABLE.replace_all(&word.text, |found: &Captures| {
-            let (dollars, name) = (found[1].len(), &found[2]);
-            let literal = "$".repeat(dollars / 2);
-            let in_template =
-                found.get(0).is_some_and(|all| (template_start..template_end).contains(&all.start()));
+            let (dollars, name, place) = (found[1].len(), &found[2], found.get_match().range());
+            let (literal, before) = ("$".repeat(dollars / 2), &word.text[..place.start]);
+            let in_query = matches!(command, "open" | "navigate" | "tab")
+                && before.contains('?')
+                && before.ends_with('=');
             match self.0.get(name) {
                 _ if dollars % 2 == 0 => format!("{literal}{{{name}}}"),
+                Some(value) if is_script && place.len() < word.text.len() => literal + &in_script(value),
+                Some(value) if in_query => literal + &utf8_percent_encode(value, IN_QUERY).to_string(),
                 Some(value) => literal + value,
-                // In a template literal, a name that nobody set is JavaScript's own.
-                None if in_template => format!("{literal}${{{name}}}"),
+                None if is_script && is_in_template(&word.text, place.start) => {
+                    format!("{literal}${{{name}}}")
+                }
                 None => unset.get_or_insert(name.to_owned()).clone(),
             }
         });
@@ -71,7 +80,32 @@ impl Variables {
     }
 }
 
-/// `text` as a workflow must spell it so that no `${NAME}` in it is replaced.
+/// In a template literal, a name that nobody set is JavaScript's own.
+fn is_in_template(script: &str, at: usize) -> bool {
+    script[..at].contains('`') && script[at..].contains('`')
+}
+
+/// A value that reads the same in any kind of string, and can call nothing outside one.
+fn in_script(value: &str) -> String {
+    let escape = |c: char| match c.is_alphanumeric() || " .,_-".contains(c) {
+        true => c.to_string(),
+        false => format!("\\u{{{:x}}}", u32::from(c)),
+    };
+    value.chars().map(escape).collect()
+}
+
+/// The name in each `${NAME}` of some steps, once, but for those in a script's template.
+pub(super) fn names_in(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for found in VARIABLE.captures_iter(text).filter(|found| found[1].len() % 2 == 1) {
+        if !names.iter().any(|name| *name == found[2]) && !is_in_template(text, found.get_match().start()) {
+            names.push(found[2].to_owned());
+        }
+    }
+    names
+}
+
+/// `text` as steps must spell it so that no `${NAME}` in it is replaced.
 pub fn escape_variables(text: &str) -> String {
     VARIABLE.replace_all(text, "$1$1{$2}").into()
 }

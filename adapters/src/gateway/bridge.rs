@@ -69,7 +69,7 @@ enum Event {
 
 /// Serves the plugin until it closes standard input.
 pub async fn serve(home: Home, send_remote: SendRemote) {
-    let shared = Arc::new(Shared::new(Engine::new(home), send_remote));
+    let shared = Arc::new(Shared::new(Engine::new(home, &crate::command::Steps), send_remote));
     let (lines, outgoing) = mpsc::unbounded_channel();
     let wire = Wire::new(lines);
     tokio::spawn(write_lines(outgoing));

@@ -25,7 +25,6 @@ use super::{
     params,
     session::{Memory, Session},
     tabs::{self, Tabs},
-    uploads,
     vet::Guarded,
 };
 
@@ -289,9 +288,6 @@ impl Attached<'_> {
         if purpose != Purpose::Measure && call.session().numbers.lost && steps.iter().any(names_ref) {
             let message = "eref has restarted, so its earlier refs mean nothing";
             return Err(Error::new(Code::RefStale, message, "Take a snapshot, and use a ref from it"));
-        }
-        for step in &mut steps {
-            uploads::vet(&call.link, &mut step.action).await?;
         }
         if purpose != Purpose::Measure {
             forward::mark_for_reading(&self.browser, &mut steps, tab.as_deref()).await?;

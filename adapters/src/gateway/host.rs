@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use eref_browser::{
     Action, Code, Error, Host, Result,
     action::{Effect, Navigate, Open, Tab, TabChoice},
-    host::Performed,
+    host::{JobProgress, Performed},
 };
 use eref_snapshots::text;
 use parking_lot::Mutex;
@@ -25,6 +25,7 @@ use super::{
     context::BrowserConfig,
     forward, navigation, params,
     session::Session,
+    uploads,
 };
 
 /// The gateway refuses a longer description, and counts after escaping.
@@ -69,6 +70,15 @@ impl Host for GatewayHost {
             },
         };
         Ok(Some(performed))
+    }
+
+    async fn prepare(&self, action: &mut Action) -> Result<()> {
+        uploads::vet(&self.browser.link, action).await
+    }
+
+    fn progress(&self, progress: JobProgress) {
+        let link = self.browser.link.clone();
+        tokio::spawn(async move { link.ask::<()>("progress", json!(progress.to_string())).await });
     }
 
     fn note_new_tab(&self, tab: &str) {
@@ -121,6 +131,12 @@ impl GatewayHost {
                 self.admit_url(&if url.contains("://") { url.clone() } else { format!("https://{url}") })
                     .await
             }
+            // Their steps are read on the other machine, where these checks cannot see them.
+            Action::Each(_) | Action::When(_) | Action::Workflow(_) => Err(Error::new(
+                Code::Unsupported,
+                "steps within a step cannot run on a paired desktop",
+                "Send them as a batch",
+            )),
             _ => self.admit_script(action),
         }
     }

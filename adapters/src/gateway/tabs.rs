@@ -139,8 +139,9 @@ pub async fn steer(call: &Call, params: &Value, result_arrives: bool) -> Result<
     }
     // If there is no such tab, the tool says so itself.
     let Ok(tab) = browser.resolve_tab(alias).await else { return Ok(None) };
-    let is_barred =
-        |(its, holder): (&String, &Holder)| *its == tab && (alias.is_none() || holder.agent != *agent);
+    let is_barred = |(its, holder): (&String, &Holder)| {
+        *its == tab && (alias.is_none() || (holder.agent != *agent && action != "close"))
+    };
     if !call.tabs().of_others(key).any(is_barred) {
         call.tabs().hold(&tab, key, agent, false);
         call.session().tab = Some(tab.clone());

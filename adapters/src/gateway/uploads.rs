@@ -17,12 +17,22 @@ struct Roots {
 
 /// Replaces each file to upload with its real path, or refuses one that the gateway would.
 pub async fn vet(link: &Link, action: &mut Action) -> Result<()> {
-    let Action::Upload(upload) = action else { return Ok(()) };
+    if !matches!(action, Action::Upload(_)) && action.rows_file_mut().is_none() {
+        return Ok(());
+    }
     let roots: Roots = link.ask("uploadRoots", Value::Null).await.map_err(|cause| {
         Error::new(Code::Internal, format!("cannot find the upload roots: {cause}"), "Use the browser tool")
     })?;
-    for file in &mut upload.files {
-        *file = real_path(link, &roots, file).await?;
+    if let Action::Upload(upload) = action {
+        for file in &mut upload.files {
+            *file = real_path(link, &roots, file).await?;
+        }
+    }
+    if let Some(file) = action.rows_file_mut() {
+        // Any other file of rows is one that eref has saved, which it finds by name in the agent's own folder.
+        *file = real_path(link, &roots, file)
+            .await
+            .unwrap_or_else(|_| file.file_name().unwrap_or_default().into());
     }
     Ok(())
 }

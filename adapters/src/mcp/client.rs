@@ -3,7 +3,7 @@
 use std::{borrow::Cow, convert::Infallible, future, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use eref_browser::{Host, Reply, Step, limits};
+use eref_browser::{Host, Reply, Step, host::JobProgress, limits};
 use rmcp::{
     ErrorData, Peer, RoleServer, ServerHandler, ServiceError,
     model::{
@@ -92,11 +92,11 @@ impl ServerHandler for Client {
             return Err(ErrorData::invalid_params(format!("there is no tool {}", call.name), None));
         };
         let name = context.client_info().map(|client| client.name).unwrap_or_default();
-        let person = Person(context.peer);
+        let person = Person(context.peer, Default::default());
         let reply = match parsed {
             Ok(Parsed::Steps(steps)) => tokio::select! {
                 reply = self.run(&name, steps, &person) => reply,
-                never = report_progress(&person.0, context.meta.get_progress_token()) => match never {},
+                never = report_progress(&person, context.meta.get_progress_token()) => match never {},
                 () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
             },
             Ok(Parsed::Help(help)) => Reply::text(help),
@@ -107,24 +107,28 @@ impl ServerHandler for Client {
 }
 
 /// Tells a client that asked for progress how many seconds its call has run, so that it does not give up.
-async fn report_progress(client: &Peer<RoleServer>, token: Option<ProgressToken>) -> Infallible {
+async fn report_progress(Person(client, job): &Person, token: Option<ProgressToken>) -> Infallible {
     let Some(token) = token else { return future::pending().await };
     let started = Instant::now();
     loop {
         sleep(PROGRESS_INTERVAL).await;
         let seconds = started.elapsed().as_secs();
         let mut progress = ProgressNotificationParam::new(token.clone(), seconds as f64);
-        progress.message = Some(format!("running for {seconds} s"));
+        let rows = job.lock().as_ref().map(|job| format!("; {job}")).unwrap_or_default();
+        progress.message = Some(format!("running for {seconds} s{rows}"));
         // A client that has gone cancels the call.
         client.notify_progress(progress).await.ok();
     }
 }
 
 /// Asks through elicitation, which the client shows to its user and keeps from the model.
-struct Person(Peer<RoleServer>);
+struct Person(Peer<RoleServer>, parking_lot::Mutex<Option<JobProgress>>);
 
 #[async_trait]
 impl Host for Person {
+    fn progress(&self, progress: JobProgress) {
+        *self.1.lock() = Some(progress);
+    }
     async fn approve(&self, question: &str) -> Option<bool> {
         if !self.0.supported_elicitation_modes().contains(&ElicitationMode::Form) {
             return None;

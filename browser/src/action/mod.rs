@@ -8,6 +8,7 @@ mod cookies;
 mod dialog;
 mod download;
 mod drag;
+mod each;
 mod edit;
 mod emulate;
 mod evaluate;
@@ -35,6 +36,7 @@ mod text;
 mod upload;
 mod wait;
 mod window;
+mod workflow;
 
 use serde::{Deserialize, Serialize};
 
@@ -163,6 +165,18 @@ impl Action {
 
     pub fn targets(&self) -> Vec<Target> {
         self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
+    }
+
+    /// Whether it has steps, rows or values that the log leaves out.
+    pub fn holds_unlogged(&self) -> bool {
+        self.clone().operands().iter().any(|it| matches!(it, Operand::Steps(_) | Operand::WrittenRows(_)))
+    }
+
+    /// The file of rows that it reads, if any.
+    pub fn rows_file_mut(&mut self) -> Option<&mut std::path::PathBuf> {
+        self.operands()
+            .into_iter()
+            .find_map(|it| if let Operand::Rows(file) = it { Some(file) } else { None })
     }
 
     /// Its arguments that are free text.

@@ -59,6 +59,11 @@ macro_rules! commands {
                 "console" => Console(Console) in inspect,
                 "downloads" => Downloads in inspect,
             }
+            Jobs {
+                "each" => Each(Each) in each,
+                "when" => When(When) in each,
+                "workflow" => Workflow(Workflow) in workflow,
+            }
             Window {
                 "windows" => Windows in window,
                 "focus" => Focus in window,

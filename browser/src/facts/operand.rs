@@ -34,6 +34,12 @@ pub(crate) enum Operand<'a> {
     Script(&'a mut String),
     ReadFile(&'a mut PathBuf),
     WrittenFile(&'a mut PathBuf),
+    /// A file of rows, which may be one that the owner has saved.
+    Rows(&'a mut PathBuf),
+    /// Rows that are written in a file's place. They are masked, as they may hold secrets.
+    WrittenRows(&'a mut PathBuf),
+    /// Steps to run, or their values. They are masked, and each step is logged as it runs.
+    Steps(&'a mut String),
 
     /// Text for the first element. It is masked unless that is known to be no secret field.
     Entered(&'a mut String),

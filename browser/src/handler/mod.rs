@@ -1,123 +1,179 @@
 //! The one handler: it takes each step of a request through the stages, and prints one reply for all.
 
+mod each;
 mod reply;
+mod step;
+mod workflow;
 
 use std::sync::Arc;
 
-use self::reply::{Account, Done, Failure};
+use self::reply::Account;
 use crate::{
-    Action, Code, Draft, Error, Host, Options, Request, Result,
-    action::{Answer, Dialog, Navigate, Open, Tab, TabChoice},
+    Code, Draft, Error, Grammar, Host, Options, Request, Result, Step,
+    action::When,
     caller::Questions,
-    policy,
+    facts::{Arguments, Operand},
+    jobs::Job,
+    limits, policy,
     session::Session,
-    stage::{Batch, Output, Progress, Run, Shared},
+    stage::{Batch, Effects, Output, Progress, Run, Shared},
 };
+
+/// One request's hold on its session.
+struct Turn<'a> {
+    shared: &'a Shared,
+    grammar: &'a dyn Grammar,
+    request: &'a Request,
+    host: &'a Arc<dyn Host>,
+    questions: Arc<dyn Questions>,
+    session: &'a mut Session,
+    batch: Batch,
+    /// How many steps such as `each` the current one is within.
+    depth: usize,
+}
+
+/// A step that has run.
+struct Done {
+    step: Step,
+    output: Output,
+    news: Vec<String>,
+    effects: Effects,
+    /// The steps that it held, as a workflow does.
+    inner: Vec<Done>,
+}
+
+struct Failure {
+    step: Step,
+    error: Error,
+    /// The step had sent input by then.
+    has_acted: bool,
+    /// The steps within it that ran.
+    inner: Vec<Done>,
+}
 
 pub(crate) async fn run(
     shared: &Shared,
+    grammar: &dyn Grammar,
     request: &Request,
     host: &Arc<dyn Host>,
     session: &mut Session,
 ) -> Draft {
-    let questions: Arc<dyn Questions> = Arc::new(host.clone());
-    let (mut batch, mut options) = (Batch::default(), &Options::default());
-    let mut account = Account { request, done: Vec::new(), failure: None };
-    for step in &request.steps {
-        options = &step.options;
-        let progress = Progress::default();
-        let mut run = Run::new(shared, request.caller(), &questions, session, &mut batch, options, &progress);
-        match take_step_with_answer(run.lend(), &step.action, &**host, &progress).await {
-            Ok(output) => {
-                let alerts = if request.steps.len() > 1 { run.raised_alerts().await } else { Vec::new() };
-                account.done.push(Done { step, output, news: std::mem::take(&mut session.news), alerts });
-            }
-            Err(error) => {
-                let error = policy::tell(&request.origin, error);
-                account.failure = Some(Failure { step, error, has_acted: progress.has_acted() });
-                break;
-            }
-        }
-    }
-    if let Err(error @ Error { code: Code::FileFailed, .. }) = session.save_logins(false).await {
-        session.news.push(format!(
+    let questions = Arc::new(host.clone());
+    let mut turn =
+        Turn { shared, grammar, request, host, questions, session, batch: Batch::default(), depth: 0 };
+    let (done, failure) = turn.take_all(request.steps.clone()).await;
+    if let Err(error @ Error { code: Code::FileFailed, .. }) = turn.session.save_logins(false).await {
+        turn.session.news.push(format!(
             "note: the logins were not saved: {}",
             policy::tell(&request.origin, error).message
         ));
     }
-    let progress = Progress::default();
-    let run = Run::new(shared, request.caller(), &questions, session, &mut batch, options, &progress);
-    account.reply(run).await
+    turn.name_workflows();
+    let last = failure.as_ref().map(|failure| &failure.step).or(done.last().map(|done| &done.step));
+    let options = last.map(|step| step.options.clone()).unwrap_or_default();
+    Account { request, done, failure }.reply(turn.run(&options, &Progress::default())).await
 }
 
-/// A dialog that `dialog --next` has an answer for may have opened since the last step, or in this one.
-async fn take_step_with_answer(
-    mut run: Run<'_>,
-    action: &Action,
-    host: &dyn Host,
-    progress: &Progress,
-) -> Result<Output> {
-    if !matches!(action, Action::Dialog(_)) {
-        give_kept_answer(&mut run, host).await?;
+impl Turn<'_> {
+    fn run<'b>(&'b mut self, options: &'b Options, progress: &'b Progress) -> Run<'b> {
+        Run::new(
+            self.shared,
+            self.request.caller(),
+            &self.questions,
+            self.session,
+            &mut self.batch,
+            options,
+            progress,
+        )
     }
-    let output = take_step(run.lend(), action, host, progress).await?;
-    give_kept_answer(&mut run, host).await.map(|()| output)
-}
 
-async fn give_kept_answer(run: &mut Run<'_>, host: &dyn Host) -> Result<()> {
-    let Some(kept) = run.session.take_due_answer() else { return Ok(()) };
-    let answer = if kept.accepts { Answer::Accept } else { Answer::Dismiss };
-    let action = Action::Dialog(Dialog { answer, text: kept.text, next: false });
-    let progress = Progress::default();
-    Box::pin(take_step(run.lend_for(&progress), &action, host, &progress)).await.map(drop)
-}
-
-/// Runs one step within its deadline, and logs it however it ends.
-async fn take_step<'a>(
-    mut run: Run<'a>,
-    action: &'a Action,
-    host: &dyn Host,
-    progress: &Progress,
-) -> Result<Output> {
-    let mut record = run.record(action);
-    let attempts = async {
-        match pass_stages(run.lend(), action.clone(), host).await {
-            Err(error) if run.may_recover(action.facts(), &error).await => {
-                pass_stages(run.lend(), action.clone(), host).await
+    /// Runs steps in order, up to the first that fails.
+    async fn take_all(&mut self, steps: Vec<Step>) -> (Vec<Done>, Option<Box<Failure>>) {
+        let mut done = Vec::new();
+        for step in steps {
+            match self.take(step).await {
+                Ok(step) => done.push(step),
+                Err(failure) => return (done, Some(failure)),
             }
-            result => result,
         }
-    };
-    let result = tokio::select! {
-        result = Box::pin(attempts) => result,
-        () = progress.overdue() => {
-            let hint = "Try a longer --timeout; if the page hangs, `open URL` replaces it";
-            Err(Error::new(Code::Timeout, "the page did not answer in time", hint))
+        (done, None)
+    }
+
+    async fn take(&mut self, mut step: Step) -> Result<Done, Box<Failure>> {
+        let (progress, mut inner) = (Progress::default(), Vec::new());
+        let result = match (step.help.take(), self.is_skipped(&step).await) {
+            (Some(help), _) => Ok((Output::text(help, serde_json::Value::Null), Effects::default())),
+            (_, Ok(true)) => Ok((Output::DONE, Effects::default())),
+            (_, Ok(false)) => self.take_with_answer(&step, &progress, &mut inner).await,
+            (_, Err(error)) => Err(error),
+        };
+        match result {
+            Ok((output, effects)) => {
+                Ok(Done { step, output, news: std::mem::take(&mut self.session.news), effects, inner })
+            }
+            Err(error) => {
+                let error = policy::tell(&self.request.origin, error);
+                Err(Box::new(Failure { step, error, has_acted: progress.has_acted(), inner }))
+            }
         }
-    };
-    let result = run.conclude(action.facts(), result).await;
-    record.outcome = result.as_ref().map(drop).map_err(Error::clone);
-    result
+    }
+
+    /// Whether the step has `--if-there`, and its target is not.
+    async fn is_skipped(&mut self, step: &Step) -> Result<bool> {
+        let Some(mut action) = step.options.if_there.then(|| step.action.clone()) else { return Ok(false) };
+        let no_target = || Error::usage("--if-there is for a step with a target", "Use `when T 'STEPS'`");
+        let (target, within) =
+            action.operands().into_iter().find_map(Operand::into_target).ok_or_else(no_target)?;
+        let when =
+            When { target: target.clone(), within: within.and_then(|it| it.clone()), steps: String::new() };
+        let options = Options { timeout: step.options.timeout, ..Options::default() };
+        Ok(self.pass(&crate::Action::When(when), &options, &Progress::default()).await?.job.is_none())
+    }
+
+    /// Does the work that `step` has handed over. The steps that the reply should tell of go into `inner`.
+    async fn work(&mut self, job: Job, step: &Step, inner: &mut Vec<Done>) -> Result<Output> {
+        if self.depth >= limits::NESTED_STEPS {
+            let what = format!("steps stand in one another more than {} deep", limits::NESTED_STEPS);
+            return Err(Error::new(Code::LimitReached, what, "See whether a workflow runs itself"));
+        }
+        self.depth += 1;
+        let output = match job {
+            Job::Steps(text) => self.take_text(&text, step, inner).await,
+            Job::Workflow { name, text, values, from } => {
+                self.run_workflow(&name, &text, &values, from, step, inner).await
+            }
+            Job::SaveWorkflow { name, text } => self.save_workflow(&name, text),
+            Job::Each { rows, steps, keeps_going } => self.each(rows, steps, keeps_going, step).await,
+            Job::Resume { keeps_going } => self.resume(keeps_going, step).await,
+            Job::Collect(_) => Err(Error::usage("", "")),
+        };
+        self.depth -= 1;
+        output
+    }
+
+    /// The steps that `outer` holds.
+    fn parse(&self, text: &str, variables: &crate::Variables, outer: &Step) -> Result<Vec<Step>> {
+        let shared = Options { timeout: None, if_there: false, ..outer.options.clone() };
+        let mut steps = self.grammar.parse(text, variables)?;
+        steps.iter_mut().for_each(|step| step.options = step.options.or(&shared));
+        Ok(steps)
+    }
+
+    async fn take_text(&mut self, text: &str, outer: &Step, inner: &mut Vec<Done>) -> Result<Output> {
+        let failure;
+        (*inner, failure) = self.take_all(self.parse(text, &outer.variables, outer)?).await;
+        failure.map_or(Ok(Output::DONE), |failure| {
+            let place =
+                format!("at its step {} ({})", inner.len() + 1, reply::in_short(&failure.step.action));
+            Err(failure.into_error(&place))
+        })
+    }
 }
 
-/// The road that every action takes.
-async fn pass_stages(mut run: Run<'_>, mut action: Action, host: &dyn Host) -> Result<Output> {
-    let admitted = run.lend().admit(&mut action).await?;
-    host.admit(&action, admitted.tab())?;
-    let mut approved = admitted.resolve().await?.approve().await?;
-    let in_new_tab = matches!(action, Action::Tab(Tab { choice: TabChoice::New, of: None, .. }));
-    let (tab, mark) = approved.prepare_for_host(&mut action, in_new_tab).await?.unzip();
-    match host.perform(&action, tab.as_deref()).await? {
-        None => {
-            let output = action.run(approved).await?;
-            run.settle(action.facts()).await.map(|()| output)
-        }
-        Some(performed) => {
-            let renumber = matches!(
-                action,
-                Action::Open(Open { renumber: true, .. }) | Action::Navigate(Navigate { renumber: true, .. })
-            );
-            approved.follow_host(performed.tab.as_deref(), mark, renumber).await
-        }
+impl Failure {
+    /// The error, for the step that held this one.
+    fn into_error(self, place: &str) -> Error {
+        let acted = if self.has_acted { ", which had begun to act" } else { "" };
+        Error { message: format!("{place}{acted}: {}", self.error.message), ..self.error }
     }
 }

@@ -2,36 +2,47 @@
 
 use eref_snapshots::text;
 
+use super::{Done, Failure};
 use crate::{
-    Action, Code, Data, Draft, Error, Reply, Request, Step,
+    Action, Code, Data, Draft, Error, Reply, Request,
     facts::{Arguments, Effect, Needs, Operand},
     limits,
-    stage::{Observed, Output, Run},
+    stage::{Observed, Run},
 };
 
 /// How a request's steps went.
 pub(super) struct Account<'a> {
     pub request: &'a Request,
-    pub done: Vec<Done<'a>>,
-    pub failure: Option<Failure<'a>>,
+    pub done: Vec<Done>,
+    pub failure: Option<Box<Failure>>,
 }
 
-pub(super) struct Done<'a> {
-    pub step: &'a Step,
-    pub output: Output,
-    pub news: Vec<String>,
-    /// The alerts and validation errors that it raised.
-    pub alerts: Vec<String>,
-}
+impl Done {
+    /// The steps that it held, or itself if it held none.
+    pub fn flat(&self) -> Vec<&Done> {
+        if self.inner.is_empty() { vec![self] } else { self.inner.iter().flat_map(Done::flat).collect() }
+    }
 
-pub(super) struct Failure<'a> {
-    pub step: &'a Step,
-    pub error: Error,
-    /// The step had sent input by then.
-    pub has_acted: bool,
+    /// Its data. Its pictures are added to `images`.
+    fn into_data(self, images: &mut Vec<crate::Image>) -> Data {
+        images.extend(self.output.image);
+        match self.inner.is_empty() {
+            true => self.output.data,
+            false => {
+                Data::Steps { steps: self.inner.into_iter().map(|done| done.into_data(images)).collect() }
+            }
+        }
+    }
 }
 
 impl Account<'_> {
+    /// Every step that ran, with the number of the request's step that it is or was within.
+    fn ran(&self) -> Vec<(usize, &Done)> {
+        let in_failed =
+            self.failure.iter().flat_map(|failure| &failure.inner).map(|done| (self.done.len() + 1, done));
+        let numbered = (1..).zip(&self.done).chain(in_failed);
+        numbered.flat_map(|(number, done)| done.flat().into_iter().map(move |done| (number, done))).collect()
+    }
     /// How the steps went, what each printed with its news, and what changed. A batch that ends in a read
     /// has asked for what it wants, and gets the page's first line in place of the changes.
     pub async fn reply(self, mut run: Run<'_>) -> Draft {
@@ -41,13 +52,14 @@ impl Account<'_> {
         if run.is_still_loading() {
             lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
         }
-        let raised = (1..)
-            .zip(&self.done)
-            .flat_map(|(number, done)| done.alerts.iter().map(move |it| (number, it.clone())));
-        let (raised, said_so_far) = (raised.collect::<Vec<_>>(), lines.len());
+        let raised = self
+            .ran()
+            .into_iter()
+            .flat_map(|(number, done)| done.effects.alerts.iter().map(move |it| (number, it.clone())));
+        let (raised, said_so_far) = (raised.filter(|_| self.is_batch()).collect::<Vec<_>>(), lines.len());
         let error = self.failure.map(|failure| failure.error);
-        let (mut data, images): (Vec<_>, Vec<_>) =
-            self.done.into_iter().map(|done| (done.output.data, done.output.image)).unzip();
+        let mut images = Vec::new();
+        let mut data: Vec<_> = self.done.into_iter().map(|done| done.into_data(&mut images)).collect();
         let observed = match first_line {
             Some(_) if !self.request.wants_data => None,
             _ => {
@@ -92,7 +104,7 @@ impl Account<'_> {
                 Data::Steps { steps: data }
             },
             error,
-            images: images.into_iter().flatten().collect(),
+            images,
             tab: tab.map(|tab| tab.target.clone()),
             url: tab.map(|tab| tab.url()),
             has_own_logins: tab.is_some_and(|tab| tab.context.is_isolated()),
@@ -102,7 +114,7 @@ impl Account<'_> {
     }
 
     fn is_batch(&self) -> bool {
-        self.request.steps.len() > 1
+        self.request.steps.len() > 1 || self.ran().len() > 1
     }
 
     fn ends_in_read(&self) -> bool {
@@ -111,25 +123,32 @@ impl Account<'_> {
                 matches!(step.action.facts().effect, Effect::Goes | Effect::SendsInput | Effect::SetsUp);
             output.text.is_some() && !acts && !step.options.quiet
         };
-        self.is_batch() && self.failure.is_none() && self.done.last().is_some_and(is_read)
+        self.is_batch() && self.failure.is_none() && self.ran().last().is_some_and(|(_, done)| is_read(done))
     }
 
     fn lines(&self, first_line: Option<&str>) -> Vec<String> {
-        let reads: Vec<&String> = self.done.iter().flat_map(|done| &done.output.text).collect();
+        let ran = self.ran();
+        let reads: Vec<&String> = ran.iter().flat_map(|(_, done)| &done.output.text).collect();
         // A page is answer enough for going to it.
         let shows_page = self.done.iter().all(|done| done.step.action.facts().needs == Needs::NewPage)
             && !self.done.last().is_some_and(|last| last.step.options.quiet);
         let mut lines = match (&self.failure, first_line) {
-            (Some(failure), _) if self.is_batch() => vec![self.stopped_at(failure)],
+            (Some(failure), _) if self.request.steps.len() > 1 => vec![self.stopped_at(failure)],
             (Some(_), _) => Vec::new(),
             (None, Some(first)) if reads.iter().any(|read| read.starts_with(first)) => Vec::new(),
             (None, Some(first)) => vec![first.into()],
-            (None, None) if reads.len() < self.done.len() && !shows_page => vec!["ok".into()],
+            (None, None)
+                if reads.len() < ran.len()
+                    && !shows_page
+                    && !ran.iter().all(|(_, done)| is_skipped(done)) =>
+            {
+                vec!["ok".into()]
+            }
             (None, None) => Vec::new(),
         };
         // A snapshot that is the only read opens with the page's first line, which is label enough.
         let is_lone_snapshot = reads.len() == 1 && first_line.is_some() && lines.is_empty();
-        for (number, Done { step, output, news, .. }) in (1..).zip(&self.done) {
+        for (number, Done { step, output, news, .. }) in ran.iter().copied() {
             if output.text.is_some() && self.is_batch() && !is_lone_snapshot {
                 lines.push(format!("step {number} {}:", in_short(&step.action)));
             }
@@ -151,8 +170,12 @@ impl Account<'_> {
     }
 }
 
+fn is_skipped(done: &Done) -> bool {
+    done.news.last().is_some_and(|line| line.starts_with("skipped: "))
+}
+
 /// Enough of a step to tell it from the others, such as `get value @e1`, and none of what it enters.
-fn in_short(action: &Action) -> String {
+pub(super) fn in_short(action: &Action) -> String {
     let mut words = vec![action.name()];
     for operand in action.clone().operands() {
         words.extend(match operand {

@@ -16,11 +16,23 @@ pub(crate) struct Attempt<'a> {
     pub opens_session: bool,
     /// The page may have got its input.
     pub has_acted: bool,
+    pub depth: usize,
+    pub dismissed: bool,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(caller: Caller<'a>, action: &'a dyn Declared, options: &'a Options) -> Self {
-        Self { caller, action, options, url: None, subjects: &[], opens_session: false, has_acted: false }
+        Self {
+            caller,
+            action,
+            options,
+            url: None,
+            subjects: &[],
+            opens_session: false,
+            has_acted: false,
+            depth: 0,
+            dismissed: false,
+        }
     }
 }
 

@@ -103,12 +103,15 @@ impl Masker<'_> {
                 }
                 Operand::Keystroke(key) if subject.is_none_or(is_secret) => *key = self.hide("key", key),
                 Operand::Secret(label, text) => *text = self.hide(label, text),
+                Operand::Steps(text) => *text = STARS.into(),
+                Operand::WrittenRows(rows) => *rows = STARS.into(),
                 Operand::Sought(text) => *text = self.known(text),
                 Operand::Chosen(_)
                 | Operand::Keystroke(_)
                 | Operand::Variant(_)
                 | Operand::Shown(_)
                 | Operand::ReadFile(_)
+                | Operand::Rows(_)
                 | Operand::WrittenFile(_)
                 | Operand::Element(_)
                 | Operand::Target(_)

@@ -45,8 +45,18 @@ pub struct Entry {
     /// Whether the session began with it: at first, or after a restart or the idle limit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub opens_session: bool,
+    /// How many steps such as `each` or `when` it ran within. Each of those is logged after its own steps.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub depth: usize,
+    /// It only made its own part of the page go away, as closing a banner does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dismissed: bool,
     pub error: Option<Failure>,
     pub milliseconds: u64,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// `Step::from_log` makes it one that can run again.
@@ -62,6 +72,8 @@ pub struct Options {
     pub format: Option<Format>,
     pub timeout: Option<Duration>,
     pub quiet: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub if_there: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,6 +93,9 @@ pub struct Element {
     pub nth: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub durable: Option<Durable>,
+    /// It is a field for a password or the like.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
 }
 
 /// The target that is likeliest to find an element again, and its `--in`.

@@ -89,11 +89,11 @@ impl Recorder {
             .into_iter()
             .filter_map(Operand::into_text)
             .fold(false, |cut, text| shorten_text(text) | cut);
-        let crate::Options { format, timeout, quiet, .. } = *attempt.options;
+        let crate::Options { format, timeout, quiet, if_there } = *attempt.options;
         let mut stored = |action: &dyn Declared| {
             let mut action = action.to_json();
             clipped |= shorten(&mut action);
-            Step { action, options: Options { format, timeout, quiet } }
+            Step { action, options: Options { format, timeout, quiet, if_there } }
         };
 
         // This pass comes first since it is the one that remembers the values.
@@ -124,6 +124,7 @@ impl Recorder {
                 within: subject.within,
                 nth: subject.nth,
                 durable: subject.durable,
+                secret: subject.secret,
             });
         Entry {
             version: FORMAT,
@@ -136,6 +137,8 @@ impl Recorder {
             elements: elements.collect(),
             clipped,
             opens_session: attempt.opens_session,
+            depth: attempt.depth,
+            dismissed: attempt.dismissed,
             error,
             milliseconds: took.as_millis().try_into().unwrap_or(u64::MAX),
         }

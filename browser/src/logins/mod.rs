@@ -124,8 +124,18 @@ impl Logins {
     fn choose(&self, site: &str, in_profile: Vec<Cookie>) -> Login {
         let over = |below: Login, stored: Option<Login>| {
             let replaces = fingerprint(&below.cookies);
-            let inherited = Login { is_sign_in: false, replaces: replaces.clone(), ..below };
-            stored.filter(|stored| stored.is_sign_in || stored.replaces == replaces).unwrap_or(inherited)
+            match stored {
+                Some(mut stored) if stored.is_sign_in => {
+                    let is_operators =
+                        |it: &Cookie| it.domain == it.host() && !stored.own_hosts.contains(it.host());
+                    let own = stored.cookies.iter().filter(|it| !is_operators(it)).cloned();
+                    stored.cookies =
+                        sorted(own.chain(below.cookies.into_iter().filter(is_operators)).collect());
+                    stored
+                }
+                Some(stored) if stored.replaces == replaces => stored,
+                _ => Login { is_sign_in: false, own_hosts: BTreeSet::new(), replaces, ..below },
+            }
         };
         let in_profile = Login { cookies: in_profile, ..Login::default() };
         let operators = over(in_profile, self.operator.as_ref().and_then(|operator| operator.read(site)));
@@ -144,7 +154,7 @@ impl Logins {
             let storage = if login.is_sign_in { login.storage.clone() } else { BTreeMap::new() };
             let filled = storage.keys().cloned().collect();
             origins.extend(storage);
-            sites.insert(name, Site { is_visited: login.is_sign_in, login, filled });
+            sites.insert(name, Site { is_visited: false, login, filled });
         }
         Cookie::store_each(&self.context, &cookies).await?;
         storage::write(&self.context, origins).await
@@ -180,11 +190,12 @@ impl Logins {
         if !std::mem::replace(&mut site.is_visited, true) {
             let login = self.choose(&name, by_site(&self.profile).await?.remove(&name).unwrap_or_default());
             self.replace_cookies(site.login.cookies.clone(), &login.cookies).await?;
+            site.filled.retain(|origin| login.storage.get(origin) == site.login.storage.get(origin));
             site.login = login;
         }
         if !site.filled.contains(&origin)
             && !site.login.storage.contains_key(&origin)
-            && !site.login.is_sign_in
+            && !site.login.own_hosts.contains(&host_of(url))
         {
             let inherited = storage::read(&self.profile, &origin).await?;
             site.login.storage.extend((!inherited.is_null()).then(|| (origin.clone(), inherited)));
@@ -232,13 +243,26 @@ impl Logins {
                 continue;
             }
             now.is_sign_in |= signs_in;
+            if now.is_sign_in {
+                let (is, was) = (&now.cookies, &site.login.cookies);
+                let changed =
+                    is.iter().filter(|it| !was.contains(it)).chain(was.iter().filter(|it| !is.contains(it)));
+                let addresses = visits.signed_in_at.iter().chain(&visits.sent_to).map(|url| host_of(url));
+                let hosts = changed
+                    .map(|cookie| cookie.host().to_owned())
+                    .chain(addresses.filter(|host| site_of(host) == *name));
+                now.own_hosts.extend(hosts.collect::<Vec<_>>());
+            }
             if now.replaces.is_empty() {
                 now.replaces = fingerprint(&[]);
             }
             self.session.write(name, &now)?;
             // Another session of the owner may have signed in since, which a mere visit must not undo.
             if signs_in
-                || self.owner.read(name).is_none_or(|stored| stored == site.login || !stored.is_sign_in)
+                || self
+                    .owner
+                    .read(name)
+                    .is_none_or(|stored| stored.is_same_sign_in(&site.login) || !stored.is_sign_in)
             {
                 self.owner.write(name, &now)?;
             }
@@ -249,12 +273,30 @@ impl Logins {
 }
 
 async fn by_site(context: &Context) -> Result<BTreeMap<String, Vec<Cookie>>> {
-    let (mut all, mut sites) = (Cookie::all(context).await?, BTreeMap::<_, Vec<_>>::new());
-    all.sort_by(|a, b| (&a.domain, &a.path, &a.name).cmp(&(&b.domain, &b.path, &b.name)));
-    for cookie in all {
+    let mut sites = BTreeMap::<_, Vec<_>>::new();
+    for cookie in sorted(Cookie::all(context).await?) {
         sites.entry(site_of(&cookie.domain)).or_default().push(cookie);
     }
     Ok(sites)
+}
+
+fn sorted(mut cookies: Vec<Cookie>) -> Vec<Cookie> {
+    cookies.sort_by(|a, b| (&a.domain, &a.path, &a.name).cmp(&(&b.domain, &b.path, &b.name)));
+    cookies
+}
+
+fn host_of(url: &str) -> String {
+    Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default()
+}
+
+impl Login {
+    fn is_same_sign_in(&self, other: &Self) -> bool {
+        let own = |login: &Self| {
+            login.cookies.iter().filter(|it| login.own_hosts.contains(it.host())).cloned().collect::<Vec<_>>()
+        };
+        fingerprint(&own(self)) == fingerprint(&own(other))
+            && self.own_hosts.iter().all(|host| other.own_hosts.contains(host))
+    }
 }
 
 /// Equal for cookies that make a site take the browser for the same person.

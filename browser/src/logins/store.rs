@@ -1,7 +1,7 @@
 //! Logins on disk: a file for each site.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::PathBuf,
     time::{Duration, SystemTime},
@@ -26,6 +26,8 @@ pub(super) struct Login {
     pub storage: BTreeMap<String, Value>,
     /// The owner sent the site something to get it. Otherwise it comes from a mere visit.
     pub is_sign_in: bool,
+    /// The hosts of a sign-in, and those whose cookies have changed since. The site's others are still the operator's.
+    pub own_hosts: BTreeSet<String>,
     /// A hash of the operator's cookies for the site at the time. A mere visit gives way when those change.
     pub replaces: String,
 }

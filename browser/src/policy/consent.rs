@@ -116,6 +116,17 @@ pub(super) fn question(attempt: &Attempt, action: &mut dyn Declared, url: Option
     format!("Allow {}?", words.join(" "))
 }
 
+/// `None` if the front end would cut it short.
+pub(super) fn job_question(origin: &Origin, description: &[String]) -> Option<String> {
+    let room = if *origin == Origin::Gateway { 440 } else { 20_000 };
+    let parts: Vec<_> = description.iter().map(|part| text::clean(part)).collect();
+    Some(format!("Allow {}?", parts.join(" "))).filter(|question| text::width(question) <= room)
+}
+
+pub(super) fn fingerprint(question: &str) -> u64 {
+    Sha256::digest(question).iter().take(8).fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+}
+
 fn shown_value(operand: Operand) -> Option<String> {
     match operand {
         Operand::Shown(text) => Some(text),

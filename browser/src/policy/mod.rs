@@ -26,7 +26,7 @@ use crate::{
     caller::{Caller, Questions},
     config::SiteLogin,
     facts::{Declared, Effect, Operand},
-    log::{Attempt, Recorder},
+    log::{Attempt, Recorder, Subject},
 };
 
 /// Applies the policy of one home as it stands at each call. While it is broken, everything is refused.
@@ -91,6 +91,15 @@ impl Enforcer {
                     let saved = files::find_saved(file, origin, &self.home, owner);
                     *file = saved.map_or_else(|| policy.admit_upload(file, origin, &self.home, owner), Ok)?;
                 }
+                Operand::Rows(file) => {
+                    let saved = files::find_saved(file, origin, &self.home, owner);
+                    *file = saved
+                        .map_or_else(|| policy.admit_upload(file, origin, &self.home, owner), Ok)
+                        .map_err(|error| Error {
+                            hint: format!("{}, or give a JSON array in its place", error.hint),
+                            ..error
+                        })?;
+                }
                 Operand::ReadFile(file) => *file = policy.admit_upload(file, origin, &self.home, owner)?,
                 Operand::WrittenFile(file) => *file = files::admit_output(file, origin, &self.home, owner)?,
                 _ => {}
@@ -122,6 +131,31 @@ impl Enforcer {
         let (mut masked, url) = self.recorder.masked_for_approval(&attempt);
         let question = consent::question(&attempt, &mut *masked, url.as_deref());
         self.consent.obtain(&attempt, question, host, &self.home).await.map_err(|error| tell(origin, error))
+    }
+
+    /// Gets one approval for a whole job, if any of its `steps` would need one and the question has room for all
+    /// of it. Tells whether it got one. Otherwise each step is asked about as it comes.
+    pub async fn confirm_job(
+        &self,
+        job: &Attempt<'_>,
+        steps: &[&dyn Declared],
+        description: &[String],
+        host: &dyn Questions,
+    ) -> Result<bool> {
+        let origin = job.caller.origin;
+        let policy = self.rules.current().map_err(|error| tell(origin, error))?;
+        let is_wanted =
+            steps.iter().any(|step| policy.confirm.iter().any(|rule| rule.applies(*step, None, None)));
+        let Some(question) = consent::job_question(origin, description).filter(|_| is_wanted) else {
+            return Ok(false);
+        };
+        let whole = [Subject { fingerprint: consent::fingerprint(&question), ..Subject::default() }];
+        let attempt = Attempt { subjects: &whole, ..*job };
+        self.consent
+            .obtain(&attempt, question, host, &self.home)
+            .await
+            .map(|_| true)
+            .map_err(|error| tell(origin, error))
     }
 
     /// Checks a tab or frame before it is read or acted on.

@@ -36,6 +36,8 @@ pub(crate) struct Session {
     /// The pages on which a password was entered since the logins were saved.
     pub signed_in_at: Vec<String>,
     saving_logins: Option<tokio::task::JoinHandle<Result<()>>>,
+    /// The sites whose workflows it has been told of.
+    pub known_sites: std::collections::HashSet<String>,
     /// No step of it is in the log yet.
     pub is_new: bool,
     /// A session of this name was cut short, by a restart or the idle limit.
@@ -93,6 +95,7 @@ impl Session {
             logins: None,
             signed_in_at: Vec::new(),
             saving_logins: None,
+            known_sites: Default::default(),
             is_new: true,
             was_cut_short: reserve.highest() > 0,
             context: None,

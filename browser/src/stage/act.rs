@@ -143,6 +143,10 @@ impl<Reach> Act<'_, Reach> {
         &self.run.shared.home
     }
 
+    pub fn workflows(&self) -> crate::jobs::Workflows {
+        crate::jobs::Workflows::of(&self.run.shared.home, &self.run.session.owner)
+    }
+
     /// Adds a line to the reply.
     pub fn note(&mut self, line: String) {
         self.run.session.news.push(line);

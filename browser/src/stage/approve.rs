@@ -38,7 +38,7 @@ impl<'a> Resolved<'a> {
             state.url.clone()
         };
         if action.facts().effect == Effect::SendsInput {
-            run.batch.acted_on = elements.first().map(|found| found.page.clone());
+            run.batch.acted_on = elements.first().map(|found| (found.page.clone(), found.key()));
         }
         let enters = action.operands().iter().any(|operand| matches!(operand, Operand::Entered(_)));
         if enters && subjects.first().is_some_and(|field| field.secret) {
@@ -49,7 +49,7 @@ impl<'a> Resolved<'a> {
             subjects: &subjects,
             ..Attempt::new(run.caller, &*action, run.options)
         };
-        let has_waited = run.shared.enforcer.confirm(&attempt, &**run.host).await?;
+        let has_waited = !run.batch.is_approved && run.shared.enforcer.confirm(&attempt, &**run.host).await?;
         run.start_clock();
         for place in places.iter_mut().filter(|_| has_waited) {
             if let Place::Element(found) | Place::Focus(Some(found)) = place {

@@ -13,6 +13,7 @@ mod aria;
 mod attach;
 mod count;
 mod durable;
+mod effects;
 mod files;
 mod focus;
 mod input;
@@ -36,6 +37,7 @@ use eref_snapshots::{Cause, Key, Page};
 pub(crate) use self::{
     act::{Act, CanBrowse, CanInput, CanRead},
     approve::Approved,
+    effects::Effects,
     input::{DRAW_MS, Tries},
     measure::{Measure, Offset},
     observe::Observed,
@@ -44,7 +46,7 @@ pub(crate) use self::{
     refusals::{Checked, Refusal, vanished},
     resolve::{FileInput, Found, POLL},
     shared::Shared,
-    step::Progress,
+    step::{Progress, Record},
 };
 pub(crate) use crate::Data;
 use crate::{
@@ -76,8 +78,10 @@ pub(crate) struct Batch {
     closing_reading: Option<(Arc<Page>, Instant)>,
     /// The tab that last got input or a new address, and its state just before.
     last_input: Option<(u64, Checkpoint)>,
-    /// The page as the latest step found it, if that step sends input.
-    acted_on: Option<Arc<Page>>,
+    /// The element that the latest step sends input to, and the page as that step found it.
+    acted_on: Option<(Arc<Page>, Key)>,
+    /// A person has approved the job that the steps belong to.
+    pub is_approved: bool,
     /// The fields that the steps have edited, with what each then held.
     edits: Vec<(Key, String)>,
 }

@@ -50,6 +50,11 @@ impl Run<'_> {
         self.batch.unobserved.get_or_insert_default();
     }
 
+    /// Has the reply leave out what the steps so far did to the page.
+    pub fn leave_unobserved(&mut self) {
+        (self.batch.unobserved, self.batch.last_input) = (None, None);
+    }
+
     async fn tab_hangs(&mut self) -> Result<bool> {
         let Ok(tab) = self.session.tab_mut() else { return Ok(false) };
         let patience = if std::mem::take(&mut tab.is_stuck) { ANSWER_TIME / 4 } else { ANSWER_TIME };

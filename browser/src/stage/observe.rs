@@ -57,15 +57,6 @@ impl Run<'_> {
         Ok(page)
     }
 
-    /// The alerts and validation errors that the step just taken has raised, which the next may leave behind.
-    pub async fn raised_alerts(&mut self) -> Vec<String> {
-        let Some(before) = self.batch.acted_on.take() else { return Vec::new() };
-        let Ok(Ok(now)) = timeout(OBSERVE_TIME, self.page()).await else { return Vec::new() };
-        let known = if before.document() == now.document() { before.alerts() } else { Vec::new() };
-        self.batch.closing_reading = Some((now.clone(), Instant::now()));
-        now.alerts().into_iter().filter(|alert| !known.contains(alert)).collect()
-    }
-
     /// What the reply ends with, after `lines`: an open dialog, or what the steps did to the page.
     pub async fn observe(&mut self, lines: &[String], failure: Option<&Error>) -> Option<Observed> {
         let cause = self.batch.unobserved.take()?;

@@ -3,20 +3,28 @@
 use std::time::Duration;
 
 use super::Run;
-use crate::{Data, Image, tab::Checkpoint};
+use crate::{Data, Image, jobs::Job, tab::Checkpoint};
 
 pub(crate) struct Output {
     /// `None` for an action, whose answer is "ok" and what it changed.
     pub text: Option<String>,
     pub data: Data,
     pub image: Option<Image>,
+    /// What the handler is to do next.
+    pub job: Option<Box<Job>>,
+}
+
+impl From<Job> for Output {
+    fn from(job: Job) -> Self {
+        Self { job: Some(job.into()), ..Self::DONE }
+    }
 }
 
 impl Output {
-    pub const DONE: Self = Self { text: None, data: Data::None, image: None };
+    pub const DONE: Self = Self { text: None, data: Data::None, image: None, job: None };
 
     pub fn text(text: impl Into<String>, data: impl Into<Data>) -> Self {
-        Self { text: Some(text.into()), data: data.into(), image: None }
+        Self { text: Some(text.into()), data: data.into(), image: None, job: None }
     }
 
     pub fn with_data(self, data: impl Into<Data>) -> Self {

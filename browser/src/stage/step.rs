@@ -41,7 +41,7 @@ pub(super) struct State {
 /// Logs a step when it ends, however it ends.
 pub(crate) struct Record<'a> {
     enforcer: &'a Enforcer,
-    written: Attempt<'a>,
+    pub written: Attempt<'a>,
     progress: &'a Progress,
     start: Instant,
     /// A step that is dropped before this is set was cancelled.
@@ -86,18 +86,14 @@ impl Progress {
     }
 }
 
-impl<'a> Run<'a> {
-    pub fn record(&mut self, written: &'a dyn Declared) -> Record<'a> {
-        let opens_session = std::mem::take(&mut self.session.is_new);
-        Record {
-            enforcer: &self.shared.enforcer,
-            written: Attempt { opens_session, ..Attempt::new(self.caller, written, self.options) },
-            progress: self.progress,
-            start: Instant::now(),
-            outcome: Err(Error::new(Code::Cancelled, "the request was cancelled", "Take a `snapshot`")),
-        }
+impl<'a> Record<'a> {
+    pub fn new(enforcer: &'a Enforcer, written: Attempt<'a>, progress: &'a Progress) -> Self {
+        let outcome = Err(Error::new(Code::Cancelled, "the request was cancelled", "Take a `snapshot`"));
+        Self { enforcer, written, progress, start: Instant::now(), outcome }
     }
+}
 
+impl Run<'_> {
     /// Whether to try an `open` again, since it met a browser that had died and was not yet known to be dead.
     pub async fn may_recover(&mut self, facts: Facts, error: &Error) -> bool {
         let has_died = matches!(error.code, Code::BrowserCrashed | Code::NoPage | Code::BrowserFailed);

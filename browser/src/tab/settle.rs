@@ -25,7 +25,7 @@ const ROUNDS: usize = 5;
 #[derive(Clone, Default)]
 pub(crate) struct Checkpoint {
     pub documents: u64,
-    requests: u64,
+    pub(super) requests: u64,
     popups_asked: u64,
     /// What was already open then is the page's own polling, whenever it asks again.
     polled: Vec<String>,

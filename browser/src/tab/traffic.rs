@@ -205,3 +205,19 @@ impl Traffic {
         }
     }
 }
+
+impl super::Tab {
+    /// What the site said against the last thing that the page sent it since `before`, if it did not take that.
+    pub fn refused_request(&self, before: &super::Checkpoint) -> Option<String> {
+        let activity = self.activity();
+        let site = |url: &str| Some(url::Url::parse(url).ok()?.host_str()?.to_owned());
+        let mut since = activity.traffic.exchanges.iter().rev().take_while(|it| it.serial > before.requests);
+        let sent = since.find(|it| it.is_sending() && site(&it.url) == site(&activity.url))?;
+        match sent.status {
+            Some(status @ 400..) => Some(format!("the site answered {} with {status}", sent.method)),
+            _ => sent
+                .is_unanswered()
+                .then(|| format!("{} got no answer, and may have reached the site", sent.method)),
+        }
+    }
+}

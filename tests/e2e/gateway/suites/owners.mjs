@@ -1,6 +1,8 @@
 // Nobody acts as another: agents, their sessions and their subagents in one gateway.
 
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 
@@ -33,6 +35,11 @@ function seeded(seed) {
 export function testOwners({ gateway }) {
   const withDesk = (name, run) =>
     test(name, async (t) => {
+      // The gateway closes tabs beyond eight, and earlier tests have signed in on this host.
+      for (const { targetId } of (await gateway.browser("main", { action: "tabs" })).details.tabs.slice(1)) {
+        await gateway.browser("main", { action: "close", targetId });
+      }
+      rmSync(join(gateway.home, "owners"), { recursive: true, force: true });
       const desk = await serveDesk();
       t.after(() => desk.close());
       await run(desk, t);
