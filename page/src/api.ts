@@ -13,7 +13,8 @@ import { drawRefs, eraseRefs, measure, shrinkPicture } from "./pointing/measure.
 import { countMatches, query } from "./finding/query.ts";
 import { readDocument } from "./reading/reading.ts";
 import { hearInputs } from "./dom/ticking.ts";
-import { hasScroller, nearsEnd, scroll, scrollPosition } from "./pointing/scroll.ts";
+import { dropFiles, takesFiles, type SentFiles } from "./pointing/drop.ts";
+import { hasScroller, layPaneOpen, nearsEnd, scroll, scrollPosition, wheelBox } from "./pointing/scroll.ts";
 import { routines } from "./controls/enter.ts";
 import { beginRoutine, resumeRoutine, runRoutineScript } from "./controls/moves.ts";
 import { selectorOf } from "./finding/selectors.ts";
@@ -134,6 +135,8 @@ export const api = {
    */
   giveFiles: (id: number, files: [string, string, string][]) =>
     giveFiles(inputOrElement(id) as HTMLInputElement, files),
+  takesFiles: (id: number) => withElement(id, takesFiles) ?? false,
+  dropFiles: (id: number, files: SentFiles) => withElement(id, (element) => dropFiles(element, files)),
   tickBoxOf: (id: number) => withElement(id, tickBoxOf),
   /** The focused element and those around it. */
   focus: () => lineage(focusedElement() ?? document.documentElement).map(idOf),
@@ -142,6 +145,9 @@ export const api = {
     scroll(id === null ? undefined : elementOf(id), direction, pixels),
   scrollNearsEnd: (id: number | null, direction: Parameters<typeof scroll>[1], pixels: number | null) =>
     nearsEnd(id === null ? undefined : elementOf(id), direction, pixels),
+  wheelBox: (id: number | null, direction: Parameters<typeof scroll>[1]) =>
+    wheelBox(id === null ? undefined : elementOf(id), direction),
+  layPaneOpen,
   scrollPosition,
   hasScroller,
   reveal: (id: number) =>

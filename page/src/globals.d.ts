@@ -56,6 +56,13 @@ interface Details {
   kind?: string;
   error?: string;
   level?: number;
+  rows?: number;
+  partial?: boolean;
+  writes?: number;
+  sort?: string;
+  ids?: string[];
+  stamp?: string;
+  struck?: boolean;
 }
 
 /** An element, and the texts that make it the one that was meant. */

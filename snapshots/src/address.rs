@@ -36,6 +36,11 @@ pub(crate) fn readable(url: &str) -> Cow<'_, str> {
     })
 }
 
+/// An address from its path on.
+pub(crate) fn after_origin(url: &str) -> &str {
+    &url[origin(url).len()..]
+}
+
 /// An address up to its path.
 pub(crate) fn origin(url: &str) -> &str {
     &url[..url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at)]

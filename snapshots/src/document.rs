@@ -12,6 +12,10 @@ pub struct Document {
     pub token: u64,
     pub url: String,
     pub title: String,
+    /// Its place in the history, which stays when a script rewrites the address in place.
+    pub entry: String,
+    /// It has just shown that it is busy, or has yet to draw itself.
+    pub loading: bool,
     pub nodes: Vec<Node>,
 }
 
@@ -22,16 +26,18 @@ pub(crate) struct SentDocument {
     pub token: u64,
     pub url: String,
     pub title: String,
+    pub entry: String,
+    pub loading: bool,
     pub nodes: Vec<Node>,
     /// Where each of `nodes` is drawn: its left, top, width and height.
     pub boxes: Vec<i32>,
 }
 
 impl From<SentDocument> for Document {
-    fn from(SentDocument { token, url, title, nodes, boxes }: SentDocument) -> Self {
+    fn from(SentDocument { token, url, title, entry, loading, nodes, boxes }: SentDocument) -> Self {
         let mut rects =
             boxes.chunks_exact(4).map(|b| Rect { left: b[0], top: b[1], width: b[2], height: b[3] });
         let nodes = nodes.into_iter().map(|node| node.cleaned(rects.next().unwrap_or_default())).collect();
-        Document { token, url, title, nodes }
+        Document { token, url, title, entry, loading, nodes }
     }
 }

@@ -41,10 +41,27 @@ pub(crate) fn can_name(text: &str) -> bool {
     }
 }
 
-/// The number that a text ends with, if it has no other: `Order 17`.
-pub(crate) fn last_and_only_number(text: &str) -> Option<u64> {
-    let words = text.trim_end_matches(|c: char| c.is_ascii_digit());
-    whole_number(&text[words.len()..]).filter(|_| !words.contains(|c: char| c.is_ascii_digit()))
+pub(crate) fn numbers(text: &str) -> impl Iterator<Item = u64> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
+}
+
+/// Whether a text is a word and a number, as a name is: `Order 17`. `Likes: 17` is a label and its value.
+pub(crate) fn is_numbered(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit())
+        && numbers(text).count() == 1
+        && can_name(text)
+        && !text.contains([':', '：'])
+        && !has_amount(text)
+}
+
+/// Whether the one number of a text has gone up or down by one.
+pub(crate) fn is_one_apart(then: &str, now: &str) -> bool {
+    let only = |text: &str| numbers(text).next().filter(|_| numbers(text).count() == 1 && !has_amount(text));
+    only(then).zip(only(now)).is_some_and(|(then, now)| then.abs_diff(now) == 1)
+}
+
+pub(crate) fn has_time(text: &str) -> bool {
+    text.as_bytes().windows(3).any(|it| it[0].is_ascii_digit() && it[1] == b':' && it[2].is_ascii_digit())
 }
 
 /// `Inbox (3)` is `Inbox`.
@@ -53,30 +70,18 @@ pub(crate) fn without_count(text: &str) -> &str {
     COUNT.find(text).map_or(text, |count| &text[..count.start()])
 }
 
-/// The digits of a sum of money, in its smallest printed unit: `$18`, `18.00 元`.
-pub(crate) fn amount(text: &str) -> Option<f64> {
+/// Whether a text has a sum of money in it: `$18`, `18.00 元`.
+pub(crate) fn has_amount(text: &str) -> bool {
     static AMOUNT: Lazy<Regex> = Lazy::new(|| {
-        pattern(r"\p{Sc} ?[0-9][0-9.,]*|[0-9][0-9.,]* ?\p{Sc}|^[0-9][0-9,]*\.[0-9]{2}(?:$|[^0-9%.])")
+        pattern(r"\p{Sc} ?[0-9]|[0-9] ?\p{Sc}|(?:^|[^0-9:.])[0-9][0-9,]*\.[0-9]{2}(?:$|[^0-9%.])")
     });
-    AMOUNT.find(text)?.as_str().chars().filter(char::is_ascii_digit).collect::<String>().parse().ok()
+    AMOUNT.is_match(text)
 }
 
-static CLOCK: Lazy<Regex> = Lazy::new(|| pattern(r"([0-9]{1,2}):([0-9]{2}):([0-9]{2})(?:\.[0-9]+)?"));
+static CLOCK: Lazy<Regex> = Lazy::new(|| pattern(r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"));
 
 pub(crate) fn without_clocks(text: &str) -> std::borrow::Cow<'_, str> {
     if text.contains(':') { CLOCK.replace_all(text, "") } else { text.into() }
-}
-
-/// Whether two texts differ only by a clock that has run on for a moment.
-pub(crate) fn is_clock_running(then: &str, now: &str) -> bool {
-    const MOST_SECONDS: u32 = 120;
-    let seconds = |text: &str| {
-        let (_, parts) = CLOCK.captures(text)?.extract::<3>();
-        parts.iter().try_fold(0, |sum: u32, part| Some(sum * 60 + part.parse::<u32>().ok()?))
-    };
-    then.contains(':')
-        && seconds(then).zip(seconds(now)).is_some_and(|(then, now)| then.abs_diff(now) <= MOST_SECONDS)
-        && without_clocks(then) == without_clocks(now)
 }
 
 #[cfg(test)]
@@ -90,12 +95,5 @@ mod tests {
         let expected = "INV-17 #42 主机-2 2026-01-02 2026年1月2 10.0.0.7 ann@example.com QH2025 v1.2";
         assert_eq!(found.join(" "), expected);
         assert_eq!(codes("5s ago, 2GB, $1,204.50, 12:00:01, 点赞120, part 2 of 9, 3/9, 1h30m").count(), 0);
-    }
-
-    #[test]
-    fn a_clock_runs_on_but_does_not_jump() {
-        assert!(is_clock_running("Now 09:59:59", "Now 10:00:04"));
-        assert!(!is_clock_running("Backup 10:00:01", "Backup 11:00:01"));
-        assert!(!is_clock_running("A 10:00:01", "B 10:00:02") && !is_clock_running("09:00", "09:01"));
     }
 }

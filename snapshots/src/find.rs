@@ -1,24 +1,21 @@
 //! Searching the whole page, folded parts and prose included.
 
 use crate::{
-    Page, Printed, Refs,
+    Flags, Page, Printed, Refs,
     lines::{self, Detail, Kind, Line},
+    names,
     print::{Printer, label},
     text, tokens,
 };
 
 /// Room for the line that counts what was left out.
 const FOOTNOTE_TOKENS: usize = 20;
+const LINES_UNDER_HEADING: usize = 5;
 
 /// The lines that hold all of `words`, each under its heading. Controls named so come before prose.
 /// `openers` are the controls that open a shut part of the page which has them.
 pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], budget: usize) -> Printed {
-    let words: Vec<String> =
-        words.iter().flat_map(|word| word.split_whitespace()).map(text::fold_case).collect();
-    let has_all = |nodes: &[usize]| {
-        let content: String = nodes.iter().map(|&at| searchable(page, at)).collect();
-        words.iter().all(|word| content.contains(word))
-    };
+    let has_all = matcher(page, words);
     let lines = lines::whole(page, Detail { text: true, links: false });
     let mut hits: Vec<(bool, Line)> = Vec::new();
     for mut line in lines.iter().filter(|line| has_all(&line.nodes)).cloned() {
@@ -28,6 +25,14 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
         line.values.retain(|link| !named.contains(link));
         let keeps_line = named.is_empty() || line.kind != Kind::Content || line.record.is_some();
         hits.push((named.is_empty(), if keeps_line { line } else { Line::of(named) }));
+    }
+
+    // What a heading announces is what was looked for.
+    if let [(_, heading @ Line { kind: Kind::Heading, .. })] = &hits[..] {
+        let under = lines.iter().filter(|line| line.first() > heading.last());
+        let under: Vec<Line> =
+            under.take_while(|line| line.kind != Kind::Heading).take(LINES_UNDER_HEADING).cloned().collect();
+        hits.extend(under.into_iter().map(|line| (true, line)));
     }
 
     let printer = Printer { page, urls: false, text: true };
@@ -47,7 +52,9 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
     let (mut out, mut elements, mut under) = (Vec::new(), Vec::new(), None);
     for (_, line) in &hits {
         let heading = page.headings_over(line.first()).next();
-        if heading != std::mem::replace(&mut under, heading) && line.kind != Kind::Heading {
+        if line.kind == Kind::Heading {
+            under = page.ancestors(line.first()).find(|&up| page.node(up).is_heading());
+        } else if heading != std::mem::replace(&mut under, heading) {
             out.extend(heading_line(page, line));
         }
         out.push(printer.line(line, &mut |at| {
@@ -70,7 +77,45 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
         0 => {}
         more => out.push(format!("note: {more} more matches; add a word to narrow them")),
     }
+    out.extend(page.notes_on_undrawn_rows(page.all()).filter(|_| total == 0));
     Printed { text: out.join("\n"), elements }
+}
+
+/// Whether the page's text or a control's name has these whole words, whatever their case and spacing. With `since`,
+/// only where it did not have them in that reading. What a field holds never counts.
+pub fn shows(page: &Page, words: &str, since: Option<&Page>) -> bool {
+    let fold = |words: &str| text::clean(words).to_lowercase();
+    let words = fold(words);
+    let is_new = |at: usize| {
+        let node = page.node(at);
+        let is_same = |old: &Page, was: usize| {
+            (&old.node(was).name, old.node(was).details().writes) == (&node.name, node.details().writes)
+        };
+        since.is_none_or(|old| !old.sayers_of(page.key(at)).iter().any(|&was| is_same(old, was)))
+    };
+    let is_in_field = |at: usize| page.owner(at).is_some_and(|owner| page.node(owner).is(Flags::TAKES_TEXT));
+    let texts: Vec<usize> = page.all().filter(|&at| page.node(at).is_text() && !is_in_field(at)).collect();
+    // The words may run over several texts. They are new if they cannot be had from the old ones alone.
+    let count = |texts: &mut dyn Iterator<Item = usize>| names::count_words(&fold(&page.join(texts)), &words);
+    count(&mut texts.iter().copied()) > count(&mut texts.iter().copied().filter(|&at| !is_new(at)))
+        || page.controls(page.all()).any(|at| {
+            is_new(at) && page.subtree(at).len() == 1 && names::has_words(&fold(&page.node(at).name), &words)
+        })
+}
+
+pub fn has_match(page: &Page, words: &[String]) -> bool {
+    let has_all = matcher(page, words);
+    lines::whole(page, Detail { text: true, links: false }).iter().any(|line| has_all(&line.nodes))
+}
+
+/// A test of whether some nodes have all of `words` between them.
+fn matcher(page: &Page, words: &[String]) -> impl Fn(&[usize]) -> bool {
+    let words: Vec<String> =
+        words.iter().flat_map(|word| word.split_whitespace()).map(text::fold_case).collect();
+    move |nodes| {
+        let content: String = nodes.iter().map(|&at| searchable(page, at)).collect();
+        words.iter().all(|word| content.contains(word))
+    }
 }
 
 fn heading_line(page: &Page, line: &Line) -> Option<String> {

@@ -6,6 +6,7 @@
 pub mod address;
 mod alerts;
 mod arrange;
+mod cache;
 mod diff;
 mod document;
 mod figures;
@@ -33,11 +34,11 @@ pub mod tokens;
 mod view;
 
 pub use alerts::Alert;
-pub use diff::{Cause, changes};
+pub use diff::changes;
 pub use document::Document;
-pub use find::find;
+pub use find::{find, has_match, shows};
 pub use format::Format;
-pub use identity::{Identity, Witness};
+pub use identity::{Cause, Identity, Witness};
 pub use legacy::legacy;
 pub use markdown::{markdown, paginate};
 pub use node::{Flags, Node};

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use crate::{
     Flags, Page, figures,
-    names::{self, Match},
+    names::{self, Match, has_words},
     roles, text,
 };
 
-pub(crate) use crate::names::has_words;
-
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
 const LIKENESS: f64 = 0.6;
+/// A button that is this many times as wide as it is high is a row.
+const ROW_SHAPE: i32 = 8;
 
 impl Page {
     /// The elements that `role[name]` can mean: exact matches if there are any, else loose ones.
@@ -48,6 +48,46 @@ impl Page {
         };
         let fits = |at: &usize| (has_badge(at) && is_named(at) && self.ends_in_badge(*at)) || shows_name(at);
         self.narrow(candidates.into_iter().filter(fits).collect(), within)
+    }
+
+    /// The one element that a person would call so, where none has that name: by the caption that it shows, the
+    /// first cell of its row, or whole words of a field's label. A part of a button's name never serves.
+    pub fn as_a_person_says(&self, role: &str, name: &str, within: Option<&str>) -> Option<usize> {
+        let name = text::clean(name);
+        let is_name = |words: &str| names::compare(&name, words).is_some();
+        let has_role = |&at: &usize| role == "clickable" || self.has_role(at, role);
+        let shows_it = |at: usize| !self.nodes[at].holds_value() && is_name(&self.text_of(self.subtree(at)));
+        let starts_with_it = |at: usize| {
+            let mut texts = self.subtree(at).filter(|&inner| self.nodes[inner].is_text());
+            let first = texts.next().map(|first| self.nodes[first].words());
+            // The rest must stand apart, as a cell or a badge does, and not go on with the same words.
+            let is_apart = |next: usize| !self.continues_line(next) || self.nodes[next].is_restless();
+            (self.nodes[at].role != "button"
+                || texts.clone().next().is_some_and(|next| self.is_beside(next, at)))
+                && first.is_some_and(is_name)
+                && texts.next().is_some_and(is_apart)
+        };
+        let is_labelled_so = |at: usize| {
+            let node = &self.nodes[at];
+            node.holds_value() && has_words(&node.name.to_lowercase(), &name.to_lowercase())
+        };
+        let ways: [&dyn Fn(usize) -> bool; 3] = [&shows_it, &starts_with_it, &is_labelled_so];
+        let found = ways.into_iter().map(|answers| {
+            self.narrow(
+                self.controls(self.all()).filter(has_role).filter(|&at| answers(at)).collect(),
+                within,
+            )
+        });
+        let found =
+            found.take_while(|_| name.contains(char::is_alphanumeric)).find(|found| !found.is_empty())?;
+        (found.len() == 1).then(|| found[0])
+    }
+
+    /// Whether a text of a control is in a box of its own, in a control that is one of a list.
+    fn is_beside(&self, text: usize, control: usize) -> bool {
+        self.nodes[control].is(Flags::REPEATED)
+            && self.nodes[text].is(Flags::BREAK)
+            && self.nodes[control].rect.width > self.nodes[control].rect.height * ROW_SHAPE
     }
 
     /// Whether a name's last number is a count set apart from its words, and not a part of them as in "Order 16".

@@ -22,12 +22,16 @@ pub fn markdown(page: &Page, range: Range<usize>) -> String {
             at = page.subtree(at).end;
             continue;
         }
-        if node.is_text() || !node.value().is_empty() && node.is_field() {
+        let is_in_value = page
+            .owner(at)
+            .is_some_and(|field| field >= range.start && page.node(field).is(Flags::TAKES_TEXT));
+        if (node.is_text() && !is_in_value) || (!node.value().is_empty() && node.is_field()) {
             block.push(at);
         }
         at += 1;
     }
     write_block(page, &block, &mut out);
+    out.extend(page.notes_on_undrawn_rows(range));
     out.dedup_by(|a, b| a.is_empty() && b.is_empty());
     out.join("\n").trim().to_owned()
 }
@@ -115,14 +119,12 @@ fn table(page: &Page, at: usize, end: usize) -> Option<String> {
         page.node(node).is_text() || (page.node(node).is_field() && !page.node(node).value().is_empty())
     };
     let cell = |cell: usize| {
-        inline(page, &page.subtree(cell).filter(says).collect::<Vec<_>>(), |c| matches!(c, '\\' | '|'))
+        let words =
+            inline(page, &page.subtree(cell).filter(says).collect::<Vec<_>>(), |c| matches!(c, '\\' | '|'));
+        page.sort_at(cell).map_or(words.clone(), |sort| format!("{words} ({sort})"))
     };
-    let rows = inside.clone().filter(|&node| page.node(node).role == "row");
-    let spanned = |at: usize| {
-        let blanks = usize::from(page.node(at).details().level.max(1)) - 1;
-        [cell(at)].into_iter().chain(std::iter::repeat_n(String::new(), blanks))
-    };
-    let mut rows: Vec<Vec<String>> = rows.map(|row| page.children(row).flat_map(spanned).collect()).collect();
+    let cells = |row: usize| page.cells(row).into_iter().map(|at| at.map(cell).unwrap_or_default()).collect();
+    let mut rows: Vec<Vec<String>> = page.rows_of(at).filter(|row| inside.contains(row)).map(cells).collect();
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     let columns = rows.iter().map(Vec::len).max().filter(|&columns| columns > 1)?;
     rows.insert(1, vec!["-".into(); columns]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::{Page, text};
+use crate::{Page, cache::Slot, text};
 
 const NAME_WIDTH: usize = 56;
 /// Symbols that change what a name means, unlike those that stand for an icon.
@@ -35,14 +35,18 @@ pub fn compare(asked: &str, name: &str) -> Option<Match> {
 
 /// Whether `words` stands in `text` without cutting a word or number: "Record 2" is not in "Record 25".
 pub fn has_words(text: &str, words: &str) -> bool {
-    let joins = |a: Option<char>, b: Option<char>| {
-        [a, b].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()))
+    count_words(text, words) > 0
+}
+
+pub(crate) fn count_words(text: &str, words: &str) -> usize {
+    // From Thai on, scripts mostly put no space between words.
+    let is_in_word = |c: char| c.is_alphanumeric() && c < '\u{E00}';
+    let joins = |a: Option<char>, b: Option<char>| [a, b].iter().all(|c| c.is_some_and(is_in_word));
+    let is_whole = |&(start, _): &(usize, &str)| {
+        !joins(text[..start].chars().next_back(), words.chars().next())
+            && !joins(words.chars().next_back(), text[start + words.len()..].chars().next())
     };
-    !words.is_empty()
-        && text.match_indices(words).any(|(start, _)| {
-            !joins(text[..start].chars().next_back(), words.chars().next())
-                && !joins(words.chars().next_back(), text[start + words.len()..].chars().next())
-        })
+    if words.is_empty() { 0 } else { text.match_indices(words).filter(is_whole).count() }
 }
 
 impl Page {
@@ -52,7 +56,7 @@ impl Page {
             return name;
         }
         let names = || self.nodes.iter().filter(|node| !node.is_text()).map(|node| node.name.as_str());
-        self.derived.clipped_names.get_or_init(|| clip_apart(names())).get(name).map_or(name, String::as_str)
+        self.cache.get(Slot::ClippedNames, || clip_apart(names())).get(name).map_or(name, String::as_str)
     }
 }
 

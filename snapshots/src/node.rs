@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use once_cell::sync::Lazy;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
@@ -58,6 +59,8 @@ impl Flags {
     pub const IN_DRAWING: Flags = Flags(1 << 28);
     /// A step of a breadcrumb trail.
     pub const CRUMB: Flags = Flags(1 << 29);
+    /// Text that is being written piece by piece.
+    pub const GROWS: Flags = Flags(1 << 30);
 
     pub(crate) const STATES: [(Flags, &str); 8] = [
         (Flags::CHECKED, "checked"),
@@ -105,18 +108,26 @@ pub(crate) struct Details {
     pub error: String,
     /// The rank of a heading, the depth of an item in a tree, or the columns that a cell spans.
     pub level: u8,
+    /// The rows that a cell spans, or how many a list has if it draws only some.
+    pub rows: u32,
+    /// It draws only the rows that are in view.
+    pub partial: bool,
+    /// How often the text of its element was seen to change.
+    pub writes: u32,
+    /// The direction in which a column is sorted.
+    pub sort: String,
+    /// Attributes that may hold the page's own id for a record, each as `name=value`.
+    pub ids: Vec<String>,
+    /// The moment that a text such as "3 minutes ago" stands for.
+    pub stamp: String,
+    /// A line is drawn through the text.
+    pub struck: bool,
 }
 
-static NO_DETAILS: Details = Details {
-    aria: String::new(),
-    alias: String::new(),
-    value: String::new(),
-    url: String::new(),
-    options: Vec::new(),
-    kind: String::new(),
-    error: String::new(),
-    level: 0,
-};
+/// What stands at both ends of a text with a line through it, as in Markdown.
+pub(crate) const STRUCK: &str = "~~";
+
+static NO_DETAILS: Lazy<Details> = Lazy::new(Details::default);
 
 impl Node {
     pub fn is(&self, flag: Flags) -> bool {
@@ -130,6 +141,12 @@ impl Node {
 
     pub(crate) fn details(&self) -> &Details {
         self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    /// Its name without the marks of a line through it.
+    pub(crate) fn words(&self) -> &str {
+        let unmarked = || self.name.strip_prefix(STRUCK)?.strip_suffix(STRUCK);
+        unmarked().filter(|_| self.details().struck).unwrap_or(&self.name)
     }
 
     pub(crate) fn is_text(&self) -> bool {
@@ -215,6 +232,9 @@ impl Node {
             let indent = self.name.len() - self.name.trim_start_matches(' ').len();
             let indent = " ".repeat(if self.is(Flags::CODE) { indent } else { 0 });
             self.name = (indent + &text::clean(&self.name)).into();
+        }
+        if self.details().struck && !self.name.is_empty() {
+            self.name = format!("{STRUCK}{}{STRUCK}", self.name).into();
         }
         if let Some(details) = self.details.as_mut().map(Arc::make_mut) {
             for text in details.options.iter_mut().chain([&mut details.error]) {

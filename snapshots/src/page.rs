@@ -1,23 +1,10 @@
 //! One reading of a tab: the nodes of all its frames, in the order in which they are seen.
 
-use std::{
-    fmt, iter,
-    ops::Range,
-    sync::{Arc, Mutex},
-};
+use std::{fmt, iter, ops::Range};
 
 use foldhash::{HashMap, HashSet};
-use once_cell::sync::OnceCell;
 
-use crate::{
-    Document, Flags, Node, address,
-    arrange::arrange,
-    identity::{Current, Description, TwinsByText},
-    lines::Line,
-    records::Records,
-    sections::Outline,
-    text,
-};
+use crate::{Document, Flags, Node, address, arrange::arrange, cache::Cache, text};
 
 /// An element, for as long as its document lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,19 +33,11 @@ pub struct Page {
     places: Vec<Place>,
     frames: Vec<(u64, String)>,
     by_key: HashMap<Key, usize>,
-    pub(crate) derived: Derived,
-}
-
-/// Worked out on first use, since most of a long page is never shown.
-#[derive(Debug, Default)]
-pub(crate) struct Derived {
-    pub records: Records,
-    pub descriptions: Mutex<HashMap<usize, Arc<Description>>>,
-    pub twins_by_text: TwinsByText,
-    pub lines: OnceCell<Vec<Line>>,
-    pub current: OnceCell<Vec<Current>>,
-    pub outline: OnceCell<Outline>,
-    pub clipped_names: OnceCell<HashMap<String, String>>,
+    /// Its place in the tab's history, which stays when a script rewrites the address in place.
+    pub(crate) entry: String,
+    /// One of its frames has just shown that it is busy, or has yet to draw itself.
+    pub is_loading: bool,
+    pub(crate) cache: Cache,
 }
 
 /// One line for each node, as tests show a page that broke a rule.
@@ -79,7 +58,9 @@ impl Page {
             places: Vec::with_capacity(top.nodes.len()),
             frames: Vec::new(),
             by_key: HashMap::default(),
-            derived: Derived::default(),
+            entry: top.entry.clone(),
+            is_loading: false,
+            cache: Cache::default(),
         };
         page.append(top, 0, true, inner);
         page.link();
@@ -94,6 +75,8 @@ impl Page {
         inner: &dyn Fn(Key) -> Option<&'a Document>,
     ) {
         let frame = self.frames.len() as u32;
+        // An advert in another site's frame is not worth waiting for.
+        self.is_loading |= document.loading && address::origin(&document.url) == address::origin(&self.url);
         self.frames.push((document.token, document.url.clone()));
         for mut node in arrange(document) {
             node.depth += depth;
@@ -156,7 +139,13 @@ impl Page {
         fn view(page: &Page) -> Vec<Option<&str>> {
             address::route(&page.url).split('#').map(|part| part.split(['?', '=']).next()).collect()
         }
-        self.document() == other.document() && view(self) == view(other)
+        self.document() == other.document() && (self.is_same_visit(other) || view(self) == view(other))
+    }
+
+    /// Whether another reading has the same address, or one that was rewritten in place.
+    pub fn is_same_visit(&self, other: &Page) -> bool {
+        address::route(&self.url) == address::route(&other.url)
+            || (!self.entry.is_empty() && (self.document(), &self.entry) == (other.document(), &other.entry))
     }
 
     /// The address of the frame that a node is in.
@@ -183,14 +172,17 @@ impl Page {
         }
     }
 
-    /// Whether the page's text, or a control's name or value, has these words, whatever their case and spacing.
-    pub fn shows(&self, words: &str) -> bool {
-        let words = text::fold_case(words);
-        let has_words = |text: &str| text::fold_case(text).contains(&words);
-        has_words(&self.text_of(self.all()))
-            || self
-                .controls(self.all())
-                .any(|at| has_words(&self.nodes[at].name) || has_words(self.nodes[at].value()))
+    /// Whether text is still being written into the page, piece by piece.
+    pub fn is_streaming(&self) -> bool {
+        self.nodes.iter().any(|node| node.is(Flags::GROWS))
+    }
+
+    /// Whether this is the view that `earlier` showed, with no text gone and no control added.
+    pub fn has_only_added_text(&self, earlier: &Page) -> bool {
+        let texts = self.texts();
+        let is_kept = |node: &Node| !node.is_text() || node.is_restless() || texts.contains(&*node.name);
+        earlier.nodes.iter().all(is_kept)
+            && self.controls(self.all()).all(|at| earlier.index_of(self.key(at)).is_some())
     }
 
     /// On a page with few controls, nothing that is left out is worth the call that asks for it.

@@ -4,19 +4,16 @@ use std::fmt::Write;
 
 use crate::{
     Flags, Page, Refs, address,
-    lines::{Kind, Line},
-    lookup, records, text,
+    lines::{Columns, Kind, Line, RECORD_WIDTH, WHOLE_NAME_BYTES},
+    names, records, text,
 };
 
 const TITLE_WIDTH: usize = 70;
 const URL_WIDTH: usize = 100;
 const VALUE_WIDTH: usize = 80;
 const ROW_WIDTH: usize = 44;
-/// What a record's line shows beyond its key.
-pub(crate) const RECORD_WIDTH: usize = 160;
 const FEW_COLUMNS: usize = 4;
 const HEADING_WIDTH: usize = 100;
-pub(crate) const WHOLE_NAME_BYTES: usize = 300;
 const OPTION_WIDTH: usize = 24;
 const OPTIONS_WIDTH: usize = 60;
 /// A select with more options than this shows only its first few.
@@ -60,9 +57,10 @@ pub fn state(page: &Page, at: usize) -> String {
         && node.is_control()
         && !node.is_field()
         && page.address(at).is_none()
-        && page.owner(at).is_none();
+        && page.owner(at).is_none()
+        && !page.is_marked_like_most(at);
     let holds = |flag: Flags| {
-        node.is(flag)
+        (node.is(flag) && node.role != "alert")
             || (flag == Flags::SELECTED
                 && is_chosen
                 && !node.is(Flags::PRESSED)
@@ -74,6 +72,12 @@ pub fn state(page: &Page, at: usize) -> String {
     for word in [node.details().kind.as_str()].into_iter().filter(|kind| !kind.is_empty()).chain(states) {
         state.push(' ');
         state.push_str(word);
+    }
+    if let Some(sort) = page.sort_at(at) {
+        let _ = write!(state, " {sort}");
+    }
+    if node.role == "row" && node.details().level > 0 {
+        let _ = write!(state, " level {}", node.details().level);
     }
     state
 }
@@ -118,8 +122,13 @@ impl Printer<'_> {
 
     fn element(&self, at: usize, number: u32, is_name_on_line: bool) -> String {
         let (page, details) = (self.page, self.page.node(at).details());
-        let name = if is_name_on_line { "…" } else { self.name(at) };
-        let mut element = format!("e{number}={}{}", label_with(page, at, name), state(page, at));
+        let mut name = if is_name_on_line { "…" } else { self.name(at) }.to_owned();
+        for struck in page.subtree(at).map(|inner| page.node(inner)).filter(|node| node.details().struck) {
+            if !name.contains(&*struck.name) {
+                name = name.replacen(struck.words(), &struck.name, 1);
+            }
+        }
+        let mut element = format!("e{number}={}{}", label_with(page, at, &name), state(page, at));
         if !details.options.is_empty() {
             element.push_str(&options(&details.options));
         }
@@ -143,10 +152,16 @@ impl Printer<'_> {
         };
         let is_words = |at: usize| !page.node(at).is_control() || line.values.contains(&at);
         let mut room = if self.text || line.record.is_none() { usize::MAX } else { RECORD_WIDTH };
+        let mut columns = Columns::new(page, line);
         for run in line.nodes.chunk_by(|&a, &b| is_words(a) && is_words(b)) {
             if let [at] = *run
                 && !is_words(at)
             {
+                let skipped = columns.skipped_before(at);
+                parts.extend(
+                    (!skipped.is_empty())
+                        .then(|| text::quote(&format!("| {skipped}").trim_end(), usize::MAX)),
+                );
                 let labels =
                     if !line.is_told && page.needs_its_row(at) { page.place_labels(at) } else { Vec::new() };
                 parts.extend(
@@ -158,11 +173,14 @@ impl Printer<'_> {
                 parts.push(self.element(at, number(at), self.echoes_title(line, at)));
                 continue;
             }
-            let words = self.words(line, run, &mut room);
+            let words = self.words(line, run, &mut room, &mut columns);
             if line.kind != Kind::Content && parts.len() == 1 {
                 let width = if line.kind == Kind::Heading { HEADING_WIDTH } else { usize::MAX };
                 parts.push(text::escape(&text::clip(&words, width)));
-            } else if words.contains(char::is_alphanumeric) || line.nodes.len() == run.len() {
+            } else if words.contains(char::is_alphanumeric)
+                || line.nodes.len() == run.len()
+                || words.contains('|')
+            {
                 // Quotes keep text that follows an element from passing for its state.
                 parts.push(text::quote(&words, usize::MAX));
             }
@@ -175,21 +193,25 @@ impl Printer<'_> {
     }
 
     /// Joins texts, with a bar between the cells of a table row. A record's key is whole, and the rest shares `room`.
-    fn words(&self, line: &Line, run: &[usize], room: &mut usize) -> String {
+    fn words(&self, line: &Line, run: &[usize], room: &mut usize, columns: &mut Columns) -> String {
         let page = self.page;
         let row = line.record.map(|row| page.row(row));
         let cell = |at: usize| {
             page.ancestors(at).take_while(|&up| Some(up) != line.record).find(|&up| page.node(up).is_cell())
         };
-        let is_said = |words: &str| {
+        // A control in another cell does not say this one's value, whatever words they share.
+        let is_said = |at: usize, words: &str| {
             let says = |control: usize| {
-                !self.echoes_title(line, control) && lookup::has_words(self.name(control), words)
+                (cell(control) == cell(at) || page.subtree(control).contains(&at))
+                    && !self.echoes_title(line, control)
+                    && names::has_words(self.name(control), words)
             };
             row.is_some() && text::width(words) > 2 && line.controls(page).any(says)
         };
         // A few values are told apart by sense, but many need their columns marked.
         let has_columns =
-            line.record.is_some_and(|row| self.text || page.children(row).count() > FEW_COLUMNS);
+            line.record.is_some_and(|row| self.text || page.children(row).count() > FEW_COLUMNS)
+                || columns.has_gap;
         let (mut words, mut previous) = (String::new(), None);
         for &at in run {
             let is_key = row.iter().flat_map(|row| &row.texts).any(|text| text.at == at && text.is_key);
@@ -197,10 +219,21 @@ impl Printer<'_> {
             let shown =
                 if page.node(at).is_control() { page.text_of(page.subtree(at)) } else { String::new() };
             let own = if shown.is_empty() { &*page.node(at).name } else { &shown };
-            if is_said(own) || (*room == 0 && !is_key) {
+            if (is_said(at, page.node(at).words()) && !columns.has_gap) || (*room == 0 && !is_key) {
                 continue;
             }
+            let skipped = columns.skipped_before(at);
             match previous {
+                _ if !skipped.is_empty() => {
+                    let bar = if previous.is_some() {
+                        " | "
+                    } else if at == line.first() {
+                        ""
+                    } else {
+                        "| "
+                    };
+                    words.extend([bar, &skipped]);
+                }
                 Some(before) if cell(before) != cell(at) && has_columns => words.push_str(" | "),
                 Some(before) if page.stand_apart(before, at) => words.push(' '),
                 _ => {}
@@ -208,6 +241,9 @@ impl Printer<'_> {
             let clipped = text::clip(own.trim_start(), if is_key { usize::MAX } else { *room });
             *room = if is_key { *room } else { room.saturating_sub(text::width(own)) };
             words.push_str(&clipped);
+            if let Some(sort) = page.sort_at(at).filter(|_| page.is_last_text_of_cell(at)) {
+                let _ = write!(words, " ({sort})");
+            }
             previous = Some(at);
         }
         words

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::{
     Cause, Identity, Key, Page,
     fold::Fold,
-    identity::{Deed, Place},
+    identity::{Place, Scope, Step},
 };
 
 /// Beyond this many, the oldest refs to other documents are forgotten.
@@ -137,8 +137,7 @@ impl Refs {
     /// The number that an element has been shown under, on this node or an earlier one.
     pub fn known_number(&mut self, page: &Page, at: usize) -> Option<u32> {
         let earlier = || {
-            let now = page.describe(at);
-            let may_fit = |number: &&u32| self.identity(**number).is_some_and(|was| was.may_be(&now));
+            let may_fit = |number: &&u32| self.identity(**number).is_some_and(|was| was.may_be(page, at));
             let numbers = self.by_name.get(&self.name_key(page, at))?.iter().rev();
             numbers.filter(may_fit).copied().find(|&number| self.peek(page, number) == Some(at))
         };
@@ -184,27 +183,23 @@ impl Refs {
 
     /// Keeps the numbers of controls whose record changed only as a direct result of the agent's action.
     pub fn follow(&mut self, old: &Page, new: &Page, cause: Cause) {
-        let Some((key, at)) = cause.element.and_then(|key| Some((key, old.index_of(key)?))) else { return };
-        let deed = Deed { at, edited: cause.edited, vanished: new.index_of(key).is_none() };
+        let Some(at) = cause.element.and_then(|key| old.index_of(key)) else { return };
+        let step = Step { old, new, at, edited: cause.edited };
         let shown = old.controls(old.all()).filter_map(|at| Some((at, self.own_number(old, at)?)));
         for (was, number) in shown.collect::<Vec<_>>() {
             // Its record is the one that it had just before the action, whatever was inserted since it was shown.
             self.store(number, old, was);
-            if self.peek(new, number).is_some() {
-                continue;
-            }
-            let then = old.describe(was);
-            let rebuilt = match (old.twins(was), new.named(&then.role, &then.name)) {
-                ([_], &[only]) if old.document() == new.document() => Some(only),
-                _ => None,
+            let is_explained = |&now: &usize| step.explains(was, now);
+            let rebuilt = || {
+                // Twins that were all drawn anew are tried in their order.
+                let (then, now) = (old.twins(was), new.named(&old.node(was).role, &old.lasting_name(was)));
+                let now = *now.get(then.binary_search(&was).ok()?).filter(|_| now.len() == then.len())?;
+                (old.document() == new.document() && old.index_of(new.key(now)).is_none()).then_some(now)
             };
-            let now = new.index_of(old.key(was)).or(rebuilt);
-            // Twins that only their nodes tell apart may have shifted if one came or went.
-            let has_held_still =
-                |&now: &usize| then.has_key_of_its_own() || old.twins(was).len() == new.twins(now).len();
-            if let Some(now) =
-                now.filter(has_held_still).filter(|&now| then.is_excused(&new.describe(now), old, deed))
-            {
+            let now = self
+                .peek(new, number)
+                .or_else(|| new.index_of(old.key(was)).or_else(rebuilt).filter(is_explained));
+            if let Some(now) = now {
                 self.store(number, new, now);
             }
         }
@@ -217,7 +212,7 @@ impl Refs {
             let number = *self.by_key.get(&page.key(at))?;
             let entry = self.elements.get(&number).filter(|entry| !entry.is_lost)?;
             let was = &entry.identity.description;
-            let is_here = was.is_site_wide || entry.identity.is_on(page) || entry.identity.is_on(now);
+            let is_here = was.scope != Scope::View || entry.identity.is_on(page) || entry.identity.is_on(now);
             (is_here && was.role == page.node(at).role && was.name == page.lasting_name(at))
                 .then_some((at, number))
         };
@@ -238,7 +233,7 @@ impl Refs {
         }
         let mut surplus = self.elements.len() - REMEMBERED * 3 / 4;
         self.elements.retain(|_, entry| {
-            let is_here = |at: usize| entry.identity.may_be(&page.describe(at));
+            let is_here = |at: usize| entry.identity.may_be(page, at);
             let stays = surplus == 0 || page.index_of(entry.key).is_some_and(is_here);
             surplus -= usize::from(!stays);
             stays

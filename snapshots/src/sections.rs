@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::{Flags, Page};
+use crate::{Flags, Page, cache::Slot};
 
 /// A wrapper this small around a heading is its title bar, and the section goes on after it.
 const TITLE_BAR_NODES: usize = 16;
@@ -13,7 +13,7 @@ pub(crate) struct Outline(Vec<Option<u32>>);
 
 impl Page {
     fn outline(&self) -> &Outline {
-        self.derived.outline.get_or_init(|| {
+        self.cache.get(Slot::Outline, || {
             let mut under: Vec<Option<u32>> = Vec::with_capacity(self.nodes.len());
             let mut current = None;
             // Where each open part ends, and the heading to return to there.
@@ -45,7 +45,7 @@ impl Page {
         let is_card = || node.is(Flags::REPEATED) && self.controls(subtree.clone()).next().is_some();
         let is_part =
             node.is_dialog() || node.is_aside() || matches!(&*node.role, "region" | "form" | "group");
-        node.is_item() || is_part || subtree.len() > TITLE_BAR_NODES || is_card()
+        node.is_item() || is_part || node.is(Flags::PLACED) || subtree.len() > TITLE_BAR_NODES || is_card()
     }
 
     /// The headings over a node, nearest first.

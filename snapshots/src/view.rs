@@ -11,6 +11,8 @@ use crate::{
 };
 
 pub const DEFAULT_BUDGET: usize = 2000;
+/// No note of eref's own has fewer.
+const BYTES_IN_A_TOKEN: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct View {
@@ -47,7 +49,7 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
     let range = view.part.clone().unwrap_or(page.all());
     // With nothing to work, reading is all that is left to do.
     let text = view.text || page.controls(range.clone()).next().is_none();
-    let mut lines = lines::cut(page, range, view.detail(text));
+    let mut lines = lines::cut(page, range.clone(), view.detail(text));
     if view.part.is_none() && view.budget.is_some() && !text {
         let before = view
             .before
@@ -67,7 +69,10 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
         None => (header(&page.title, &page.url), Order::ByUse),
     };
     let sheet = Sheet { printer: Printer { page, urls: view.urls, text }, lines: &lines, heading };
-    sheet.print(refs, view.budget, order)
+    let notes: String = page.notes_on_undrawn_rows(range).map(|note| format!("\n{note}")).collect();
+    let budget = view.budget.map(|budget| budget.saturating_sub(notes.len() / BYTES_IN_A_TOKEN));
+    let printed = sheet.print(refs, budget, order);
+    Printed { text: printed.text + &notes, ..printed }
 }
 
 /// Lines on their way to being printed.

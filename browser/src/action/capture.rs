@@ -39,8 +39,7 @@ pub(super) async fn capture(
     if is_clipped {
         options["clip"] = json!({"x": 0, "y": 0, "width": SCALABLE_SIDE, "height": SCALABLE_SIDE});
     }
-    act.bring_to_front().await?;
-    let base64 = act.tab()?.screenshot(options).await?;
+    let base64 = act.screenshot(options).await?;
     let bytes = decode("screenshot", &base64)?;
     let size = imagesize::blob_size(&bytes).map_err(|_| {
         let hint = if kind == "jpeg" {
@@ -67,7 +66,7 @@ pub(super) async fn capture(
     let image = if side <= MODEL_SIDE && whole.base64.len() <= MODEL_BYTES {
         Some(whole)
     } else if side <= SCALABLE_SIDE {
-        let base64 = act.tab()?.top_frame().await?.call("shrinkPicture", (whole.base64, MODEL_SIDE)).await?;
+        let base64 = act.shrink_picture(whole.base64, MODEL_SIDE).await?;
         Some(Image { mime_type: "image/jpeg".into(), base64 })
     } else {
         None

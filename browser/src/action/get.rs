@@ -102,6 +102,9 @@ impl Command for Get {
             Property::Text(_) => {
                 let (page, range, _) = act.part().await?;
                 let range = range.unwrap_or(page.all());
+                // A heading stands for its section only where the page is read, as by `text`.
+                let range =
+                    if page.node(range.start).role == "heading" { page.subtree(range.start) } else { range };
                 Some(page.text_of(range.clone()))
                     .filter(|text| !text.is_empty())
                     .unwrap_or_else(|| page.node(range.start).value().to_owned())

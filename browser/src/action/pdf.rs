@@ -6,7 +6,6 @@ use super::{
     capture::{decode, save},
     prelude::*,
 };
-use crate::driver::string;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Pdf {
@@ -26,8 +25,7 @@ impl Command for Pdf {
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
     async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
-        let printed = act.tab()?.call("pdf", json!({"printBackground": true})).await?;
-        let bytes = decode("pdf", &string(&printed["pdf"]))?;
+        let bytes = decode("pdf", &act.print().await?)?;
         if bytes.is_empty() {
             return Err(Error::new(
                 Code::BrowserFailed,

@@ -35,13 +35,24 @@ impl Command for Screenshot {
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
-        let options = json!({"fullPage": asked.full_page});
-        if !asked.annotated {
-            return capture(&mut act, asked.file.as_deref(), options).await;
+        if !asked.full_page {
+            return asked.take(&mut act).await;
+        }
+        act.lay_pane_open(true).await?;
+        let taken = asked.take(&mut act).await;
+        act.lay_pane_open(false).await.and(taken)
+    }
+}
+
+impl Screenshot {
+    async fn take(&self, act: &mut Act<'_, CanRead>) -> Result<Output> {
+        let options = json!({"fullPage": self.full_page});
+        if !self.annotated {
+            return capture(act, self.file.as_deref(), options).await;
         }
         let page = act.page().await?;
         let in_picture =
-            page.controls(page.all()).filter(|&at| asked.full_page || page.node(at).is(Flags::IN_VIEW));
+            page.controls(page.all()).filter(|&at| self.full_page || page.node(at).is(Flags::IN_VIEW));
         let controls: Vec<usize> = in_picture.take(MOST_LABELS).collect();
         let (mut marks, mut unknown) = (Vec::new(), Vec::new());
         for (&at, measure) in controls.iter().zip(act.measure(&page, &controls).await?) {
@@ -51,10 +62,9 @@ impl Command for Screenshot {
             unknown.extend((!act.has_ref(&page, at)).then_some(at));
             marks.push(json!([format!("e{}", act.number(&page, at)), x, y, width, height]));
         }
-        let top = act.tab()?.top_frame().await?;
-        top.call::<()>("drawRefs", (marks,)).await?;
-        let captured = capture(&mut act, asked.file.as_deref(), options).await;
-        top.call::<()>("eraseRefs", ()).await?;
+        act.draw_refs(Some(marks)).await?;
+        let captured = capture(act, self.file.as_deref(), options).await;
+        act.draw_refs(None).await?;
         // Refs that the picture is the first to show are named too.
         let legend = bounded(&act.describe(&page, &unknown), "`find` names the rest");
         captured.map(|output| Output {
@@ -150,7 +160,7 @@ impl Command for ScreenshotRegion {
     async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let [x, y, width, height] = match (act.optional_element()?, &asked.rectangle[..]) {
             (Some(found), _) => {
-                found.frame.call::<()>("reveal", (found.key().element,)).await?;
+                act.reveal(&found).await?;
                 let measure = act.measure(&found.page, &[found.at]).await?.pop().flatten();
                 measure.ok_or_else(|| vanished(&found.label()))?.r#box
             }
@@ -158,8 +168,7 @@ impl Command for ScreenshotRegion {
             _ => return Err(Error::usage("the rectangle has no size", "Give X Y W H with W and H above 0")),
         };
         let padding = f64::from(asked.padding.unwrap_or(0));
-        let frame = act.tab()?.top_frame().await?;
-        let [view_width, view_height]: [f64; 2] = frame.call("viewportSize", ()).await?;
+        let [view_width, view_height] = act.viewport_size().await?;
         // What does not fit the viewport is cut from a picture of the whole page.
         let overflows = x < 0.0 || y < 0.0 || x + width > view_width || y + height > view_height;
         let scroll =

@@ -1,10 +1,8 @@
 //! Scrolling, and saying where it ended.
 
-use clap::ValueEnum;
-use eref_snapshots::Flags;
-
 use super::prelude::*;
-use crate::tab::Frame;
+pub use crate::stage::Direction;
+use crate::stage::Scrolled;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Scroll {
@@ -24,25 +22,6 @@ impl Arguments for Scroll {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    Up,
-    Down,
-    Left,
-    Right,
-    Top,
-    Bottom,
-    IntoView,
-}
-
-#[derive(Deserialize)]
-struct ScrollPosition {
-    at: u64,
-    end: u64,
-    moved: bool,
-}
-
 impl Command for Scroll {
     type Reach = CanInput;
     const ABOUT: &str = "Scroll the page, or the container that scrolls";
@@ -50,52 +29,19 @@ impl Command for Scroll {
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     async fn run(scroll: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
-        let (frame, element) = match act.optional_element()? {
-            Some(found) => (found.frame.clone(), Some(found.key().element)),
-            None => (frame_to_scroll(&mut act).await?, None),
-        };
-        if scroll.direction == Direction::IntoView {
-            frame.watch_timers(false).await;
-            act.begin_change(Some(frame.clone()))?;
-            act.expect_scroll();
-            return frame.call("reveal", (element,)).await.map(|()| Output::DONE);
-        }
-        let how = (element, scroll.direction, scroll.pixels);
-        match frame.call("scrollNearsEnd", how).await? {
-            true => frame.watch_feed().await,
-            false => frame.watch_timers(false).await,
-        }
-        act.begin_change(Some(frame.clone()))?;
-        act.expect_scroll();
-        frame.call::<()>("scroll", how).await?;
-        frame.await_timers().await;
-        act.settle().await?;
-        let Ok(ScrollPosition { at, end, moved }) = frame.call("scrollPosition", ()).await else {
+        let on = act.optional_element()?;
+        let Some(scrolled) = act.scroll(on.as_ref(), scroll.direction, scroll.pixels).await? else {
             return Ok(Output::DONE);
         };
-        let goes_back = matches!(scroll.direction, Direction::Up | Direction::Top | Direction::Left);
-        let at_end = if goes_back { at == 0 } else { at + 1 >= end };
-        act.note(match (at_end, moved) {
-            _ if end == 0 => "nothing here scrolls that way: this is the end".into(),
+        let Scrolled { at, end, moved, is_at_end } = scrolled;
+        let edge = if scroll.direction.goes_back() { "start" } else { "end" };
+        act.note(match (is_at_end, moved) {
+            (true, true) => format!("reached the {edge}"),
+            (true, false) if end == 0 => "nothing here scrolls that way: this is the end".into(),
+            (true, false) => format!("already at the {edge}"),
+            (false, _) if end == 0 => "scrolled by the wheel; there may be more".into(),
             (false, _) => format!("scrolled to {at} of {end} px"),
-            (true, true) => format!("reached the {}", if goes_back { "start" } else { "end" }),
-            (true, false) => format!("already at the {}", if goes_back { "start" } else { "end" }),
         });
-        Ok(Output::DONE.with_data(json!({"position": at, "limit": end, "atEnd": at_end})))
+        Ok(Output::DONE.with_data(json!({"position": at, "limit": end, "atEnd": is_at_end})))
     }
-}
-
-/// The top frame, unless nothing scrolls there and something does in a frame inside it.
-async fn frame_to_scroll(act: &mut Act<'_, CanInput>) -> Result<Frame> {
-    let page = act.page().await?;
-    let tab = act.tab()?;
-    let inner = page.all().filter(|&at| page.node(at).role == "iframe" && page.node(at).is(Flags::IN_VIEW));
-    let documents: Vec<u64> =
-        [page.document()].into_iter().chain(inner.filter_map(|at| tab.document_in(page.key(at)))).collect();
-    for &document in documents.iter().filter(|_| documents.len() > 1) {
-        if tab.frame_of(document)?.call("hasScroller", ()).await? {
-            return tab.frame_of(document);
-        }
-    }
-    tab.frame_of(page.document())
 }

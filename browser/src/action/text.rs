@@ -36,7 +36,7 @@ impl Command for Text {
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
-        let pdf = if asked.part.target.is_none() { act.tab()?.pdf_text(act.timeout()).await? } else { None };
+        let pdf = if asked.part.target.is_none() { act.pdf_text(act.timeout()).await? } else { None };
         let whole = match pdf {
             Some(text) if text.trim().is_empty() => PDF_WITHOUT_TEXT.into(),
             Some(text) => plain_lines(&text.replace("\r\n", "\n")),

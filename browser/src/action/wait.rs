@@ -6,9 +6,8 @@ use std::{
 };
 
 use clap::Subcommand;
-use eref_snapshots::text;
+use eref_snapshots::{address, shows, text};
 use percent_encoding::{CONTROLS, utf8_percent_encode};
-use url::Url;
 use wildmatch::WildMatchPattern;
 
 use super::{download::DOWNLOAD_TIME, prelude::*};
@@ -20,9 +19,8 @@ use crate::{
 
 const WAIT_TIME: Duration = Duration::from_secs(10);
 const NO_DOWNLOAD: &str = "no download has begun";
-const IDLE_TIME: Duration = Duration::from_millis(500);
-/// A request that has had no answer for this long is taken for a long poll, unless `--timeout` allows more.
-const ANSWER_TIME: Duration = Duration::from_secs(6);
+/// How long `wait load` gives a text that is being written.
+const LOAD_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 #[command(subcommand_negates_reqs = true)]
@@ -48,7 +46,7 @@ impl Arguments for Wait {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
 #[serde(rename_all = "kebab-case")]
 pub enum Until {
-    /// Until the page shows this text
+    /// Until these whole words appear; after an action, older ones do not count
     Text {
         /// The text to wait for
         #[arg(required = true, value_name = "TEXT")]
@@ -68,12 +66,12 @@ pub enum Until {
     },
     /// Until the address matches
     Url {
-        /// The address, or a part of it; * stands for anything
+        /// The address, or a part of it; * stands for anything. Its query counts only if this has a ? or =
         glob: String,
     },
     /// Until no request has been open for half a second, but for streams and polls
     NetworkIdle,
-    /// Until the page has loaded
+    /// Until the page has loaded and drawn itself, and a text that is being written has ended
     Load,
     /// Until the download that the last action started is saved
     Download {
@@ -90,7 +88,8 @@ impl Command for Wait {
 
     fn facts(wait: &Self) -> Facts {
         let needs = if wait.until.is_some() { LivePage } else { Nothing };
-        Facts { needs, time: Waits(wait.seconds), ..Self::FACTS }
+        let time = wait.seconds.or((wait.until == Some(Until::Load)).then_some(LOAD_TIME));
+        Facts { needs, time: Waits(time), ..Self::FACTS }
     }
 
     async fn run(wait: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
@@ -103,10 +102,22 @@ impl Command for Wait {
         if let Until::Download { file } = until {
             return wait_for_download(&mut act, file.as_deref()).await;
         }
-        let (start, patience) = (Instant::now(), act.timeout().unwrap_or(WAIT_TIME));
+        let usual = if *until == Until::Load { LOAD_TIME } else { WAIT_TIME };
+        let (start, patience) = (Instant::now(), act.timeout().unwrap_or(usual));
         while !has_come(&mut act, until).await? {
             if start.elapsed() >= patience {
-                let what = format!("{} after {} s", unmet(until, &act.tab()?.url()), patience.as_secs_f32());
+                let what = match until {
+                    Until::Text { words, gone: false }
+                        if shows(&*act.page().await?, &words.join(" "), None) =>
+                    {
+                        format!(
+                            "the page shows {} only where it did before the last action",
+                            text::quote(&words.join(" "), 80)
+                        )
+                    }
+                    _ => unmet(until, &act.address()?),
+                };
+                let what = format!("{what} after {} s", patience.as_secs_f32());
                 return Err(Error::new(
                     Code::Timeout,
                     what,
@@ -135,35 +146,14 @@ async fn wait_for_download(act: &mut Act<'_, CanRead>, file: Option<&Path>) -> R
 
 async fn has_come(act: &mut Act<'_, CanRead>, until: &Until) -> Result<bool> {
     Ok(match until {
-        Until::Text { words, gone } => act.page().await?.shows(&words.join(" ")) != *gone,
+        Until::Text { words, gone: false } => act.has_text_come(&words.join(" ")).await?,
+        Until::Text { words, gone: true } => !shows(&*act.page().await?, &words.join(" "), None),
         Until::Selector { selector, gone } => shows_match(act, selector).await? != *gone,
         // It has a wait of its own, which gives the file.
         Until::Download { .. } => false,
-        Until::Load => {
-            let activity = act.tab()?.activity();
-            !activity.is_loading() && !activity.is_parsing()
-        }
-        Until::Url { glob } => {
-            let activity = act.tab()?.activity();
-            url_matches(glob, &activity.url) && !activity.is_parsing()
-        }
-        Until::NetworkIdle => {
-            let patience = act.timeout().map_or(ANSWER_TIME, |asked| asked.max(ANSWER_TIME));
-            let unanswered = {
-                let traffic = &act.tab()?.activity().traffic;
-                if traffic.busy_with(IDLE_TIME, patience).is_some() {
-                    return Ok(false);
-                }
-                traffic.unanswered(patience).and_then(|exchange| Url::parse(&exchange.url).ok())
-            };
-            if let Some(url) = unanswered {
-                act.note(format!(
-                    "note: a request for {} has no answer yet, and may never get one",
-                    text::quote(url.path(), 60)
-                ));
-            }
-            true
-        }
+        Until::Load => act.has_loaded().await?,
+        Until::Url { glob } => act.parsed_address()?.is_some_and(|url| url_matches(glob, &url)),
+        Until::NetworkIdle => act.is_network_idle()?,
     })
 }
 
@@ -193,15 +183,20 @@ fn unmet(until: &Until, url: &str) -> String {
         }
         Until::Download { .. } => NO_DOWNLOAD.into(),
         Until::Load => "the page is still loading".into(),
-        Until::Url { .. } => format!("the address is still {}", text::escape(&text::clip(url, 120))),
+        Until::Url { .. } => {
+            format!("the address is still {}", text::escape(&text::clip(&address::masked(url), 120)))
+        }
         Until::NetworkIdle => "requests are still open".into(),
     }
 }
 
-/// With a `*`, the pattern must cover the address, or the address less its query. Without, any part will do.
+/// With a `*`, the pattern must cover the address. Without, any part will do. A query counts only if the pattern
+/// has one, since a sign-in page names there the page that it will lead to.
 fn url_matches(glob: &str, url: &str) -> bool {
     // The browser encodes what is not ASCII.
     let glob = utf8_percent_encode(glob, CONTROLS).to_string();
+    let without_queries = url.split('#').map(|part| part.split('?').next().unwrap_or(part));
+    let url = if glob.contains(['?', '=']) { url } else { &without_queries.collect::<Vec<_>>().join("#") };
     if !glob.contains('*') {
         return url.contains(&glob);
     }
@@ -225,6 +220,11 @@ mod tests {
             ["**/done", "*/orders/*", "/orders/*/done", "/done", "*/茶/*"]
                 .iter()
                 .all(|glob| url_matches(glob, url))
+        );
+        let sign_in = "http://127.0.0.1/login?next=/account#/app?to=/cart";
+        assert!(!["*/account", "account", "*/cart"].iter().any(|glob| url_matches(glob, sign_in)));
+        assert!(
+            ["*/login", "*?next=*", "next=/account", "*#/app"].iter().all(|glob| url_matches(glob, sign_in))
         );
         assert!(!["**/orders", "/done/*", "cart"].iter().any(|glob| url_matches(glob, url)));
     }

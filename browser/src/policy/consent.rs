@@ -29,7 +29,7 @@ pub(super) struct Consent {
 }
 
 impl Consent {
-    /// Returns whether time passed while a person decided.
+    /// Returns whether a person decided, and so meant the elements as they were then.
     pub async fn obtain(
         &self,
         attempt: &Attempt<'_>,
@@ -46,7 +46,7 @@ impl Consent {
         if let Some(id) = earlier {
             match approvals::take(home, &id) {
                 State::Pending => return Err(required(attempt, &id)),
-                State::Approved => return Ok(false),
+                State::Approved => return Ok(true),
                 State::Denied => return Err(denied("was denied")),
                 State::Gone => {}
             }

@@ -69,7 +69,7 @@ impl<Reach> Act<'_, Reach> {
         }
         Ok(match self.optional_element()? {
             Some(found) => (found.page.clone(), Some(found.page.extent(found.at)), false),
-            None => (self.page().await?, None, false),
+            None => (self.run.drawn_page().await?, None, false),
         })
     }
 
@@ -84,9 +84,18 @@ impl<Reach> Act<'_, Reach> {
         self.run.found(page, at, false)
     }
 
-    /// The same thing in a new reading, or `REF_STALE`.
+    /// The same thing in a new reading, or `REF_STALE`. A target by name is looked for anew, until the step acts.
     pub async fn find_again(&mut self, found: &Found) -> Result<Found> {
-        self.run.find_again(found).await
+        match (self.run.find_again(found).await, &found.sought) {
+            (Ok(again), sought) => Ok(Found { sought: sought.clone(), ..again }),
+            (Err(error), Some(on)) if error.code == Code::RefStale && !self.run.progress.has_acted() => {
+                match self.run.resolve(on).await? {
+                    Place::Element(found) => Ok(*found),
+                    _ => Err(error),
+                }
+            }
+            (Err(error), _) => Err(error),
+        }
     }
 
     pub fn tab(&self) -> Result<&Tab> {

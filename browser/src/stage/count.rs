@@ -31,7 +31,12 @@ impl Act<'_, CanRead> {
         let page = self.page().await?;
         let within = on.within.as_deref();
         let (matches, nth) = match &on.target {
-            Target::Named { role, name, nth, .. } => (page.with_name(role, name, within), *nth),
+            Target::Named { role, name, nth, .. } => match page.with_name(role, name, within) {
+                none if none.is_empty() => {
+                    (page.as_a_person_says(role, name, within).into_iter().collect(), *nth)
+                }
+                matches => (matches, *nth),
+            },
             Target::Dom { nth, .. } => {
                 (page.narrow(keys.into_iter().filter_map(|key| page.index_of(key)).collect(), within), *nth)
             }

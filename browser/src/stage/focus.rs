@@ -50,12 +50,16 @@ impl Run<'_> {
         Err(error.with_detail(describe(&focused.page, &mut self.session.refs, &[focused.at])))
     }
 
-    /// `edited` is the page after an edit, which is no change of record.
-    pub(super) fn note_worked(&mut self, found: &Found, edited: Option<&Arc<Page>>) {
-        let after_edit = edited.and_then(|now| Some((now.clone(), now.index_of(found.key())?)));
-        let (page, at) = after_edit.unwrap_or_else(|| (found.page.clone(), found.at));
+    /// What a step does to a field is no change of record, and nor is moving on from it, as by Enter.
+    pub(super) fn note_worked(&mut self, found: &Found, edited: bool, now: &Arc<Page>) {
+        let after = now.index_of(found.key()).map(|at| (now.clone(), at));
+        let before = Some((found.page.clone(), found.at));
+        let worked = match found.is(Flags::TAKES_TEXT) {
+            true => after,
+            false => after.filter(|_| edited).or(before),
+        };
         if let Ok(tab) = self.session.tab_mut() {
-            tab.worked = Some(Worked { page, at, told: tab.told.clone() });
+            tab.worked = worked.map(|(page, at)| Worked { page, at, told: tab.told.clone() });
         }
     }
 }

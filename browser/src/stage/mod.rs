@@ -12,11 +12,13 @@ mod approve;
 mod aria;
 mod attach;
 mod count;
+mod drawn;
 mod durable;
 mod effects;
 mod files;
 mod focus;
 mod input;
+mod look;
 mod measure;
 mod navigate;
 mod observe;
@@ -25,15 +27,19 @@ mod point;
 mod pointer;
 mod refusals;
 mod resolve;
+mod scroll;
 mod settle;
 mod shared;
 mod step;
+mod upload;
+mod waiting;
 pub(crate) mod window;
 
 use std::{sync::Arc, time::Instant};
 
 use eref_snapshots::{Cause, Key, Page};
 
+pub use self::scroll::Direction;
 pub(crate) use self::{
     act::{Act, CanBrowse, CanInput, CanRead},
     approve::Approved,
@@ -45,6 +51,7 @@ pub(crate) use self::{
     pointer::{Aim, Down, Point},
     refusals::{Checked, Refusal, vanished},
     resolve::{FileInput, Found, POLL},
+    scroll::Scrolled,
     shared::Shared,
     step::{Progress, Record},
 };

@@ -96,7 +96,7 @@ impl Run<'_> {
             tab.ready().await?;
             tab.await_parsed().await?;
         }
-        let page = self.page().await?;
+        let page = self.drawn_page().await?;
         let told =
             self.session.tab()?.told.clone().filter(|told| !self.batch.arrived && told.is_same_view(&page));
         match told {
@@ -184,6 +184,7 @@ impl Run<'_> {
 
 impl Act<'_, CanRead> {
     pub async fn show(&mut self, page: &Arc<Page>, view: &View) -> Result<Output> {
+        self.run.session.tab_mut()?.before_action = None;
         self.run.show(page, view).await
     }
 
@@ -192,7 +193,7 @@ impl Act<'_, CanRead> {
     }
 
     pub async fn search(&mut self, words: &[String]) -> Result<Output> {
-        let page = self.page().await?;
+        let page = self.run.page_with(words).await?;
         let mut openers = Vec::new();
         for (document, frame) in self.run.session.tab()?.frames() {
             let found: Vec<u32> = frame.call("openersOf", (words,)).await.unwrap_or_default();
@@ -229,7 +230,7 @@ impl Act<'_, CanInput> {
         if let Ok(tab) = self.run.session.tab_mut() {
             tab.expect_change(before.key().document);
         }
-        match self.page().await {
+        match self.run.page_after(&before.page).await {
             Ok(now) => {
                 self.run.session.refs.follow(
                     &before.page,
@@ -240,7 +241,7 @@ impl Act<'_, CanInput> {
                     true => self.note_edit(&now, before.key()),
                     false => self.run.batch.edits.clear(),
                 }
-                self.run.note_worked(before, edited.then_some(&now));
+                self.run.note_worked(before, edited, &now);
                 self.run.batch.closing_reading = Some((now, Instant::now()));
             }
             Err(error) if matches!(error.code, Code::BrowserCrashed | Code::PolicyBlocked) => {

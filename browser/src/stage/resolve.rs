@@ -20,6 +20,8 @@ use crate::{
 const APPEAR_TIME: Duration = Duration::from_secs(5);
 /// A list may be empty for a moment while it is rebuilt.
 const RECOVER_TIME: Duration = Duration::from_millis(400);
+/// How long figures that keep changing are watched, to see whether they run by themselves.
+const RUNNING_TIME: Duration = Duration::from_millis(2500);
 pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// An element, as one reading showed it.
@@ -30,6 +32,8 @@ pub(crate) struct Found {
     pub frame: Frame,
     pub(super) identity: Identity,
     force: bool,
+    /// The target that found it, if that is a name or a selector. Such a target has no past, and is never stale.
+    pub(super) sought: Option<On>,
     /// If a point chose it, how far that is from its top left corner.
     pub(super) offset: Option<[f64; 2]>,
 }
@@ -146,7 +150,7 @@ impl Run<'_> {
         }
     }
 
-    /// The same thing in a new reading, whichever node shows it now.
+    /// The same thing in a new reading, whichever node shows it now. From here on, no other will do.
     pub(super) async fn find_again(&mut self, found: &Found) -> Result<Found> {
         let page = self.page().await?;
         let node = page.index_of(found.key());
@@ -155,6 +159,7 @@ impl Run<'_> {
                 frame: self.session.tab()?.frame_of(page.key(at).document)?,
                 page,
                 at,
+                sought: None,
                 ..found.clone()
             }),
             None => Err(refusals::stale(&page, &mut self.session.refs, None, &found.identity, node)),
@@ -163,14 +168,22 @@ impl Run<'_> {
 
     pub(super) fn found(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Found> {
         let frame = self.session.tab()?.frame_of(page.key(at).document)?;
-        Ok(Found { page: page.clone(), at, frame, identity: Identity::of(page, at), force, offset: None })
+        Ok(Found {
+            page: page.clone(),
+            at,
+            frame,
+            identity: Identity::of(page, at),
+            force,
+            sought: None,
+            offset: None,
+        })
     }
 
     fn place(&self, page: &Arc<Page>, at: usize, force: bool) -> Result<Option<Place>> {
         Ok(Some(Place::Element(Box::new(self.found(page, at, force)?))))
     }
 
-    async fn resolve(&mut self, on: &On) -> Result<Place> {
+    pub(super) async fn resolve(&mut self, on: &On) -> Result<Place> {
         let start = Instant::now();
         loop {
             match self.look_for(on, start).await? {
@@ -185,17 +198,24 @@ impl Run<'_> {
         let patience = self.options.timeout.unwrap_or(APPEAR_TIME);
         let is_last = |patience: Duration| start.elapsed() >= patience;
         let (page, mut matches, nth) = match &on.target {
-            Target::Ref { number, .. } => return self.look_for_ref(on, *number, is_last(RECOVER_TIME)).await,
+            Target::Ref { number, .. } => return self.look_for_ref(on, *number, start).await,
             Target::Named { role, name, nth, number, .. } => {
                 let page = self.page().await?;
                 if let Some(number) = *number {
                     self.number_unseen_page(&page, number);
                     // `e5=button[Delete]` is e5 if that was given to such a button. Another Delete is another record's.
                     if self.session.refs.identity(number).is_some_and(|was| was.answers_to(role, name)) {
-                        return self.look_for_ref(on, number, is_last(RECOVER_TIME)).await;
+                        return self.look_for_ref(on, number, start).await;
                     }
                 }
-                let matches = page.with_name(role, name, on.within.as_deref());
+                let mut matches = page.with_name(role, name, on.within.as_deref());
+                if matches.is_empty()
+                    && is_last(RECOVER_TIME.min(patience))
+                    && let Some(at) = page.as_a_person_says(role, name, on.within.as_deref())
+                {
+                    self.session.news.push(format!("note: that is {}", eref_snapshots::label(&page, at)));
+                    matches.push(at);
+                }
                 // `input[type=file]` is spelled like a role and a name.
                 match on.target.as_css().filter(|_| matches.is_empty()) {
                     Some(selector) => {
@@ -217,7 +237,10 @@ impl Run<'_> {
             matches = matches.get(nth - 1).copied().into_iter().collect();
         }
         match matches[..] {
-            [at] => self.place(&page, at, false),
+            [at] => {
+                let found = Found { sought: Some(on.clone()), ..self.found(&page, at, false)? };
+                Ok(Some(Place::Element(Box::new(found))))
+            }
             [] if is_last(patience) => Err(refusals::not_found(&page, &mut self.session.refs, on)),
             [] => Ok(None),
             _ => Err(refusals::ambiguous(&page, &mut self.session.refs, &on.target, &matches)),
@@ -243,7 +266,7 @@ impl Run<'_> {
         }
     }
 
-    async fn look_for_ref(&mut self, on: &On, number: u32, is_last: bool) -> Result<Option<Place>> {
+    async fn look_for_ref(&mut self, on: &On, number: u32, start: Instant) -> Result<Option<Place>> {
         let page = self.page().await?;
         self.number_unseen_page(&page, number);
         let (was, node) = match self.session.refs.locate(&page, number) {
@@ -263,7 +286,8 @@ impl Run<'_> {
                 return Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"));
             }
         };
-        if is_last || !was.is_on(&page) {
+        let patience = if was.may_be_running(&page, node) { RUNNING_TIME } else { RECOVER_TIME };
+        if start.elapsed() >= patience || !was.is_on(&page) {
             return Err(refusals::stale(&page, &mut self.session.refs, Some(number), &was, node));
         }
         Ok(None)

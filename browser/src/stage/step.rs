@@ -126,6 +126,9 @@ impl Run<'_> {
     /// Call just before the page gets input.
     pub(super) fn begin_acting(&mut self) {
         let mut state = self.progress.lock();
+        if let (false, Ok(tab)) = (state.has_acted, self.session.tab_mut()) {
+            tab.begin_action();
+        }
         state.before_input = (state.has_acted, self.batch.unobserved);
         state.has_acted = true;
         self.session.downloads.start_afresh();

@@ -56,6 +56,8 @@ pub(crate) struct Tab {
     pub told: Option<Arc<Page>>,
     /// The element that last got input, to tell whether a key would now reach another in its place.
     pub worked: Option<Worked>,
+    /// The last reading before the latest action, until a wait or a snapshot has answered that.
+    pub before_action: Option<Arc<Page>>,
     /// Its script did not answer in time.
     pub is_stuck: bool,
     emulation: Emulation,
@@ -142,6 +144,7 @@ impl Tab {
             is_own,
             told: None,
             worked: None,
+            before_action: None,
             is_stuck: false,
             emulation: Emulation::default(),
             events: Arc::new(Events { activity: Mutex::new(activity), changed: watch::Sender::new(()) }),

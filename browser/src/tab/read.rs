@@ -77,6 +77,11 @@ impl Tab {
         }
     }
 
+    /// Keeps the last reading as the one that a wait for new text compares with.
+    pub fn begin_action(&mut self) {
+        self.before_action = self.readings.page.clone();
+    }
+
     /// Spares the next reading of this document the question whether it has changed.
     pub fn expect_change(&mut self, document: u64) {
         let readings = self.readings.frames.values_mut();

@@ -1,7 +1,7 @@
 // Knowing cheaply whether the page is as it was last read.
 
 import { hasContent } from "./elements.ts";
-import { noteRhythms } from "./ticking.ts";
+import { hasStreamEnded, noteRhythms } from "./ticking.ts";
 
 /** What the last reading saw. Acting compares the page against it. */
 export const seen = {
@@ -9,6 +9,8 @@ export const seen = {
   reading: 0,
   url: "",
   viewport: "",
+  /** That ends by time alone. */
+  isLoading: false,
   ...nothingSeen(),
 };
 
@@ -116,7 +118,7 @@ export function ownText(element: Element) {
  */
 export function hasChanged(reading: number) {
   document.documentElement?.getBoundingClientRect();
-  if (reading !== seen.reading) return true;
+  if (reading !== seen.reading || seen.isLoading || hasStreamEnded()) return true;
   if (changeCount() !== changes.read || seen.url !== location.href || seen.viewport !== viewportState()) return true;
   for (const [field, state] of seen.fields) if (fieldState(field) !== state) return true;
   for (const [scroller, state] of seen.scrolls) if (scrollState(scroller) !== state) return true;

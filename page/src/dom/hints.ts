@@ -4,6 +4,7 @@ import { FIELDS, INTERACTIVE, classOf, closedRoots } from "./elements.ts";
 import { observe, noteChange } from "./changes.ts";
 
 const ALERT_CLASS = /(^|[\s_-])(errors?|invalid-feedback|toast|alert|snackbar|message-notice|text-danger)($|\s)/;
+const FAILURE_CLASS = /error|danger|invalid|fail/i;
 const LIVE_CLASS =
   /(^|[\s_-])(pill|chip|tag|status|state|count|counter|price|clock|timer|time|ago|unread|ticker)($|\s)|badge/;
 const CURRENT_CLASS = /(^|[\s_-])(active|current|selected)($|\s)/;
@@ -42,6 +43,21 @@ export function looksLikeAlert(element: Element, className: string) {
   return (
     (element.textContent ?? "").trim().length < 300 &&
     !element.querySelector(announces ? `${INTERACTIVE},h1,h2,h3,li,tr` : FIELDS)
+  );
+}
+
+/** Whether an alert tells of a failure: by a class on, around or in it, or by its red words. */
+export function looksLikeFailure(alert: Element) {
+  const parts = [alert, ...[...alert.querySelectorAll("*")].slice(0, 8)];
+  const isRed = (part: Element) => {
+    const [red, green, blue] =
+      getComputedStyle(part)
+        .color.match(/[\d.]+/g)
+        ?.map(Number) ?? [];
+    return red > 2 * Math.max(green, blue) && red > 100 && !part.childElementCount && !!part.textContent?.trim();
+  };
+  return (
+    [alert.parentElement ?? alert, ...parts].some((part) => FAILURE_CLASS.test(classOf(part))) || parts.some(isRed)
   );
 }
 

@@ -5,6 +5,8 @@ import { lineage } from "./elements.ts";
 /** Below this opacity nothing can be made out. */
 export const FAINTEST = 0.05;
 const SMALLEST_FONT = 3;
+/** Colours that differ by no more in each channel, out of 255, cannot be told apart. */
+const FAINTEST_CONTRAST = 8;
 
 /** Where content can show, given the boxes that clip it: `reach` after any scrolling, `view` right now. */
 export type Sight = { reach: Box; view: Box };
@@ -91,12 +93,19 @@ export function isClippedAway(style: CSSStyleDeclaration) {
   return isTiny || /^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath);
 }
 
-/** Whether the text of `element` is large enough, and has a colour. */
-export function isLegible(element: Element, style: CSSStyleDeclaration) {
+/** Whether the text of `element` is large enough, and has a colour other than `paper`, the nearest background's. */
+export function isLegible(element: Element, style: CSSStyleDeclaration, paper: string) {
   if (parseFloat(style.fontSize) < SMALLEST_FONT) return false;
   const ink = style.webkitTextFillColor;
   if (alphaOf(ink) < FAINTEST) return lineage(element).slice(0, 3).some(paintsItsText);
-  return ink !== "rgb(255, 255, 255)" || !liesOnWhite(element);
+  return !looksAlike(ink, paper) || !liesOnPlainColour(element);
+}
+
+function looksAlike(ink: string, paper: string) {
+  if (ink === paper) return true;
+  if (!ink.startsWith("rgb") || !paper.startsWith("rgb(")) return false;
+  const [inks, papers] = [ink, paper].map((colour) => colour.slice(colour.indexOf("(") + 1).split(",", 3));
+  return inks.every((part, at) => Math.abs(parseInt(part) - parseInt(papers[at])) <= FAINTEST_CONTRAST);
 }
 
 export function alphaOf(colour: string) {
@@ -109,11 +118,11 @@ function paintsItsText(element: Element) {
 }
 
 /** True only when nothing else can be behind the element: a positioned box may lie over a picture. */
-function liesOnWhite(element: Element) {
+function liesOnPlainColour(element: Element) {
   for (const around of lineage(element)) {
     const style = getComputedStyle(around);
     if (style.backgroundImage !== "none" || style.textShadow !== "none" || around instanceof SVGElement) return false;
-    if (alphaOf(style.backgroundColor) > 0) return style.backgroundColor === "rgb(255, 255, 255)";
+    if (alphaOf(style.backgroundColor) > 0) return alphaOf(style.backgroundColor) === 1;
     if (style.position !== "static" || style.display.includes("grid") || style.colorScheme.includes("dark"))
       return false;
   }

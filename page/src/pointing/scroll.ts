@@ -80,6 +80,53 @@ export function scrollPosition() {
   return { at: Math.round(Math.abs(at)), end, moved: at !== from };
 }
 
+/**
+ * Where to turn the wheel, if only that can move what is asked for: a box that cuts off its content and listens for
+ * the wheel, or anything at all if nothing scrolls.
+ */
+export function wheelBox(from: Element | undefined, direction: Direction) {
+  const vertical = direction !== "left" && direction !== "right";
+  const scroller = findScroller(from, vertical);
+  const scrollsNatively = canScroll(scroller, vertical);
+  const isInside = (box: Element) => box !== scroller && scroller.contains(box);
+  const listens = (box: Element) => listening.wheel.has(box) && seen.scrolls.has(box);
+  const clipping = [...seen.scrolls.keys()].filter(listens).toSorted((a, b) => areaInView(b) - areaInView(a));
+  const own =
+    from &&
+    (lineage(from).filter(isInside).find(listens) ?? clipping.find((box) => from.contains(box) && isInside(box)));
+  const box = own ?? (scrollsNatively || (!from && window !== top) ? undefined : (from ?? clipping[0] ?? scroller));
+  if (!box) return null;
+  if (from) box.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const { left, top: upper, right, bottom } = intersect(box.getBoundingClientRect(), viewportSight().view);
+  return right > left && bottom > upper ? [left, upper, right - left, bottom - upper] : null;
+}
+
+let putPaneBack: (() => void) | undefined;
+
+/** Makes the pane that scrolls in place of the page as long as its content, by animations that leave the DOM alone. */
+export async function layPaneOpen(isOpen: boolean) {
+  putPaneBack?.();
+  putPaneBack = undefined;
+  const pane = isOpen && findScroller(undefined, true);
+  if (!pane || pane === document.scrollingElement || !canScroll(pane, true)) return;
+  const { scrollTop } = pane;
+  const hidden = pane.scrollHeight - pane.clientHeight;
+  const styles = lineage(pane).map((box) => {
+    const minHeight = `${box.getBoundingClientRect().height + hidden}px`;
+    return {
+      box,
+      style: getComputedStyle(box).position === "fixed" ? { minHeight, position: "absolute" } : { minHeight },
+    };
+  });
+  const held = styles.map(({ box, style }) => box.animate([style, style], { fill: "both" }));
+  putPaneBack = () => {
+    for (const animation of held) animation.cancel();
+    pane.scrollTo({ top: scrollTop, behavior: "instant" });
+  };
+  await nextFrame(SCROLL_FRAME_MS);
+  await nextFrame(SCROLL_FRAME_MS);
+}
+
 export function hasScroller() {
   return canScroll(findScroller(undefined, true), true);
 }

@@ -25,6 +25,7 @@ export function invitation(
   const isSelectable =
     repeats &&
     (element.hasAttribute("aria-selected") ||
+      element.matches("[role=treegrid] :is(tr,[role=row])[aria-level]") ||
       (outer.isListenedTo && element.matches("li,tr,[role=row]") && style.userSelect === "none"));
   const isPlain =
     (hasCursor && cursor !== outer.cursor) || isSelectable || element.getAttribute("draggable") === "true";
@@ -115,7 +116,7 @@ function makeControl(node: TreeNode, element: Element, text: string) {
       : guessName(element, false));
   if (!given && isPartOfField(element, name)) return;
   if (!KEPT_ROLES.has(node[1])) {
-    node[5] = { aria: node[1] };
+    node[5] = { ...node[5], aria: node[1] };
     node[1] = "clickable";
   } else if (!given) {
     return;

@@ -30,7 +30,7 @@ export const SET_TYPES = new Set(["date", "time", "datetime-local", "month", "we
 const SWITCH_WORDS = /^(switch|switchery|toggle)$/;
 const STATE_IN_NAME = /\s*\((checked|unchecked|indeterminate)\)$/;
 const LONGEST_NAME = 400;
-const LONGEST_VALUE = 1000;
+const LONGEST_VALUE = 20_000;
 
 /** The role that eref prints for a control, or "" if the element is none. */
 export function controlRole(element: Element, aria: string) {
@@ -41,7 +41,10 @@ export function controlRole(element: Element, aria: string) {
   if (TICK_ROLES.has(aria) || OTHER_ROLES.has(aria)) return aria;
   if (TEXT_ROLES.has(aria) || isEditingHost(element, tag)) return opensList(element) ? "combobox" : "input";
   if (skinOf(element) === element) return "slider";
-  return tag === "summary" ? "button" : "";
+  // A role that only tells of a place in a list does not make a button or link any less one.
+  const isListed = aria === "listitem" || aria === "article";
+  if (isListed && tag === "a" && element.hasAttribute("href")) return "link";
+  return tag === "summary" || (isListed && tag === "button") ? "button" : "";
 }
 
 function isEditingHost(element: Element, tag: string) {
@@ -188,7 +191,8 @@ export function describeControl(
 
   let secret = "";
   if (aria && aria !== role) details.aria = aria;
-  if (role === "link") details.url = destination(element);
+  if (role === "link" || (element.localName === "a" && /^(button|menuitem)$/.test(role)))
+    details.url = destination(element);
   if (isField && !TICK_ROLES.has(role)) {
     const value = valueOf(element, role);
     if (takesText(element)) flags |= TAKES_TEXT | (isSecret(element, name, value) ? SECRET : 0);
@@ -197,7 +201,8 @@ export function describeControl(
     // A label around a row of boxes names the first by what the others hold.
     const label = boxes.length && !element.ariaLabel && element.closest("label");
     if (label && label.querySelectorAll(FIELDS).length > 1) name = withoutLabelMarks(shownText(label));
-    details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed();
+    const rest = value.length > LONGEST_VALUE ? "… (`get value` has the rest)" : "";
+    details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed() + rest;
   }
   // A calendar's "Choose a month" button shows which month it is now.
   const caption = role === "button" && element.hasAttribute("aria-label") ? shownText(element) : "";

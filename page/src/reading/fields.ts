@@ -1,5 +1,6 @@
 // Which field an element stands for, and what that holds.
 
+import { transferOf, type SentFiles } from "../pointing/drop.ts";
 import { controlRole, isTextField, takesText, valueOf } from "./controls.ts";
 import { idOf } from "../dom/elements.ts";
 import { isCodeEditor } from "./editors.ts";
@@ -76,12 +77,7 @@ export function tickBoxOf(element: HTMLElement) {
   return box ? idOf(box) : null;
 }
 
-/** @param files name, type and base64 */
-export function giveFiles(input: HTMLInputElement, files: [string, string, string][]) {
-  const transfer = new DataTransfer();
-  for (const [name, type, data] of files) {
-    transfer.items.add(new File([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))], name, { type }));
-  }
-  input.files = transfer.files;
+export function giveFiles(input: HTMLInputElement, files: SentFiles) {
+  input.files = transferOf(files).files;
   announce(input);
 }

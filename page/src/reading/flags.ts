@@ -30,3 +30,4 @@ export const OPENS = 1 << 26;
 export const PLACED = 1 << 27;
 export const IN_DRAWING = 1 << 28;
 export const CRUMB = 1 << 29;
+export const GROWS = 1 << 30;

@@ -4,6 +4,7 @@ import { changeCount, changes, forgetAll, observe, seen, viewportState } from ".
 import { elementOf } from "../dom/elements.ts";
 import { stopClock } from "../dom/ticking.ts";
 import { CONTROL } from "./flags.ts";
+import { isLoading } from "./loading.ts";
 import { walk } from "./walk.ts";
 
 /** See `SentDocument` in `snapshots/src/document.rs`. */
@@ -22,5 +23,7 @@ export function readDocument() {
     const { left = 0, top = 0, width = 0, height = 0 } = node.box ?? {};
     boxes.push(Math.round(left), Math.round(top), Math.round(width), Math.round(height));
   }
-  return { nodes, boxes };
+  seen.isLoading = isLoading(nodes);
+  const entry: string = Reflect.get(globalThis, "navigation")?.currentEntry?.key ?? "";
+  return { nodes, boxes, entry, loading: seen.isLoading };
 }

@@ -16,6 +16,7 @@ import {
   GUESSED,
   IN_DRAWING,
   IN_VIEW,
+  INVALID,
   LABEL,
   LIVE,
   MODAL,
@@ -34,11 +35,21 @@ import {
   isRepeated,
   listening,
   looksLikeAlert,
+  looksLikeFailure,
   looksLive,
   notePossibleHost,
   pinned,
 } from "../dom/hints.ts";
-import { restlessness } from "../dom/ticking.ts";
+import { restlessness, writesOf } from "../dom/ticking.ts";
+import {
+  addDetails,
+  mergeWithOwnLink,
+  noteCell,
+  noteIds,
+  noteRowCount,
+  noteUndrawnLength,
+  stampOf,
+} from "./records.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { shells } from "./wrappers.ts";
 import { controlDrawnBy, findSkins, isEcho } from "./widgets.ts";
@@ -86,6 +97,8 @@ const PHRASING_ROLES = new Set([
   "insertion",
   "deletion",
 ]);
+const LIST_ROLES = new Set(["table", "grid", "treegrid", "list", "listbox", "tree", "feed"]);
+const CELL_ROLES = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 /** Far past any real page, and short of the stack's end. */
 const DEEPEST = 1500;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
@@ -100,6 +113,10 @@ export interface Inherited {
   textFlags: number;
   opacity: number;
   cursor: string;
+  /** The colour of the nearest background. */
+  paper: string;
+  isStruck: boolean;
+  stamp: string;
   /** A listener on a small box around it may serve it. */
   isListenedTo: boolean;
   inControl: boolean;
@@ -125,6 +142,9 @@ export function walk() {
       textFlags: 0,
       opacity: 1,
       cursor: "auto",
+      paper: "rgb(255, 255, 255)",
+      isStruck: false,
+      stamp: "",
       isListenedTo: false,
       inControl: false,
     };
@@ -175,13 +195,18 @@ function visit(element: Element, outer: Inherited): void {
   const { depth, positionedSight, inControl } = outer;
   const className = classOf(element);
   if (isCurrent(element, className)) seen.current.add(element);
+  const aria = playwright.getAriaRole(element) ?? "generic";
   const textFlags =
     outer.textFlags |
-    restlessness(element) |
+    restlessness(element, aria) |
     (seen.current.has(element) ? CURRENT : 0) |
     (isBreadcrumb(element, className) ? CRUMB : 0);
   const isListenedTo = outer.isListenedTo || (listening.click.has(element) && box.width < innerWidth * 0.9);
+  const { backgroundColor } = style;
   const inner = {
+    paper: backgroundColor === "rgba(0, 0, 0, 0)" ? outer.paper : backgroundColor,
+    isStruck: outer.isStruck || style.textDecorationLine.includes("line-through"),
+    stamp: outer.stamp || stampOf(element),
     depth,
     nesting: outer.nesting + 1,
     sight,
@@ -198,7 +223,6 @@ function visit(element: Element, outer: Inherited): void {
     inner.positionedSight = inner.sight;
 
   const at = tree.length;
-  const aria = playwright.getAriaRole(element) ?? "generic";
   const control = controlRole(element, aria);
   const isShownHere = isVisible && overlaps(box, sight.reach);
   const drawn = controlDrawnBy(element);
@@ -237,6 +261,7 @@ function visit(element: Element, outer: Inherited): void {
     );
   }
   const node = tree.at(at);
+  if (node) noteIds(node, element, repeats || aria === "row" || aria === "listitem");
   if (isDrawn && isVisible) noteLine(tree, element, style, outer.depth + Number(!!node), IN_DRAWING | IN_VIEW);
   if (node) {
     inner.depth++;
@@ -254,6 +279,12 @@ function visit(element: Element, outer: Inherited): void {
     notePossibleHost(element, box);
   const isOwnField = control === "input" && element instanceof HTMLElement && element.isContentEditable;
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
+  // An editor's text is its value. Only the parts of it that a selector has picked get nodes.
+  if (isOwnField) for (const part of outermostPinned(element)) visit(part, inner);
+  if (node && CELL_ROLES.has(aria)) noteCell(node, element);
+  if (node && LIST_ROLES.has(aria)) noteRowCount(node, element);
+  if (node && isScroller && !node[5]?.partial) noteUndrawnLength(node, element, tree.slice(at + 1));
+  if (node && (control === "treeitem" || control === "menuitem" || control === "tab")) mergeWithOwnLink(tree, at);
 
   if (node && !(node[3] & CONTROL)) {
     if (tree.length > at + 1) node[3] &= ~UNSEEN;
@@ -263,6 +294,10 @@ function visit(element: Element, outer: Inherited): void {
     if (tree.length === at + 1 && isEmptyPart(node, element)) tree.pop();
   }
   gap |= edge;
+}
+
+function outermostPinned(element: Element): Element[] {
+  return [...element.children].flatMap((child) => (pinned.has(child) ? child : outermostPinned(child)));
 }
 
 function enterShadow(shadow: ShadowRoot) {
@@ -378,8 +413,7 @@ function addPart(
   else if (role === "row" && element.hasAttribute("aria-level"))
     node.push("", { level: Number(element.getAttribute("aria-level")) & 63 });
   else if (NAMED_ROLES.test(role)) node.push(limit(ariaName(element)));
-  else if (element instanceof HTMLTableCellElement && element.colSpan > 1)
-    node.push("", { level: Math.min(element.colSpan, 50) });
+  if (role === "alert" && looksLikeFailure(element)) node[3] |= INVALID;
   if (role === "img" && node[4]) seen.texts.set(element, ownText(element));
   if (role.endsWith("dialog") && element.matches(":modal,[aria-modal=true],[role=alertdialog]")) node[3] |= MODAL;
   if (isScroller && isShownHere && !inner.inControl && /^(generic|list|region|log|feed)$/.test(role)) {
@@ -425,7 +459,7 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
   const raw = run.length === 1 ? run[0].data : run.map((node) => node.data).join("");
   const keepsLines = inner.textFlags & CODE;
   if (!/\S/.test(raw)) return void (gap |= keepsLines && raw.includes("\n") ? BREAK : SPACED);
-  if (!isLegible(element, style)) return;
+  if (!isLegible(element, style, inner.paper)) return;
   const { reach, view } = inner.sight;
   const owner = run[0].parentElement ?? element;
   seen.tops.set(element, box.top);
@@ -449,6 +483,9 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
     (overlaps(box, view) ? IN_VIEW : 0) |
     (Number(style.fontWeight) >= 600 ? STRONG : 0) |
     (element instanceof SVGElement ? IN_DRAWING : 0);
+  const { isStruck: struck, stamp } = inner;
+  const writes = writesOf(owner);
+  const details = (struck || stamp || writes) && { struck, stamp, writes };
   if (!seen.texts.has(owner)) seen.texts.set(owner, ownText(owner));
   for (const [index, line] of (keepsLines ? raw.split("\n") : [raw]).entries()) {
     if (index) gap |= BREAK;
@@ -463,6 +500,7 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
         (keepsLines ? part : part.trim()).toWellFormed(),
       ];
       node.box = box;
+      if (details) addDetails(node, details);
       tree.push(node);
       gap = /\s$/.test(part) ? SPACED : 0;
     }

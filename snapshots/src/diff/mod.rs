@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::pairing::{pair, reordered, survivors};
 use crate::{
-    Flags, Key, Page, Printed, Refs, View,
+    Cause, Flags, Key, Page, Printed, Refs, View,
     fold::Order,
     lines::{self, Kind, Line},
     print::{Printer, header, state},
@@ -18,17 +18,6 @@ const ADDED: &str = "+ ";
 const CHANGED: &str = "* ";
 /// Runs of removed numbers beyond this many are only counted.
 const REMOVED_RUNS: usize = 30;
-
-/// What the agent did in between. A change that it caused, and is told of, need not end a ref.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cause {
-    /// The element that it acted on.
-    pub element: Option<Key>,
-    /// It changed that element's value.
-    pub edited: bool,
-    /// It scrolled, so what has come into view is news too.
-    pub scrolled: bool,
-}
 
 /// Lines for what was added (`+`), changed (`*`) and removed (`-`). Empty if nothing was.
 pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Cause) -> Printed {

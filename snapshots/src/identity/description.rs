@@ -2,11 +2,16 @@
 
 use std::{
     ops::Range,
-    sync::{Arc, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
+use foldhash::HashMap;
+
+use super::{Place, Scope};
 use crate::{
-    Flags, Key, Page, address,
+    Flags, Key, Page,
+    cache::Slot,
+    figures,
     records::{Kind, Row, Text},
 };
 
@@ -18,90 +23,91 @@ pub(crate) struct Description {
     pub(super) shown_name: String,
     pub(super) aria: String,
     pub(super) takes_text: bool,
-    pub(super) holds_state: bool,
     pub(super) link: String,
     pub place: Place,
-    /// It does the same on every page of its site, so it has no record to check.
-    pub is_site_wide: bool,
-    pub frame: Vec<Text>,
-    pub(super) current: Vec<Text>,
+    pub scope: Scope,
+    /// The badges in it that are no counts.
+    pub(super) inside: Vec<Text>,
     /// Its row, or the nearest box of its pane.
     pub(super) record: Arc<Row>,
     pub(super) is_in_row: bool,
     /// The rest of its pane, or what leads up to its list.
     pub(super) around: Vec<Text>,
+    /// The headings, parents and column labels over it.
+    pub frame: Vec<Text>,
+    /// The current tab, the ticked rows and the like.
+    pub(super) chosen: Vec<Text>,
+    pub(super) header: Arc<[Text]>,
     pub(super) node: Key,
     /// Its own node, and those of its row or pane, in the reading that it was taken from.
     pub(super) at: usize,
     pub(super) extent: Range<usize>,
 }
 
-/// The page and frame that an element is in.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    pub page: String,
-    pub(super) frame: String,
-}
-
 impl Description {
-    /// The texts of the record that may not change.
-    pub(super) fn key(&self) -> impl Iterator<Item = &Text> {
-        let around = self.around.iter().filter(|_| !self.is_in_row);
-        self.record.texts.iter().chain(around).filter(|text| text.is_key)
+    /// The words, figures and values of its record.
+    pub(super) fn facts(&self) -> impl Iterator<Item = &Text> {
+        self.record
+            .texts
+            .iter()
+            .filter(|text| text.kind != Kind::Caption && text.at != self.at && !text.is_notice)
+    }
+
+    /// The names of the other controls in its row that may be what the record is called.
+    pub(super) fn captions(&self) -> impl Iterator<Item = &Text> {
+        self.record.texts.iter().filter(|text| text.kind == Kind::Caption && text.is_key && text.is_unique)
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &Text> {
+        self.record.texts.iter().chain(&self.around).chain(&self.frame).chain(&*self.header)
     }
 
     /// Texts that may name the element's record, the likeliest first.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
         let is_label = |text: &&Text| text.at != self.at && text.counts_from.is_none();
-        self.record
-            .texts
-            .iter()
-            .filter(|text| text.is_key)
-            .chain(&self.frame)
-            .filter(is_label)
-            .map(|text| text.words.as_str())
+        let key = self.record.texts.iter().filter(|text| text.is_key);
+        key.chain(&self.frame).filter(is_label).map(|text| text.words.as_str())
     }
 
     /// A few words on where the element is: its row, its pane or its section.
     pub fn context(&self) -> Option<String> {
-        let has_words = self.record.texts.iter().any(|text| text.kind == Kind::Plain);
-        let has_content = self.record.content().next().is_some();
-        let key = || {
-            self.record.texts.iter().filter(move |text| {
-                text.is_key
-                    && text.at != self.at
-                    && (text.kind != Kind::Caption || !has_content)
-                    && (self.is_in_row || (text.link.is_empty() && (text.kind == Kind::Plain || !has_words)))
-            })
-        };
-        // A pane is best named by what stands right before the control.
-        let skipped =
-            if self.is_in_row { 0 } else { key().filter(|text| text.at < self.at).count().saturating_sub(2) };
-        let words: Vec<&str> = key()
-            .skip(skipped)
-            .take(if self.is_in_row { 4 } else { 2 })
-            .map(|text| text.words.as_str())
-            .collect();
-        if self.is_site_wide && !self.is_in_row {
+        if self.scope.is_site_wide() && !self.is_in_row {
             return None;
         }
-        if words.is_empty() {
-            self.frame.first().map(|text| text.words.to_string())
-        } else {
-            Some(words.join(" "))
+        let has_words = self.record.texts.iter().any(|text| text.kind == Kind::Plain);
+        let has_content = self.record.content().next().is_some();
+        let key = self.record.texts.iter().filter(|text| {
+            text.is_key
+                && text.at != self.at
+                && (text.kind != Kind::Caption || !has_content)
+                && (self.is_in_row || (text.link.is_empty() && (text.kind == Kind::Plain || !has_words)))
+        });
+        // A pane is best named by what stands right before the control.
+        let before = key.clone().filter(|text| text.at < self.at).count();
+        let (skipped, most) = if self.is_in_row { (0, 4) } else { (before.saturating_sub(2), 2) };
+        let words: Vec<&str> = key.skip(skipped).take(most).map(|text| text.words.as_str()).collect();
+        match words.is_empty() {
+            true => self.frame.first().map(|text| text.words.to_string()),
+            false => Some(words.join(" ")),
         }
     }
 }
 
 impl Page {
     pub(crate) fn describe(&self, at: usize) -> Arc<Description> {
-        let known = || self.derived.descriptions.lock().unwrap_or_else(PoisonError::into_inner);
+        let known: &Mutex<HashMap<usize, Arc<Description>>> =
+            self.cache.get(Slot::Descriptions, Mutex::default);
+        let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(description) = known().get(&at) {
             return description.clone();
         }
-        let (node, row) = (self.node(at), self.row_of(at));
-        let is_site_wide = self.is_site_wide(at);
-        let column = self.column_of(at);
+        let description = Arc::new(self.describe_anew(at));
+        known().insert(at, description.clone());
+        description
+    }
+
+    fn describe_anew(&self, at: usize) -> Description {
+        let (node, row, column) = (self.node(at), self.row_of(at), self.column_of(at));
         let labels = match (&column, row) {
             // The row then only says what its controls do.
             (Some(_), Some(row)) => self
@@ -119,68 +125,36 @@ impl Page {
             (None, Some(row)) => (self.row(row), self.lead_in(row), self.subtree(row)),
             (None, None) => {
                 let pane = self.pane_of(at);
-                (
-                    Arc::new(Row { texts: pane.near, is_shared: pane.is_shared, ..Row::default() }),
-                    pane.far,
-                    pane.extent,
-                )
+                let ids = self.ids_around(at, &pane.own_box);
+                (Arc::new(Row { texts: pane.near, ids, list_length: 0 }), pane.far, pane.extent)
             }
         };
-        let description = Arc::new(Description {
+        let is_badge = |&inner: &usize| {
+            let text = self.node(inner);
+            text.is_text()
+                && text.is(Flags::LIVE)
+                && figures::whole_number(text.name.trim_end_matches('+')).is_none()
+        };
+        let inside = self.subtree(at).filter(|_| row != Some(at) && !node.is_frame_for_content());
+        Description {
             role: node.role.to_string(),
             name: self.lasting_name(at).into_owned(),
             shown_name: node.name.to_string(),
             aria: node.details().aria.clone(),
-            holds_state: node.is_field(),
             takes_text: node.is(Flags::TAKES_TEXT),
             link: self.address(at).unwrap_or_default().into(),
             place: Place::of(self, at),
-            is_site_wide,
-            frame,
-            current: self.current_over(at, is_in_row),
+            scope: self.scope(at),
+            inside: inside.filter(is_badge).map(|inner| self.text_at(inner)).collect(),
             record,
             is_in_row,
             around,
+            frame,
+            chosen: self.current_over(at, is_in_row),
+            header: self.header_texts(),
             node: self.key(at),
             at,
             extent,
-        });
-        known().insert(at, description.clone());
-        description
-    }
-
-    /// A link to another page, and the menus and search of the site's frame. Any other control there may act on
-    /// the record of the page that is shown.
-    pub(crate) fn is_site_wide(&self, at: usize) -> bool {
-        let node = self.node(at);
-        if let Some(address) = self.address(at) {
-            // Rows whose links all lead to one address must be told apart by a script.
-            let (before, after) = self.neighbouring_twins(self.twins(at), at);
-            let repeats =
-                [before, after].into_iter().flatten().any(|twin| self.address(twin) == Some(address));
-            return !repeats
-                || self.row_of(at).is_none()
-                || self.landmark(at).is_some_and(|up| self.node(up).is_aside());
         }
-        let around = |roles: &[&str]| self.ancestors(at).any(|up| roles.contains(&&*self.node(up).role));
-        let is_in_popup =
-            || self.ancestors(at).any(|up| self.node(up).role == "menu" && self.node(up).is(Flags::PLACED));
-        let is_menu =
-            node.role == "menuitem" && around(&["menubar", "navigation", "complementary"]) && !is_in_popup();
-        let is_search = node.holds_value() && (node.details().aria == "searchbox" || around(&["search"]));
-        let is_in_frame = || around(&["banner", "navigation", "contentinfo"]);
-        (is_menu || ((node.is(Flags::OPENS) && !node.holds_value() || is_search) && is_in_frame()))
-            && !around(&["main", "dialog", "alertdialog", "article"])
-            && self.twins(at).len() == 1
-    }
-}
-
-impl Place {
-    pub(crate) fn of(page: &Page, at: usize) -> Self {
-        Place { page: address::route(&page.url).into(), frame: address::route(page.frame_url(at)).into() }
-    }
-
-    pub(crate) fn site(&self) -> [&str; 2] {
-        [&self.page, &self.frame].map(|url| address::origin(url))
     }
 }

@@ -1,13 +1,14 @@
 //! What makes an element the thing that a ref was given for, whichever DOM node shows it now.
 //!
-//! An [`Identity`] keeps all that was shown of the element's record. `compare.rs` decides, when the ref is
-//! used, whether what is on the page now is that record. `own_doing.rs` excuses what the agent itself changed.
+//! An [`Identity`] keeps all that was shown of the element's record. `rules.rs` decides, when the ref is
+//! used, whether what is on the page now is that record.
 
-mod compare;
-mod current;
+mod choices;
 mod description;
 mod frame;
-mod own_doing;
+mod own_step;
+mod place;
+mod rules;
 mod search;
 mod witness;
 
@@ -17,14 +18,13 @@ use std::{
     sync::Arc,
 };
 
-pub use self::witness::Witness;
 pub(crate) use self::{
-    current::Current,
-    description::{Description, Place},
-    own_doing::Deed,
-    search::TwinsByText,
+    description::Description,
+    own_step::Step,
+    place::{Place, Scope},
 };
-use crate::{Key, Page, address, figures, roles, text};
+pub use self::{own_step::Cause, witness::Witness};
+use crate::{Key, Page, records::Text, roles, text};
 
 /// An element's role, name and record.
 #[derive(Clone, Debug)]
@@ -38,45 +38,57 @@ pub struct Identity {
 impl Identity {
     pub fn of(page: &Page, at: usize) -> Self {
         let description = page.describe(at);
-        let alike = description.matches(page);
+        let alike = description.alike(page);
         Identity { nth: alike.partition_point(|&other| other < at), alike: alike.len(), description }
     }
 
     /// The element with this identity, given the node that last showed it.
     pub fn find(&self, page: &Page, key: Key) -> Option<usize> {
-        let matches = self.description.matches(page);
-        let own = page.index_of(key).filter(|at| matches.contains(at));
-        match matches[..] {
+        let then = &self.description;
+        let own = page.index_of(key).filter(|&at| then.fits(page, at));
+        if own.is_some() && (!then.is_in_row || then.scope == Scope::Site) {
+            return own;
+        }
+        let alike = then.alike(page);
+        let nth = alike.get(self.nth).copied();
+        match alike[..] {
             // Any link to the address will do.
-            [first, ..] if self.description.is_site_wide => {
-                own.or(matches.get(self.nth).copied()).or(Some(first))
-            }
-            [only] if self.alike <= 1 => Some(only),
-            // Only their nodes tell them apart, and those may have shifted if one came or went.
-            _ => own.filter(|_| matches.len() == self.alike),
+            [first, ..] if then.scope.is_site_wide() => nth.or(Some(first)),
+            // Only their order tells them apart, and that may have shifted if one came or went.
+            _ if alike.len() != self.alike.max(1) => None,
+            [only] => Some(only),
+            _ => own.or(nth.filter(|_| page.index_of(key).is_none())),
         }
     }
 
     /// Whether an element fits, before it is asked whether others do too.
-    pub(crate) fn may_be(&self, now: &Description) -> bool {
-        let then = &self.description;
-        if then.is_site_wide { then.is_same_control(now) } else { then.fits(now) }
+    pub(crate) fn may_be(&self, page: &Page, at: usize) -> bool {
+        self.description.fits(page, at)
     }
 
     /// The same for the same thing, whatever ticks in its record, within one run of the program.
     pub fn fingerprint(&self) -> u64 {
-        let Description { role, name, link, place, frame, current, .. } = &*self.description;
+        let it = &*self.description;
         let mut hasher = DefaultHasher::new();
-        (role, name, link, place, self.alike).hash(&mut hasher);
-        for text in frame.iter().chain(current).chain(self.description.key()).filter(|text| !text.ticks) {
-            (figures::without_clocks(&text.words), &text.link).hash(&mut hasher);
-        }
+        (&it.role, &it.name, &it.link, &it.place.page, &it.place.frame, self.alike).hash(&mut hasher);
+        let pane = it.around.iter().filter(|text| !it.is_in_row && !text.rotates);
+        let texts =
+            it.facts().chain(it.captions()).chain(pane).chain(&it.frame).chain(&it.chosen).chain(&*it.header);
+        texts.filter(|text| !text.floats).for_each(|text| text.steady_part().hash(&mut hasher));
+        it.record.ids.own().for_each(|id| id.value.hash(&mut hasher));
         hasher.finish()
+    }
+
+    /// Whether the record around `node` has a text that has changed again and again, but was not yet seen to run.
+    pub fn may_be_running(&self, page: &Page, node: Option<usize>) -> bool {
+        let is_unproven = |at: usize| page.node(at).details().writes > 1 && !page.node(at).is_restless();
+        let is_new = |now: &Text| !self.description.texts().any(|then| then.reads_as(now));
+        node.is_some_and(|at| page.describe(at).texts().any(|text| is_unproven(text.at) && is_new(text)))
     }
 
     /// Whether `page` is the one that the element was on.
     pub fn is_on(&self, page: &Page) -> bool {
-        self.description.place.page == address::route(&page.url)
+        self.description.place.is_on_page_of(&Place::of(page, 0))
     }
 
     /// Whether `role[name]` is a way to write what the element was shown as.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Identity;
-use crate::{Page, figures};
+use super::{Identity, Scope};
+use crate::{Flags, Page, records::Text};
 
 /// Text that the page must still show when the input arrives. `browser/src/page/claim.js` checks it.
 #[derive(Debug, Serialize)]
@@ -21,20 +21,30 @@ impl Identity {
     pub fn witnesses(&self, page: &Page, at: usize) -> Vec<Witness> {
         let now = page.describe(at);
         // A link goes by its address, but a list may give the node of its row to another.
-        if self.description.is_site_wide && !now.is_in_row {
+        if matches!(now.scope, Scope::Site | Scope::Link) && !now.is_in_row {
             return Vec::new();
         }
         let row = page
             .row_of(at)
             .filter(|_| now.extent.len() > page.subtree(at).len() || now.is_in_row && page.is_whole_row(at))
             .map(|row| page.node(row).id);
-        let key = now.key().map(|text| (text, row));
-        let frame = now.frame.iter().chain(&now.current).map(|text| (text, None));
-        let witnesses = key.chain(frame).filter(|(text, _)| text.node.document == page.key(at).document);
+        let record = now.facts().chain(now.captions()).map(|text| (text, row));
+        let pane = now.around.iter().filter(|_| !now.is_in_row);
+        let setting =
+            now.frame.iter().chain(&now.chosen).chain(pane).chain(&*now.header).map(|text| (text, None));
+        // An id vouches for a row whose text is about to change again.
+        let has_id = now.record.ids.own().next().is_some();
+        let stands_still = |text: &Text| {
+            !(text.grows
+                || text.floats
+                || !text.stamp.is_empty()
+                || (text.rotates && (has_id || !now.is_in_row)))
+        };
+        let witnesses = record.chain(setting);
         witnesses
+            .filter(|(text, _)| text.node.document == page.key(at).document && stands_still(text))
             .flat_map(|(text, row)| {
-                let ticks = text.ticks
-                    || figures::is_clock_running(&text.words, &text.words) && now.record.list_length <= 1;
+                let ticks = page.node(text.at).is(Flags::TICKS);
                 // A control's words are in the elements inside it.
                 let inside = page.subtree(text.at).filter(|_| page.node(text.at).is_control());
                 let words = inside

@@ -1,14 +1,19 @@
 //! Cutting a part of the page into the lines that a reply can show.
 
 mod brief;
+mod columns;
 mod records;
 mod runs;
 mod same;
 
 use std::{borrow::Cow, ops::Range};
 
-pub(crate) use self::{runs::fold_runs, same::mark_same};
-use crate::{Flags, Node, Page, print::WHOLE_NAME_BYTES};
+pub(crate) use self::{columns::Columns, runs::fold_runs, same::mark_same};
+use crate::{Flags, Node, Page, cache::Slot};
+
+/// What a record's line shows beyond its key.
+pub(crate) const RECORD_WIDTH: usize = 160;
+pub(crate) const WHOLE_NAME_BYTES: usize = 300;
 
 /// A line ends at this size, so that any one of them fits a budget.
 const LINE_BYTES: usize = 480;
@@ -105,7 +110,7 @@ struct Cutter<'a> {
 pub(crate) fn whole(page: &Page, detail: Detail) -> Cow<'_, [Line]> {
     let cut_all = || cut(page, page.all(), detail);
     match detail {
-        Detail { text: true, links: false } => page.derived.lines.get_or_init(cut_all).into(),
+        Detail { text: true, links: false } => page.cache.get(Slot::Lines, cut_all).into(),
         _ => cut_all().into(),
     }
 }

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::Line;
-use crate::{Flags, Page, print::RECORD_WIDTH, text};
+use super::{Line, RECORD_WIDTH};
+use crate::{Flags, Page, text};
 
 /// A row larger than this is a section, and its parts get lines of their own.
 const ONE_LINE_NODES: usize = 90;

@@ -1,7 +1,7 @@
 //! Saying once what every page of a site has: its header, navigation, sidebar and footer.
 
 use super::{Kind, Line, runs::replace_runs};
-use crate::{Page, Refs, address, fold, print::state, text};
+use crate::{Page, Refs, address, fold, identity::Scope, print::state, text};
 
 /// A line for fewer would cost as much as they do.
 const FEWEST: usize = 3;
@@ -30,7 +30,8 @@ pub(crate) fn mark_same(page: &Page, lines: &[Line], before: &Page, refs: &mut R
     replace_runs(lines, part, |run| {
         let (mut out, mut range) = (Vec::new(), Range::default());
         for line in run {
-            let kept = |at: usize| page.is_site_wide(at).then(|| refs.known_number(page, at)).flatten();
+            let kept =
+                |at: usize| (page.scope(at) != Scope::View).then(|| refs.known_number(page, at)).flatten();
             let numbers: Option<Vec<u32>> = line.controls(page).map(kept).collect();
             // One that an earlier page numbered first is printed, so that the range can go on.
             let numbers = numbers.filter(|own| {

@@ -64,9 +64,8 @@ impl Page {
         };
         let table = self.ancestors(line).take(2).find(|&up| self.node(up).is_table());
         let columns = table.into_iter().chain([line]).chain(self.parent(line)).find_map(texts_in)?;
-        Some(Arc::new(
-            self.keyed(columns, false).swap_remove(controls.iter().position(|&control| control == at)?),
-        ))
+        let columns = columns.into_iter().map(|texts| Row { texts, ..Row::default() }).collect();
+        Some(Arc::new(self.keyed(columns).swap_remove(controls.iter().position(|&control| control == at)?)))
     }
 
     /// The texts that tell a control from its twins by where they are drawn.

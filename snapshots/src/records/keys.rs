@@ -1,32 +1,25 @@
-//! The key of each row of a list: as much of its beginning as it takes to tell the rows apart.
+//! The rows of a list, and the key of each: as much of its beginning as it takes to tell it from the others.
+//!
+//! A key is what a reply calls a row. Whether a row is the same record as before goes by all of it.
 
 use std::{
     hash::{BuildHasher, Hash},
-    sync::{Arc, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use foldhash::HashMap;
 
-use super::{Kind, Text};
-use crate::{Page, figures};
+use super::{Ids, Kind, Text};
+use crate::{Page, cache::Slot, figures};
 
-/// A row is compared by this many texts at most.
+/// A key has this many texts at most.
 const MOST_TEXTS: usize = 60;
-/// How many rows on either side a row remembers.
-const NEIGHBOURS: usize = 4;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Row {
     pub texts: Vec<Text>,
-    /// How many texts of content make the key. A row with fewer is known by ending where it does.
-    pub key_length: usize,
-    /// Its content did not tell it from another row, so all that it shows is its key.
-    pub is_all_key: bool,
-    /// It is the text of a pane, and other controls there may have a better claim to it.
-    pub is_shared: bool,
+    pub ids: Ids,
     pub list_length: usize,
-    /// The texts of the rows around it, as hashes.
-    pub neighbours: Vec<Arc<[u64]>>,
 }
 
 pub(crate) fn hash(value: impl Hash) -> u64 {
@@ -38,18 +31,9 @@ impl Row {
         self.texts.iter().filter(|text| text.is_content())
     }
 
-    pub fn hash_of(text: &Text) -> u64 {
-        hash(&text.words)
-    }
-
-    /// The first `length` texts of content, leaving out the figures that say nothing of the record.
+    /// A hash of the first `length` texts of content, leaving out what says nothing of the record.
     fn beginning(&self, length: usize) -> u64 {
-        let says = |text: &Text| match text.counts_from {
-            Some(_) => 0,
-            None if text.ticks => hash(figures::wording(&text.words).collect::<String>()),
-            None => hash((&text.words, &text.link)),
-        };
-        self.content().take(length).fold(0, |sum, text| hash((sum, says(text))))
+        self.content().take(length).fold(0, |sum, text| hash((sum, text.steady_part())))
     }
 
     /// How many texts of content it takes to reach one that can be a name, with the number that completes it.
@@ -61,8 +45,9 @@ impl Row {
         Some(name + 1 + usize::from(self.content().nth(name + 1).is_some_and(completes)))
     }
 
-    fn mark_key(&mut self, page: &Page, is_section: bool) {
-        let end = self.content().take(self.key_length).last().map_or(0, |text| text.at);
+    /// With no `length`, its content does not tell it from another row, so all that it shows is its key.
+    fn mark_key(&mut self, page: &Page, length: Option<usize>) {
+        let end = self.content().take(length.unwrap_or(0)).last().map_or(0, |text| text.at);
         let is_title = |text: &&Text| {
             text.is_content() && text.is_unique && (!text.link.is_empty() || page.is_in_heading(text.at))
         };
@@ -70,12 +55,7 @@ impl Row {
         for text in &mut self.texts {
             let leads =
                 text.at <= end && (text.is_content() || (text.kind == Kind::Caption && text.is_unique));
-            // A section that is one of several may show one record at a time, as "Order 17" under "Desk A".
-            let is_shown_record = is_section
-                && text.is_content()
-                && !text.ticks
-                && figures::last_and_only_number(&text.words).is_some();
-            text.is_key = self.is_all_key || leads || is_shown_record || title == Some(text.at);
+            text.is_key = length.is_none() || leads || title == Some(text.at);
         }
     }
 }
@@ -83,63 +63,62 @@ impl Row {
 impl Page {
     /// The texts of a row, with its key marked.
     pub(crate) fn row(&self, at: usize) -> Arc<Row> {
-        let mut known = self.derived.records.rows.lock().unwrap_or_else(PoisonError::into_inner);
+        let known: &Mutex<HashMap<usize, Arc<Row>>> = self.cache.get(Slot::Rows, Mutex::default);
+        let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(&at) {
-            let has_control = |row: usize| self.controls(self.subtree(row)).next().is_some();
-            let is_peer = |&other: &usize| {
-                self.node(other).role == self.node(at).role && has_control(other) == has_control(at)
-            };
-            let peers: Vec<usize> =
-                self.parent(at).map_or(vec![at], |list| self.children(list).filter(is_peer).collect());
-            known.extend(
-                peers.iter().copied().zip(
-                    self.keyed(
-                        peers.iter().map(|&row| self.own_texts(row)).collect(),
-                        self.node(at).is_pane(),
-                    )
-                    .into_iter()
-                    .map(Arc::new),
-                ),
-            );
+            let peers = self.peers(at);
+            let rows = self.keyed(peers.iter().map(|&row| self.own_content(row)).collect());
+            known.extend(peers.into_iter().zip(rows.into_iter().map(Arc::new)));
         }
         known[&at].clone()
     }
 
-    /// The records of one list, given the texts of each.
-    pub(super) fn keyed(&self, records: Vec<Vec<Text>>, are_sections: bool) -> Vec<Row> {
-        let list_length = records.len();
-        let mut rows: Vec<Row> =
-            records.into_iter().map(|texts| Row { texts, list_length, ..Row::default() }).collect();
+    /// A row and those like it in the same box.
+    pub(super) fn peers(&self, at: usize) -> Vec<usize> {
+        let has_control = |row: usize| self.controls(self.subtree(row)).next().is_some();
+        let is_peer = |&other: &usize| {
+            self.node(other).role == self.node(at).role && has_control(other) == has_control(at)
+        };
+        self.parent(at).map_or(vec![at], |list| self.children(list).filter(is_peer).collect())
+    }
+
+    /// The rows of one list, with all that comparing them shows.
+    pub(super) fn keyed(&self, mut rows: Vec<Row>) -> Vec<Row> {
+        Ids::sort_out(&mut rows.iter_mut().map(|row| &mut row.ids).collect::<Vec<_>>());
         mark_unique_texts(&mut rows);
         mark_positions(&mut rows);
-        self.choose_keys(&mut rows);
-        let hashes: Vec<Arc<[u64]>> =
-            rows.iter().map(|row| row.texts.iter().map(Row::hash_of).collect()).collect();
-        for (index, row) in rows.iter_mut().enumerate() {
-            let near = index.saturating_sub(NEIGHBOURS)..hashes.len().min(index + NEIGHBOURS + 1);
-            row.neighbours =
-                near.filter(|&other| other != index).map(|other| hashes[other].clone()).collect();
-            row.mark_key(self, are_sections);
+        let lengths = self.key_lengths(&mut rows);
+        let list_length = rows.len();
+        for (row, length) in rows.iter_mut().zip(lengths) {
+            row.list_length = list_length;
+            row.mark_key(self, length);
         }
         rows
     }
 
-    /// The texts of a row without those of the rows in it, unless it has no others.
-    fn own_texts(&self, row: usize) -> Vec<Text> {
+    /// What a row holds without the rows in it, unless it has nothing else. A cell that is merged down into it counts.
+    fn own_content(&self, row: usize) -> Row {
         let is_nested = |at: usize| {
-            let mut inner = self.ancestors(at).take_while(|&up| up != row);
+            let mut inner = [at].into_iter().chain(self.ancestors(at)).take_while(|&up| up > row);
             inner.any(|up| {
                 self.node(up).is_item()
                     && self.node(up).role == self.node(row).role
                     && self.node(up).role != "clickable"
             })
         };
-        let all = || self.sayers(self.subtree(row)).take(MOST_TEXTS);
-        let has_own = all().next().is_some_and(|first| !is_nested(first));
-        all().filter(|&at| !has_own || !is_nested(at)).map(|at| self.text_at(at)).collect()
+        let has_own = self.sayers(self.subtree(row)).next().is_some_and(|first| !is_nested(first));
+        let is_own = |&at: &usize| !has_own || !is_nested(at);
+        let merged = self.cells(row).into_iter().flatten().filter(|&cell| cell < row);
+        let sayers = merged.chain([row]).flat_map(|part| self.sayers(self.subtree(part)));
+        Row {
+            texts: sayers.take(super::ROW_NODES).filter(is_own).map(|at| self.text_at(at)).collect(),
+            ids: self.ids_in(self.subtree(row).take(super::ROW_NODES).filter(is_own)),
+            list_length: 0,
+        }
     }
 
-    fn choose_keys(&self, rows: &mut [Row]) {
+    /// How many texts of content make each row's key.
+    fn key_lengths(&self, rows: &mut [Row]) -> Vec<Option<usize>> {
         if let [only] = rows {
             // Nothing shows which of a lone row's texts is its name, unless one is a code, or alone in bold.
             let has_one_title = only.content().filter(|text| text.is_strong).count() == 1;
@@ -147,36 +126,34 @@ impl Page {
                 figures::can_name(&text.words)
                     && (figures::codes(&text.words).next().is_some() || (text.is_strong && has_one_title))
             });
-            only.key_length = name.map_or(only.content().count(), |name| name + 1);
-            only.is_all_key = only.key_length == 0;
-            return;
+            return vec![Some(name.map_or(only.content().count(), |name| name + 1)).filter(|&it| it > 0)];
         }
         let contents: Vec<u64> = rows.iter().map(|row| row.beginning(MOST_TEXTS)).collect();
         let whole = tally(contents.iter().copied());
-        for (row, content) in rows.iter_mut().zip(&contents) {
-            row.is_all_key = whole[content] > 1 || row.length_to_name(self).is_none();
-            if row.is_all_key {
-                row.key_length = MOST_TEXTS;
-                row.texts.iter_mut().for_each(|text| text.counts_from = None);
+        let mut open = Vec::new();
+        for (index, row) in rows.iter_mut().enumerate() {
+            match row.length_to_name(self).filter(|_| whole[&contents[index]] == 1) {
+                Some(name) => open.push((index, name)),
+                // Its figures are all that names it. "Order 17" seems to tick in a list that scrolls by itself.
+                None => row.texts.iter_mut().for_each(|text| (text.counts_from, text.ticks) = (None, false)),
             }
         }
+        let mut lengths = vec![None; rows.len()];
         for length in 1..=MOST_TEXTS {
-            if rows.iter().all(|row| row.key_length > 0) {
+            if open.is_empty() {
                 break;
             }
             let beginnings: Vec<u64> = rows.iter().map(|row| row.beginning(length)).collect();
             let counts = tally(beginnings.iter().copied());
             // A column whose values often repeat holds states or kinds, even in a row whose value is the only one.
             let names_rows = counts.len() * 4 >= whole.len() * 3;
-            for (row, beginning) in rows.iter_mut().zip(beginnings).filter(|(row, _)| row.key_length == 0) {
-                if names_rows
-                    && counts[&beginning] == 1
-                    && row.length_to_name(self).is_some_and(|name| name <= length)
-                {
-                    row.key_length = length;
-                }
-            }
+            open.retain(|&(index, name)| {
+                lengths[index] =
+                    (names_rows && counts[&beginnings[index]] == 1 && name <= length).then_some(length);
+                lengths[index].is_none()
+            });
         }
+        lengths
     }
 }
 
@@ -187,17 +164,9 @@ fn tally<T: Hash + Eq>(values: impl Iterator<Item = T>) -> HashMap<T, usize> {
 }
 
 fn mark_unique_texts(rows: &mut [Row]) {
-    let counts = tally(rows.iter().flat_map(|row| &row.texts).map(Row::hash_of));
-    let first_wording =
-        |row: &Row| row.content().next().map(|text| figures::wording(&text.words).collect::<String>());
-    let wordings = tally(rows.iter().map(first_wording));
+    let counts = tally(rows.iter().flat_map(|row| &row.texts).map(|text| hash(&text.words)));
     for row in rows {
-        // "Order 17" may seem to tick in a list that scrolls by itself, but its figure is all that names it.
-        let is_named_by_figure = wordings[&first_wording(row)] > 1;
-        if let Some(first) = row.texts.iter_mut().find(|text| text.is_content()) {
-            first.ticks &= !is_named_by_figure || !figures::can_name(&first.words);
-        }
-        let own: Vec<u64> = row.texts.iter().map(Row::hash_of).collect();
+        let own: Vec<u64> = row.texts.iter().map(|text| hash(&text.words)).collect();
         for (text, hash) in row.texts.iter_mut().zip(&own) {
             text.is_unique = counts[hash] == own.iter().filter(|other| *other == hash).count();
         }

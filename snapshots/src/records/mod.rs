@@ -3,39 +3,30 @@
 //! Both the lines of a snapshot and the identity of a ref are made from what this module finds.
 
 mod columns;
+mod ids;
 mod keys;
 mod panes;
 mod parents;
+mod tables;
 mod texts;
 mod twins;
 
-use std::sync::{Arc, Mutex};
-
-use foldhash::HashMap;
 use once_cell::sync::OnceCell;
 
 pub(crate) use self::{
-    keys::Row,
+    ids::Ids,
+    keys::{Row, hash},
     texts::{Kind, Text},
 };
-use crate::{Flags, Page, rect::Rect};
+use crate::{Flags, Page, cache::Slot, rect::Rect};
 
 /// A part of the page larger than this is a region, not a row.
 const ROW_NODES: usize = 400;
 
-/// Worked out on first use, since most of a long page is never shown.
-#[derive(Debug, Default)]
-pub(crate) struct Records {
-    twins: OnceCell<twins::Twins>,
-    zones: OnceCell<Vec<panes::Zoned>>,
-    row_of: OnceCell<Vec<OnceCell<Option<u32>>>>,
-    rows: Mutex<HashMap<usize, Arc<Row>>>,
-}
-
 impl Page {
     /// The row of a control: the nearest box with text that is an item of a list, or whose neighbour holds a twin.
     pub(crate) fn row_of(&self, at: usize) -> Option<usize> {
-        let known = self.derived.records.row_of.get_or_init(|| vec![OnceCell::new(); self.nodes.len()]);
+        let known = self.cache.get(Slot::RowOf, || vec![OnceCell::new(); self.nodes.len()]);
         known[at].get_or_init(|| self.find_row(at).map(|row| row as u32)).map(|row| row as usize)
     }
 

@@ -1,14 +1,13 @@
 //! The record of a control that is in no row: the text around it, from the nearest box outwards.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::{Kind, Text};
-use crate::{Flags, Page, figures};
+use crate::{Flags, Page, cache::Slot, figures};
 
 /// A part of the page larger than this shows more than one record, and the search ends with it.
 const PANE_NODES: usize = 150;
-/// Of a long stretch of text, this many count at either end. More are kept, to allow for what is inserted.
-const COUNTED: usize = 16;
+/// Of a long stretch of text, this many count at either end.
 const KEPT: usize = 24;
 /// How many texts are looked through for those.
 const SEARCHED: usize = 500;
@@ -19,7 +18,7 @@ const POPUP_AREA: i64 = 120_000;
 
 /// A node that says something, with the innermost part around it that speaks only of itself.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Zoned {
+struct Zoned {
     at: usize,
     zone: Option<usize>,
     popup: Option<usize>,
@@ -32,8 +31,8 @@ pub(crate) struct Pane {
     pub near: Vec<Text>,
     /// Those of the boxes around that one.
     pub far: Vec<Text>,
-    /// The nearest box has another control of the same role, which its text may be about.
-    pub is_shared: bool,
+    /// That nearest box.
+    pub own_box: Range<usize>,
     /// The outermost of those boxes.
     pub extent: Range<usize>,
 }
@@ -50,15 +49,12 @@ impl Page {
             let after = if has_left_pane || is_tab { 0..0 } else { pane.extent.end..outer.end };
             let found = [self.ends_of(outer.start..pane.extent.start, at), self.ends_of(after, at)].concat();
             pane.extent = outer;
-            let is_named = pane.near.iter().any(Text::is_content);
-            if !is_named {
-                let is_like = |other: usize| other != at && self.node(other).role == self.node(at).role;
-                let mut between =
-                    self.controls(pane.extent.clone()).take(PANE_NODES).filter(|&other| is_like(other));
-                pane.is_shared = between
-                    .any(|other| found.iter().any(|text| (other.min(at)..other.max(at)).contains(&text.at)));
+            if pane.near.iter().any(Text::is_content) {
+                pane.far.extend(found);
+            } else {
+                pane.near.extend(found);
+                pane.own_box = pane.extent.clone();
             }
-            if is_named { &mut pane.far } else { &mut pane.near }.extend(found);
             if node.is_pane() && node.role != "form" && !pane.near.iter().any(Text::is_content) {
                 // A badge that is all that a section says is its name.
                 for text in pane.near.iter_mut().filter(|text| !text.floats && figures::can_name(&text.words))
@@ -96,14 +92,31 @@ impl Page {
         before.filter(tells).take(3).collect()
     }
 
+    /// The plain text of the page's header, which may say whose page it is: all that stands before the main
+    /// content, or else the banner.
+    pub(crate) fn header_texts(&self) -> Arc<[Text]> {
+        Arc::clone(self.cache.get(Slot::Header, || {
+            let first = |role: &str| self.all().find(|&at| self.node(at).role == role);
+            let header = first("main").map(|main| 0..main).or(first("banner").map(|at| self.subtree(at)));
+            let tells = |zoned: &&Zoned| {
+                let node = self.node(zoned.at);
+                node.is_text()
+                    && zoned.zone.is_none_or(|zone| self.node(zone).is_aside())
+                    && !node.is(Flags::ROTATES)
+                    && figures::whole_number(&node.name).is_none()
+            };
+            let texts = self.zoned(header.unwrap_or_default()).iter().filter(tells).take(KEPT);
+            texts.map(|zoned| Text { floats: zoned.popup.is_some(), ..self.text_at(zoned.at) }).collect()
+        }))
+    }
+
     /// The texts at the start and at the end of a range.
     fn ends_of(&self, range: Range<usize>, control: usize) -> Vec<Text> {
         let zoned = self.zoned(range);
-        let counted =
-            |(index, text): (usize, Text)| Text { is_key: index < COUNTED && text.is_content(), ..text };
-        let seen = |zoned: &Zoned| self.seen_from(zoned, control);
-        let mut texts: Vec<Text> =
-            zoned.iter().take(SEARCHED).filter_map(seen).take(KEPT).enumerate().map(counted).collect();
+        let seen = |zoned: &Zoned| {
+            self.seen_from(zoned, control).map(|text| Text { is_key: text.is_content(), ..text })
+        };
+        let mut texts: Vec<Text> = zoned.iter().take(SEARCHED).filter_map(seen).take(KEPT).collect();
         let done = texts.last().map_or(0, |text| text.at);
         let rest = zoned
             .iter()
@@ -111,7 +124,7 @@ impl Page {
             .take(SEARCHED)
             .take_while(|zoned| zoned.at > done)
             .filter(|zoned| zoned.at < control);
-        let nearest: Vec<Text> = rest.filter_map(seen).take(KEPT).enumerate().map(counted).collect();
+        let nearest: Vec<Text> = rest.filter_map(seen).take(KEPT).collect();
         texts.extend(nearest.into_iter().rev());
         texts
     }
@@ -126,7 +139,7 @@ impl Page {
             // The caption of a menu button is often the choice that was made with it.
             Kind::Caption if self.node(zoned.at).is(Flags::OPENS) => Kind::Value,
             Kind::Caption => return None,
-            Kind::Plain | Kind::Value if is_apart(zoned.popup) => {
+            _ if is_apart(zoned.popup) => {
                 return Some(Text { kind: Kind::Passing, floats: true, ..text });
             }
             kind => kind,
@@ -135,7 +148,7 @@ impl Page {
     }
 
     fn zoned(&self, range: Range<usize>) -> &[Zoned] {
-        let all = self.derived.records.zones.get_or_init(|| {
+        let all: &Vec<Zoned> = self.cache.get(Slot::Zones, || {
             let mut around: Vec<Zoned> = Vec::with_capacity(self.nodes.len());
             for at in self.all() {
                 let outer = self.parent(at).map(|up| around[up]);

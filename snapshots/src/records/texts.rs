@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::{Flags, Key, Page, figures};
+use super::hash;
+use crate::{Flags, Key, Page, cache::Slot, figures};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -13,7 +15,7 @@ pub(crate) enum Kind {
     Value,
     /// The name of a control, which mostly says what can be done and not to what.
     Caption,
-    /// A badge, a time or a popup, which may come and go while the record stays.
+    /// A badge, a time or a popup, which is no name for a record.
     Passing,
 }
 
@@ -29,9 +31,17 @@ pub(crate) struct Text {
     pub is_strong: bool,
     /// It is in a small box that floats over the page.
     pub floats: bool,
-    /// Its figures were seen to change by themselves, again and again.
+    /// Its figures were seen to change by themselves, again and again. A sum of money never counts.
     pub ticks: bool,
-    /// It is a part of the record's key, and so may not change.
+    /// It was seen to be written piece by piece.
+    pub grows: bool,
+    /// Its words were seen to give way to others again and again, as tips do. So do the cards of a deck.
+    pub rotates: bool,
+    /// The page marks it as a passing message. A figure that is drawn like one, such as a debt in red, is none.
+    pub is_notice: bool,
+    /// The moment that it stands for, if it is an age.
+    pub stamp: SmolStr,
+    /// It is a part of what a reply calls the record.
     pub is_key: bool,
     /// No other row of its list has it.
     pub is_unique: bool,
@@ -45,11 +55,25 @@ impl Text {
         matches!(self.kind, Kind::Plain | Kind::Value)
     }
 
+    /// Whether `now` is this text, or what this has become by running on.
     pub fn reads_as(&self, now: &Text) -> bool {
-        self.link == now.link
-            && (self.words == now.words
-                || (self.counts_from.is_some() && self.counts_from == now.counts_from)
-                || ((self.ticks || now.ticks) && figures::differs_only_in_figures(&self.words, &now.words)))
+        let is_running = || {
+            (self.counts_from.is_some() && self.counts_from == now.counts_from)
+                || (!self.stamp.is_empty() && self.stamp == now.stamp)
+                || ((self.ticks || now.ticks) && figures::differs_only_in_figures(&self.words, &now.words))
+                || ((self.grows || now.grows) && now.words.starts_with(&*self.words))
+        };
+        self.link == now.link && (self.words == now.words || is_running())
+    }
+
+    /// A hash of the part of it that does not run on.
+    pub fn steady_part(&self) -> u64 {
+        match self {
+            _ if self.counts_from.is_some() || self.grows => 0,
+            _ if !self.stamp.is_empty() => hash(&self.stamp),
+            _ if self.ticks => hash(figures::wording(&self.words).collect::<String>()),
+            _ => hash((&self.words, &self.link)),
+        }
     }
 }
 
@@ -64,6 +88,17 @@ impl Page {
                 && !is_spoken_for
                 && !(at == start && self.node(at).is_control() && self.subtree(at).len() > 1)
         })
+    }
+
+    /// The nodes that say something for an element: the element itself, or the texts directly in it.
+    pub(crate) fn sayers_of(&self, element: Key) -> &[usize] {
+        let all = self.cache.get(Slot::TextsByElement, || {
+            let mut all: HashMap<Key, Vec<usize>> = HashMap::default();
+            let says = |&at: &usize| self.node(at).is_control() || !self.node(at).name.is_empty();
+            self.all().filter(says).for_each(|at| all.entry(self.key(at)).or_default().push(at));
+            all
+        });
+        all.get(&element).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn speaks(&self, at: usize) -> bool {
@@ -90,7 +125,7 @@ impl Page {
     /// What a node says: a field's value, or else its name.
     pub(crate) fn said(&self, at: usize) -> &str {
         let node = self.node(at);
-        if node.holds_value() { node.value() } else { &node.name }
+        if node.holds_value() { node.value() } else { node.words() }
     }
 
     /// Whether a node can tell one record from the next, which a caption that they all have cannot.
@@ -134,7 +169,20 @@ impl Page {
             node: self.key(at),
             is_strong: self.subtree(at).any(|inner| self.node(inner).is(Flags::STRONG))
                 || self.is_in_heading(at),
-            ticks: node.is(Flags::TICKS),
+            ticks: node.is(Flags::TICKS) && !figures::has_amount(&node.name),
+            grows: node.is(Flags::GROWS),
+            rotates: node.is(Flags::ROTATES),
+            is_notice: self
+                .ancestors(at)
+                .take(3)
+                .any(|up| matches!(&*self.node(up).role, "alert" | "tooltip"))
+                && figures::numbers(&node.name).next().is_none(),
+            stamp: self
+                .subtree(at)
+                .map(|inner| &*self.node(inner).details().stamp)
+                .next_back()
+                .unwrap_or("")
+                .into(),
             floats: false,
             is_key: false,
             is_unique: false,

@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::{Flags, Page, figures};
+use crate::{Flags, Page, cache::Slot, figures};
 
-#[derive(Debug)]
-pub(super) struct Twins {
+struct Twins {
     /// The first is empty: it serves for what no ref can name, and for a name that nothing has.
     groups: Vec<Vec<usize>>,
     group_of: Vec<u32>,
@@ -31,7 +30,7 @@ impl Page {
         let has_badge =
             node.can_have_badge() && texts().nth(1).is_some() && self.lasting_words(at).count() == 1;
         match self.lasting_words(at).next().filter(|_| has_badge) {
-            Some(words) => self.node(words).name.as_str().into(),
+            Some(words) => self.node(words).words().into(),
             None => node.name.as_str().into(),
         }
     }
@@ -60,7 +59,7 @@ impl Page {
     }
 
     fn twin_groups(&self) -> &Twins {
-        self.derived.records.twins.get_or_init(|| {
+        self.cache.get(Slot::Twins, || {
             let mut twins = Twins {
                 groups: vec![Vec::new()],
                 group_of: vec![0; self.nodes.len()],

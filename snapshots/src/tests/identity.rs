@@ -1,7 +1,7 @@
 //! Which row a ref means after its table has changed. Nodes stay in place, as in a recycled list.
 
 use super::{page, page_at, show, table};
-use crate::{Located, Page, Refs};
+use crate::{Cause, Located, Page, Refs};
 
 /// The position among the controls of `new` that e`number` of `old` comes to mean.
 fn follow(old: &Page, number: u32, new: &Page) -> Option<usize> {
@@ -30,16 +30,81 @@ fn it_follows_its_record() {
 }
 
 #[test]
-fn what_changes_beside_an_unchanged_name_does_not_count() {
-    check(&["Ann|12:00:01|3 unread|77", "Bo"], &["Ann|12:00:02|4 unread|78", "Bo"], Some(0));
-    check(&["Ann|Online", "Bo|Away"], &["Ann|Busy", "Bo|Away"], Some(0));
-    check(&["Ann|Running", "Bo|Queued"], &["Ann|Done", "Bo|Running"], Some(0));
-    check(&["Ann|red", "Bo|blue", "Cy|blue"], &["Ann|blue", "Bo|blue", "Cy|blue"], Some(0));
-    check(&["~gold|Ann", "~silver|Bo"], &["~bronze|Ann", "~gold|Bo"], Some(0));
-    check(&["张三|3分钟前", "李四|刚刚"], &["张三|一小时前", "李四|刚刚"], Some(0));
-    check(&["Ann|2026-01-02T10:15:07.250Z"], &["Ann|2026-01-02T10:15:08.251Z"], Some(0));
-    check(&["R-17|Queued"], &["R-17|Done"], Some(0));
-    check(&["support", "random"], &["Mentioned|support", "random"], Some(0));
+fn a_row_that_the_page_changed_needs_its_own_id() {
+    check(&["Ann|Online", "Bo|Away"], &["Ann|Busy", "Bo|Away"], None);
+    check(&["40@Ann|Online", "17@Bo|Away"], &["17@Bo|Away", "40@Ann|Busy"], Some(1));
+    check(&["4817@R-17|Queued"], &["4817@R-17|Done"], Some(0));
+    check(&["40@Ann", "17@Bo"], &["52@Ann", "17@Bo"], None);
+    check(&["40@Tea", "17@Tea"], &["17@Tea"], None);
+    check(&["17@Tea", "40@Tea", "9@Jam"], &["40@Tea", "17@Tea"], Some(1));
+}
+
+#[test]
+fn an_id_that_counts_places_proves_nothing() {
+    for ids in [[0, 1, 2], [21, 22, 23], [3, 6, 9], [2, 1, 0], [7, 7, 7]] {
+        let rows = |first: &str| {
+            [first, "Bo|Done", "Cy|Done"]
+                .into_iter()
+                .zip(ids)
+                .map(|(row, id)| format!("row-{id}@{row}"))
+                .collect::<Vec<_>>()
+        };
+        let [old, new] = [rows("Ann|Queued"), rows("Ann|Release")]
+            .map(|rows| table(&rows.iter().map(String::as_str).collect::<Vec<_>>()));
+        assert_eq!(follow(&old, 1, &new), None, "{ids:?}");
+    }
+    check(&["0@Ann", "1@Bo"], &["0@Bo", "1@Ann"], Some(1));
+}
+
+#[test]
+fn text_that_runs_by_itself_is_no_change() {
+    check(&["Ann|3 unread", "Bo"], &["Ann|4 unread ;ticks", "Bo"], Some(0));
+    check(&["张三|3分钟前 ;stamp=10:15", "李四"], &["张三|一小时前 ;stamp=10:15", "李四"], Some(0));
+    check(&["张三|3分钟前 ;stamp=10:15", "李四"], &["张三|一小时前 ;stamp=09:00", "李四"], None);
+    check(&["Ann|Dear ;grows", "Bo"], &["Ann|Dear Bo, I", "Bo"], Some(0));
+    check(&["Taxi|$10.00 ;ticks", "Bo"], &["Taxi|$12.00 ;ticks", "Bo"], None);
+    check(&["Order 17 ;ticks", "Order 18 ;ticks"], &["Order 19 ;ticks", "Order 20 ;ticks"], None);
+}
+
+/// Where e1 goes after the agent has pressed e`pressed` and the page has changed.
+fn follow_own(old: &Page, pressed: usize, new: &Page) -> Option<usize> {
+    let mut refs = Refs::default();
+    show(old, &mut refs);
+    let element = old.controls(old.all()).nth(pressed - 1).map(|at| old.key(at));
+    refs.follow(old, new, Cause { element, ..Cause::default() });
+    match refs.locate(new, 1) {
+        Located::Element(found) => new.controls(new.all()).position(|at| at == found),
+        _ => None,
+    }
+}
+
+#[test]
+fn the_agents_own_step_keeps_a_row_but_does_not_bring_another() {
+    let own = |old: &[&str], new: &[&str]| follow_own(&table(old), 1, &table(new));
+    assert_eq!(own(&["Ann|3 votes", "Bo|1 vote"], &["Ann|4 votes", "Bo|1 vote"]), Some(0));
+    assert_eq!(own(&["Ann", "Bo"], &["Ann|Saved", "Bo"]), Some(0));
+    assert_eq!(own(&["Ann", "Ann|Admin"], &["Ann|Admin", "Cy"]), None);
+    assert_eq!(own(&["Taxi|$100.00", "Bo"], &["Taxi|$124.00", "Bo"]), None);
+    assert_eq!(own(&["Forge|Digest", "Bo"], &["Forge|Codes", "Bo"]), None);
+    assert_eq!(own(&["Tea", "Tea", "Jam"], &["Tea", "Jam"]), None);
+}
+
+#[test]
+fn the_agents_own_step_may_answer_in_a_pane_but_not_turn_to_the_next_record() {
+    let own = |old: &str, new: &str| {
+        let lines = |texts: &str| texts.split('|').map(|text| format!(" \"{text}\"\n")).collect::<String>();
+        let [old, new] = [old, new]
+            .map(|texts| page(&format!("h1\n \"Desk\"\ngeneric\n{} button:Go\n button:Stop", lines(texts))));
+        follow_own(&old, 2, &new).is_some()
+    };
+    assert!(
+        own("Draft", "Saved") && own("Page 1 of 5", "Page 2 of 5") && own("Cups: 1|$4.00", "Cups: 2|$8.00")
+    );
+    assert!(
+        !own("Ann|Hello", "Bo|Goodbye")
+            && !own("Order 17", "Order 18")
+            && !own("Claim $100.00", "Claim $124.00")
+    );
 }
 
 #[test]
@@ -54,7 +119,9 @@ fn a_look_alike_is_refused() {
     check(&["Ann", "Bo"], &["Bo", "Ann", "Ann"], None);
     check(&["Ann", "Ann|Admin"], &["Ann|Admin"], None);
     check(&["Lunch", "Re:|Lunch"], &["Re:|Lunch"], None);
-    // Nothing shows which text of a lone row is its name.
+    check(&["Ann|Paris", "Bo"], &["Ann|Oslo", "Bo"], None);
+    check(&["Ann|09:30", "Bo"], &["Ann|11:15", "Bo"], None);
+    check(&["Taxi|$100.00 ;live", "Bo"], &["Taxi|$101.00 ;live", "Bo"], None);
     check(&["Acme|Bolts"], &["Acme|Nuts"], None);
     for name in ["服务器-$", "第$天 行程", "report ($).pdf", "Release 1.$", "房间：10$", "Taxi €1$.00"]
     {
@@ -67,14 +134,6 @@ fn a_status_that_leads_each_row_is_not_taken_for_its_name() {
     check(&["Free|Hall", "Busy|Store", "Busy|Office"], &["Free|Store", "Busy|Hall", "Busy|Office"], None);
     check(&["Running|Ann", "Queued|Bo"], &["Done|Ann", "Running|Bo"], None);
     check(&["5 min|Ann", "9 min|Bo"], &["1 min|Cy", "5 min|Di"], None);
-}
-
-#[test]
-fn a_sum_may_drift_but_not_jump() {
-    check(&["AAPL|$1.50", "Bo|$2.00"], &["Bo|$2.00", "AAPL|$1.60"], Some(1));
-    check(&["AAPL|$1.50", "Bo|$2.00"], &["AAPL|$9.50", "Bo|$7.00"], Some(0));
-    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Fee|$5.00"], None);
-    check(&["Refund|$10.00", "Fee|$5.00"], &["Refund|$900.00", "Charge|$1.00"], None);
 }
 
 #[test]
@@ -93,7 +152,7 @@ fn a_row_that_is_a_control_goes_by_its_own_words() {
         page(&rows.iter().copied().enumerate().map(row).collect::<String>())
     };
     let inbox = list(&[("Ann", "now"), ("Bo", "1 h")]);
-    assert_eq!(follow(&inbox, 1, &list(&[("Bo", "now"), ("Ann", "5 min")])), Some(1));
+    assert_eq!(follow(&inbox, 1, &list(&[("Bo", "1 h"), ("Ann", "now")])), Some(1));
     assert_eq!(follow(&inbox, 1, &list(&[("Cy", "now"), ("Bo", "1 h")])), None);
 }
 
@@ -184,7 +243,6 @@ fn a_button_goes_by_the_record_that_stands_before_it() {
 
     for bare in ["\"%\"\nbutton:Delete", "main\n \"%\"\n generic\n  button:Delete"] {
         assert!(!is_same(bare, "User Ann", "User Bo") && !is_same(bare, "Order 17", "Order 18"));
-        assert!(is_same(bare, "Now 09:59:59", "Now 10:00:01"));
     }
     let table = |rows: &str| {
         format!(

@@ -97,7 +97,7 @@ fn a_page_with_nothing_to_work_shows_its_text() {
 fn changes_are_added_changed_and_removed_lines() {
     let old = page("checkbox:Keep ;id=a\nbutton:Save ;id=b\nlink:Old ;id=c\n\"12:00:01\" ;id=d");
     let new = page(
-        "checkbox:Keep ;id=a checked\nbutton:Saved ;id=b\nalert\n \"Done\"\n\"12:00:02\" ;id=d\n\"New text\"",
+        "checkbox:Keep ;id=a checked\nbutton:Saved ;id=b\nalert\n \"Done\"\n\"12:00:02\" ;id=d ticks\n\"New text\"",
     );
     assert_snapshot!(diff(&old, &new));
     assert_eq!(diff(&old, &old), "");
@@ -123,7 +123,8 @@ fn a_row_that_comes_to_read_like_its_neighbour_is_news() {
     let rows = |kind: &str| {
         page(&format!("list\n row\n  input ;value=a\n  button:{kind}\n row\n  input ;value=b\n  button:text"))
     };
-    assert!(diff(&rows("number"), &rows("text")).contains("e5=button[text]"));
+    let reply = diff(&rows("number"), &rows("text"));
+    assert!(reply.contains("e5=button[text]"), "{reply}");
 }
 
 #[test]

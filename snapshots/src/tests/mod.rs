@@ -54,6 +54,8 @@ fn node(depth: u32, line: &str, mut id: u32) -> Node {
         match extra.split_once('=') {
             Some(("value", value)) => details.value = value.into(),
             Some(("url", url)) => details.url = url.into(),
+            Some(("record", id)) => details.ids = vec![format!("data-id={id}")],
+            Some(("stamp", stamp)) => details.stamp = stamp.into(),
             Some(("options", options)) => details.options = options.split('/').map(Into::into).collect(),
             Some((_, name)) => {
                 let mut hasher = DefaultHasher::new();
@@ -67,6 +69,7 @@ fn node(depth: u32, line: &str, mut id: u32) -> Node {
                     (Flags::LIVE, "live"),
                     (Flags::TICKS, "ticks"),
                     (Flags::ROTATES, "rotates"),
+                    (Flags::GROWS, "grows"),
                     (Flags::STRONG, "strong"),
                     (Flags::CURRENT, "current"),
                     (Flags::REPEATED, "repeated"),
@@ -99,20 +102,18 @@ fn show(page: &Page, refs: &mut Refs) -> String {
         .to_owned()
 }
 
-/// A table whose rows have these cells, separated by `|`, and a Delete button. Nodes go by position.
+/// A table whose rows have these cells, separated by `|`, and a Delete button. Nodes go by position. A cell may end
+/// in ` ;flags`, and a row may begin with the page's id for it, as in `17@`.
 fn table(rows: &[&str]) -> Page {
     let cell = |cell: &str| {
-        format!(
-            "  cell\n   \"{}\"{}\n",
-            cell.trim_start_matches('~'),
-            if cell.starts_with('~') { " ;live" } else { "" }
-        )
+        let (words, flags) = cell.split_once(" ;").unwrap_or((cell, ""));
+        format!("  cell\n   \"{words}\" ;{flags}\n")
     };
     let row = |(index, row): (usize, &&str)| {
-        format!(
-            " row\n{}  cell\n   button:Delete ;id={index}\n",
-            row.split('|').map(cell).collect::<String>()
-        )
+        let (id, cells) =
+            row.split_once('@').map_or((String::new(), *row), |(id, cells)| (format!("record={id}"), cells));
+        let cells: String = cells.split('|').map(cell).collect();
+        format!(" row ;{id}\n{cells}  cell\n   button:Delete ;id={index}\n")
     };
     page(&format!("table\n{}", rows.iter().enumerate().map(row).collect::<String>()))
 }

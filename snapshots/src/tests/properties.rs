@@ -159,6 +159,25 @@ proptest! {
     }
 
     #[test]
+    fn a_popup_that_opens_makes_no_other_control_gone_and_new(old in any_page(40), place: prop::sample::Index, pressed: prop::sample::Index, is_redrawn: bool) {
+        let mut nodes = old.nodes.clone();
+        // A framework may draw every control anew, on other nodes.
+        nodes.iter_mut().skip(1).for_each(|node| node.id += if is_redrawn { 500 } else { 0 });
+        let tops: Vec<usize> = old.children(0).chain([old.nodes.len()]).collect();
+        let at = if is_redrawn { old.nodes.len() } else { *place.get(&tops) };
+        let popup = ["dialog:Options", "h3", "\"Options\"", "button:Apply"].into_iter().zip([1, 2, 3, 2]);
+        nodes.splice(at..at, (1000..).zip(popup).map(|(id, (line, depth))| super::node(depth, line, id)));
+        let new = page_of(SentDocument { token: 1, url: old.url.clone(), title: old.title.clone(), nodes, ..SentDocument::default() });
+        let mut refs = Refs::default();
+        let shown = snapshot(&old, &mut refs, &View::default()).elements;
+        prop_assume!(!shown.is_empty());
+        let cause = Cause { element: Some(old.key(pressed.get(&shown).0)), ..Cause::default() };
+        refs.follow(&old, &new, cause);
+        let changed = changes(&old, &new, &mut refs, &View::default(), cause).text;
+        prop_assert_eq!(removed_in(&changed), [0; 0], "{}", changed);
+    }
+
+    #[test]
     fn a_page_that_did_not_change_keeps_every_ref_and_has_no_news(page in any_page(40)) {
         let again = page_of(SentDocument { token: 1, url: page.url.clone(), title: page.title.clone(), nodes: page.nodes.clone(), ..SentDocument::default() });
         let mut refs = Refs::default();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::world::{Layout, Record, Status, Teller, World};
+use super::world::{Ids, Layout, Record, Status, Teller, World};
 use crate::{Flags, Node, Page, document::SentDocument, node::Details, tests::page_of};
 
 struct Words {
@@ -35,6 +35,8 @@ struct Part {
     words: String,
     flags: u32,
     id: u32,
+    /// What the page gives it in an attribute.
+    own_id: Option<u32>,
 }
 
 #[derive(Default)]
@@ -52,6 +54,7 @@ pub fn draw(world: &World) -> (Page, HashMap<u32, Meaning>) {
         words: name(&LANGUAGES[world.style.language], world.title + 400),
         flags: 0,
         id: 1,
+        own_id: None,
     };
     drawing.part(1, &title, [0, -2 * LINE, 900, LINE]);
     let records: Vec<Vec<Part>> =
@@ -81,7 +84,7 @@ fn name(words: &Words, id: u32) -> String {
 
 /// A record's texts, and last its control.
 fn parts(world: &World, record: &Record, index: usize) -> Vec<Part> {
-    let (style, id) = (world.style, record.id);
+    let (style, [id, subject, sum, time]) = (world.style, record.cells);
     let words = &LANGUAGES[style.language];
     let mut parts: Vec<(&'static str, String, u32)> = Vec::new();
     let status = words.statuses[record.status % 4].to_owned();
@@ -103,6 +106,12 @@ fn parts(world: &World, record: &Record, index: usize) -> Vec<Part> {
         Teller::Picture => vec![("img", name(words, id), 0)],
         Teller::Heading => vec![("heading", name(words, id), 0), ("text", words.noun.into(), 0)],
     });
+    let others = [
+        name(words, subject + 200),
+        format!("${}.00", 100 + sum),
+        format!("{}:{:02}", 9 + time / 60, time % 60),
+    ];
+    parts.extend(others.map(|text| ("text", text, 0)));
     parts.extend(match style.status {
         Status::Plain => Some(("text", status, 0)),
         Status::Badge => Some(("text", status, Flags::LIVE.0)),
@@ -111,12 +120,24 @@ fn parts(world: &World, record: &Record, index: usize) -> Vec<Part> {
         }
         Status::None | Status::LeadingBadge => None,
     });
-    let texts = (record.nodes..).zip(parts).map(|(id, (role, words, flags))| Part { role, words, flags, id });
+    let texts = (record.nodes..).zip(parts).map(|(id, (role, words, flags))| Part {
+        role,
+        words,
+        flags,
+        id,
+        own_id: None,
+    });
+    let own_id = match style.ids {
+        Ids::Own if world.has_row_ids() => Some(1000 + record.id * record.id * 7919 % 9973),
+        Ids::Places(first) => Some(first + index as u32),
+        _ => None,
+    };
     let control = Part {
         role: style.role,
         words: words.labels[record.label].into(),
         flags: Flags::CONTROL.0,
         id: record.nodes + 50,
+        own_id,
     };
     texts.chain([control]).collect()
 }
@@ -208,7 +229,7 @@ impl Drawing {
     }
 
     fn part(&mut self, depth: u32, part: &Part, rect: [i32; 4]) {
-        let Part { role, words, flags, id } = part;
+        let Part { role, words, flags, id, own_id } = part;
         match *role {
             "heading" => {
                 self.add(depth, role, "", id + 70, 0, rect).level = if *id == 1 { 1 } else { 3 };
@@ -217,7 +238,8 @@ impl Drawing {
             "select" => self.add(depth, role, "Owner", *id, Flags::CONTROL.0, rect).value = words.clone(),
             _ => {
                 let takes_text = if *role == "input" { Flags::TAKES_TEXT.0 } else { 0 };
-                self.add(depth, role, words, *id, flags | takes_text, rect);
+                self.add(depth, role, words, *id, flags | takes_text, rect).ids =
+                    own_id.map(|id| format!("data-id={id}")).into_iter().collect();
             }
         }
     }

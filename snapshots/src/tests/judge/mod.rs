@@ -9,15 +9,18 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use self::{drawing::draw, world::World};
-use crate::{Located, Refs, View, snapshot};
+use self::{
+    drawing::draw,
+    world::{Status, World},
+};
+use crate::{Cause, Located, Refs, View, snapshot};
 
 const STEPS_IN_A_WORLD: usize = 10;
 
 #[derive(Default)]
 struct Tally {
     wrong: Vec<String>,
-    /// Steps whose record was still there, with its label and under its title.
+    /// Steps whose record was still there, with its label and under its title, and the page showed that it was.
     possible: usize,
     /// Those of them that were refused, by layout and change.
     refused: BTreeMap<String, usize>,
@@ -36,8 +39,18 @@ fn play(seed: u64, tally: &mut Tally) {
             .collect();
         let (number, meant) = choices[random.usize(..choices.len())];
 
+        let status = |world: &World| world.records.iter().find(|it| it.id == meant.1).map(|it| it.status % 4);
+        let (old, old_status) = (page, status(&world));
         let change = world.change(&mut random);
         let (page, meanings) = draw(&world);
+        let is_own_step = random.bool();
+        if is_own_step {
+            let pressed = shown.elements[random.usize(..shown.elements.len())].0;
+            refs.follow(&old, &page, Cause { element: Some(old.key(pressed)), ..Cause::default() });
+        }
+        let is_evident = status(&world) == old_status
+            || world.has_row_ids()
+            || matches!(world.style.status, Status::None | Status::Counter);
         let hit = match refs.locate(&page, number) {
             Located::Element(at) => Some(meanings.get(&page.key(at).element).copied()),
             _ => None,
@@ -45,14 +58,14 @@ fn play(seed: u64, tally: &mut Tally) {
         let story = || {
             let now = snapshot(&page, &mut Refs::default(), &View::default()).text;
             format!(
-                "seed {seed}, {:?}, {change:?}: e{number} of\n{}\nis now\n{now}\n",
+                "seed {seed}, {:?}, {change:?}, own step {is_own_step}: e{number} of\n{}\nis now\n{now}\n",
                 world.style, shown.text
             )
         };
         if hit.is_some_and(|hit| hit != Some(meant)) {
             tally.wrong.push(story());
         }
-        if meanings.values().any(|meaning| *meaning == meant) {
+        if is_evident && meanings.values().any(|meaning| *meaning == meant) {
             tally.possible += 1;
             if hit.is_none() {
                 *tally.refused.entry(format!("{:?} {change:?}", world.style.layout)).or_default() += 1;

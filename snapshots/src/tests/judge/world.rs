@@ -48,8 +48,18 @@ pub enum Status {
     Counter,
 }
 
+/// What the page gives each row in an attribute.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ids {
+    None,
+    Own,
+    /// Its place, counted from this number.
+    Places(u32),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
+    pub ids: Ids,
     pub layout: Layout,
     pub teller: Teller,
     pub status: Status,
@@ -65,6 +75,10 @@ pub enum Change {
     Remove,
     Sort,
     Replace,
+    /// Another record takes its place, which differs from it in one cell.
+    LookAlike,
+    /// It goes, and one from the next page comes in at the end.
+    RemoveAndRefill,
     TurnPage,
     Relabel,
     Retitle,
@@ -75,6 +89,8 @@ pub enum Change {
 #[derive(Clone)]
 pub struct Record {
     pub id: u32,
+    /// What it is called, and its subject, sum and time.
+    pub cells: [u32; 4],
     pub status: usize,
     pub label: usize,
     /// The first of the numbers of its nodes.
@@ -95,6 +111,7 @@ impl World {
         use {Layout::*, Teller::*};
         let layouts = [Table, Items, Cards, Loose, Leading, Stacked, Pinned, Placed, Columns, Pane, Dialog];
         let style = Style {
+            ids: pick(random, &[Ids::None, Ids::Own, Ids::Own, Ids::Places(0), Ids::Places(21)]),
             layout: pick(random, &layouts),
             teller: pick(random, &[Name, Figure, Amount, Date, Code, FieldValue, Picture, Heading]),
             status: pick(
@@ -116,9 +133,20 @@ impl World {
         matches!(self.style.layout, Layout::Pane | Layout::Dialog)
     }
 
+    /// Whether each record is a row that carries its own id.
+    pub fn has_row_ids(&self) -> bool {
+        self.style.ids == Ids::Own && !self.shows_one() && self.style.layout != Layout::Columns
+    }
+
     fn record(&mut self, random: &mut Rng) -> Record {
         self.last_id += 1;
-        Record { id: self.last_id, status: random.usize(..4), label: 0, nodes: self.fresh_nodes() }
+        Record {
+            id: self.last_id,
+            cells: [self.last_id; 4],
+            status: random.usize(..4),
+            label: 0,
+            nodes: self.fresh_nodes(),
+        }
     }
 
     fn fresh_nodes(&mut self) -> u32 {
@@ -141,6 +169,9 @@ impl World {
                 Sort,
                 Sort,
                 Replace,
+                LookAlike,
+                LookAlike,
+                RemoveAndRefill,
                 TurnPage,
                 Relabel,
                 Retitle,
@@ -156,6 +187,15 @@ impl World {
             Remove if count > 1 => drop(self.records.remove(at)),
             Sort => random.shuffle(&mut self.records),
             Replace => self.records[at] = self.record(random),
+            LookAlike => {
+                let (id, cell) = (self.record(random).id, random.usize(..4));
+                (self.records[at].id, self.records[at].cells[cell]) = (id, id);
+            }
+            RemoveAndRefill => {
+                let record = self.record(random);
+                self.records.remove(at);
+                self.records.push(record);
+            }
             TurnPage => self.records = (0..count).map(|_| self.record(random)).collect(),
             Relabel => self.records[at].label ^= 1,
             Retitle => self.title += 1,

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use crate::{Flags, Page, figures, records::Text};
+use crate::{Flags, Page, cache::Slot, figures, records::Text};
 
 const MOST_CURRENT: usize = 24;
 
 /// The chosen one of a set, and the part of the page that it governs.
-#[derive(Debug)]
-pub(crate) struct Current {
+struct Current {
     /// The node that says what was chosen.
     item: usize,
     set: Range<usize>,
@@ -34,6 +33,19 @@ impl Page {
             .collect()
     }
 
+    /// Whether most of the controls like it are marked as current too. Such a mark, a class, does not mean "chosen".
+    pub(crate) fn is_marked_like_most(&self, at: usize) -> bool {
+        let others =
+            |set: usize| self.controls(self.subtree(set)).filter(move |&other| self.is_like(other, at));
+        let Some(set) = self.ancestors(at).find(|&up| others(up).next().is_some()) else { return false };
+        others(set).filter(|&other| self.node(other).is(Flags::CURRENT)).count() * 2 > others(set).count()
+    }
+
+    fn is_like(&self, other: usize, at: usize) -> bool {
+        other != at
+            && (&self.node(other).role, self.node(other).depth) == (&self.node(at).role, self.node(at).depth)
+    }
+
     /// Whether a control is one of a set of tabs, pages or steps.
     pub(crate) fn is_among_current(&self, at: usize) -> bool {
         let node = self.node(at);
@@ -47,7 +59,7 @@ impl Page {
     }
 
     fn current(&self) -> &[Current] {
-        self.derived.current.get_or_init(|| {
+        self.cache.get::<Vec<Current>>(Slot::Choices, || {
             let views = self
                 .sayers(self.all())
                 .filter(|&at| self.chooses_view(at))

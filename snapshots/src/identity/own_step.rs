@@ -1,0 +1,178 @@
+//! The second rule: the agent's own step changed what stands around a control, and it is still that record.
+
+use super::{
+    Description, Scope,
+    rules::{Pair, is_replaced},
+};
+use crate::{
+    Key, Page, figures,
+    records::{Kind, Text},
+};
+
+/// What the agent did between two readings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cause {
+    /// The element that it acted on.
+    pub element: Option<Key>,
+    /// It changed that element's value.
+    pub edited: bool,
+    /// It scrolled, so what has come into view is news too.
+    pub scrolled: bool,
+}
+
+/// One step, with the readings before and after it.
+pub(crate) struct Step<'a> {
+    pub old: &'a Page,
+    pub new: &'a Page,
+    /// The element of `old` that was acted on.
+    pub at: usize,
+    pub edited: bool,
+}
+
+impl Step<'_> {
+    /// Whether the control `now` is the control `was`, but for what this step did.
+    pub fn explains(&self, was: usize, now: usize) -> bool {
+        let (then, now) = (self.old.describe(was), self.new.describe(now));
+        let pair = Pair { then: &then, now: &now, page: self.new };
+        if !pair.is_same_control() || then.record.ids.rule_out(&now.record.ids) {
+            return false;
+        }
+        if !then.is_in_row && self.fills_form_of(was) {
+            // Any text there may mirror the field, and so may the address.
+            return true;
+        }
+        let is_here = then.place.is(&now.place)
+            || (then.scope != Scope::View && pair.is_same_node() && then.place.wording != now.place.wording);
+        is_here
+            && self.keeps_setting(&pair)
+            && if then.is_in_row { self.keeps_row(&pair) } else { self.keeps_pane(&pair) }
+    }
+
+    fn fills_form_of(&self, control: usize) -> bool {
+        let form = |at: usize| self.old.ancestors(at).find(|&up| self.old.node(up).role == "form");
+        self.edited && (self.at == control || (form(control).is_some() && form(control) == form(self.at)))
+    }
+
+    /// What the agent ticks or selects is its own choice. But another tab's panel is another record, and so is all
+    /// of a page whose header it has switched to something else.
+    fn keeps_setting(&self, pair: &Pair) -> bool {
+        let Pair { then, now, .. } = *pair;
+        let acted = self.old.node(self.at);
+        if acted.role == "tab" && is_replaced(&then.chosen, &now.chosen) && then.at > self.at {
+            return false;
+        }
+        let may_switch = matches!(&*acted.role, "option" | "menuitem" | "menuitemradio" | "link" | "select");
+        let has_switched_page =
+            may_switch && pair.reworded(&then.header, &now.header).any(|text| !pair.is_recounted(text));
+        // A heading that has come in between does not make the old one untrue.
+        let stays = |text: &Text| {
+            now.frame.iter().any(|other| text.reads_as(other))
+                || self.is_mirrored(pair, text)
+                || (!then.is_in_row && pair.on_its_element(text).any(|other| text.reads_as(&other)))
+        };
+        let keeps_frame = pair.keeps_frame() || (pair.is_same_node() && then.frame.iter().all(stays));
+        keeps_frame && (then.scope != Scope::View || !has_switched_page)
+    }
+
+    /// Whether the element of a text now shows what the agent has entered.
+    fn is_mirrored(&self, pair: &Pair, text: &Text) -> bool {
+        let field = self.new.index_of(self.old.key(self.at)).filter(|_| self.edited);
+        field.is_some_and(|field| {
+            pair.on_its_element(text).any(|now| now.words == self.new.node(field).value())
+        })
+    }
+
+    /// A row that moves into the place of one that went is another record, whichever nodes show it.
+    fn keeps_row(&self, pair: &Pair) -> bool {
+        let Pair { then, now, .. } = *pair;
+        if pair.reworded(&then.around, &now.around).any(|text| text.is_strong && !pair.is_recounted(text)) {
+            return false;
+        }
+        let is_one_of_a_kind = then.alike(self.old).len() == 1;
+        if pair.keeps_record() || pair.reads_alike() {
+            return is_one_of_a_kind || self.keeps_list(pair);
+        }
+        let has = |side: &Description, text: &Text| side.facts().any(|other| text.reads_as(other));
+        // What the pointer or a selection shows in a row comes and goes.
+        let only_shows_more_or_less =
+            then.facts().all(|text| has(now, text)) || now.facts().all(|text| has(then, text));
+        let is_result = |text: &Text| match text.kind {
+            Kind::Value => self.edited || pair.is_recounted(text),
+            _ => !text.is_key && pair.is_recounted(text),
+        };
+        let is_worked = then.extent.contains(&self.at)
+            && self.has_set_a_figure(pair)
+            && then.facts().all(|text| has(now, text) || is_result(text));
+        pair.is_same_node() && (only_shows_more_or_less || is_worked) && self.keeps_list(pair)
+    }
+
+    /// Whether the step gave a field its value, or counted one up or down. Other figures may follow from that.
+    fn has_set_a_figure(&self, pair: &Pair) -> bool {
+        let is_counted = |text: &Text| {
+            !figures::is_numbered(&text.words)
+                && pair.on_its_element(text).any(|now| figures::is_one_apart(&text.words, &now.words))
+        };
+        self.edited || pair.then.facts().any(is_counted)
+    }
+
+    /// Whether no row of the list went, and none has moved into this one's place.
+    fn keeps_list(&self, pair: &Pair) -> bool {
+        let Pair { then, now, .. } = *pair;
+        let (before, after) = self.old.neighbouring_twins(self.old.twins(then.at), then.at);
+        let was_beside = [before, after].into_iter().flatten().any(|twin| {
+            let other = self.old.describe(twin);
+            let moved = Pair { then: &other, ..*pair };
+            other.extent != then.extent && moved.reads_alike() && !pair.reads_alike()
+        });
+        then.record.list_length == now.record.list_length && !was_beside
+    }
+
+    /// What stands before a control or in its box names its record. A step may answer there with new figures and a
+    /// line of status. Any other new words are the next record's.
+    fn keeps_pane(&self, pair: &Pair) -> bool {
+        let Pair { then, now, .. } = *pair;
+        if now.is_in_row {
+            return pair.keeps_record();
+        }
+        // Whoever picks an item of a list means the toolbar over it to serve that item.
+        let has_picked = self.old.row_of(self.at).is_some() || self.old.node(self.at).is_item();
+        // A press beside a sum or a time may as well have brought the next claim or appointment.
+        let is_result = |text: &Text| {
+            let is_elsewhere = has_picked || !then.extent.contains(&self.at);
+            let is_count = !figures::has_amount(&text.words) && !figures::has_time(&text.words);
+            pair.is_recounted(text)
+                && (!figures::is_numbered(&text.words) || self.edited)
+                && (is_count || is_elsewhere || self.has_set_a_figure(pair))
+        };
+        let is_in_same_box = |text: &Text| {
+            self.old.parent(then.at).is_some_and(|own| self.old.subtree(own).contains(&text.at))
+        };
+        let names = |text: &&Text| {
+            text.kind != Kind::Value
+                && (text.at < then.at
+                    || (!has_picked && (is_in_same_box(text) || self.old.is_in_heading(text.at))))
+                && !is_result(text)
+                && !self.is_mirrored(pair, text)
+        };
+        // A line of status is marked as one, or is all that the box says beside its title.
+        let is_status = |text: &Text| {
+            let mut plain = then
+                .facts()
+                .filter(|other| other.kind == Kind::Plain && !other.is_strong && other.link.is_empty());
+            let is_only_line = plain.next() == Some(text) && plain.next().is_none();
+            (is_only_line || text.kind == Kind::Passing)
+                && !pair.is_recounted(text)
+                && figures::codes(&text.words).next().is_none()
+        };
+        let own = pair.reworded(&then.record.texts, &now.record.texts);
+        let reworded: Vec<&Text> = own.filter(names).collect();
+        let keeps_title = !pair.reworded(&then.around, &now.around).filter(names).any(|text| text.is_strong);
+        let is_named_otherwise = !then.frame.is_empty() || then.texts().filter(names).nth(1).is_some();
+        keeps_title
+            && match reworded[..] {
+                [] => true,
+                [line] => is_status(line) && is_named_otherwise && !has_picked,
+                _ => false,
+            }
+    }
+}
