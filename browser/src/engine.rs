@@ -15,7 +15,7 @@ use crate::{
     log::Attempt,
     outside::Outside,
     session::Session,
-    stage::{Run, Shared},
+    stage::{Run, Shared, notes},
 };
 
 /// Holds the browsers and sessions of one home. Clones share them.
@@ -56,8 +56,11 @@ impl Engine {
         let Draft(mut reply) =
             Box::pin(handler::run(&self.shared, self.grammar, &request, &host, &mut session)).await;
         reply.navigated = before.is_some_and(|before| session.place_of(Some(&before.0)) != Some(before));
-        let is_retold = told(&session).is_some_and(|now| was_told.is_none_or(|was| !Arc::ptr_eq(&was, &now)));
-        reply.shows_refs = session.refs.issued() > 0 && (is_retold || session.refs.issued() != issued);
+        let retold = told(&session).filter(|now| was_told.as_ref().is_none_or(|was| !Arc::ptr_eq(was, now)));
+        for note in retold.iter().flat_map(|page| notes::on_page(page, was_told.as_deref())) {
+            reply.text += &format!("\n{note}");
+        }
+        reply.shows_refs = session.refs.issued() > 0 && (retold.is_some() || session.refs.issued() != issued);
         // A reply with a page shows that the policy lets this caller read it.
         if let (Some(depth), Ok(tab)) = (request.outline_depth, session.tab())
             && reply.data.page().is_some()
@@ -122,6 +125,11 @@ impl Engine {
         let steps =
             request.steps.iter().map(|step| Attempt::new(request.caller(), &step.action, &step.options));
         self.shared.enforcer.admit_request(request.caller(), &steps.collect::<Vec<_>>())
+    }
+
+    /// The browser's ids of the tabs that no other tool may read or work, since a person has them.
+    pub fn private_tabs(&self) -> Vec<String> {
+        self.shared.handovers.tabs()
     }
 
     /// How many sessions have a page open, or are at work.

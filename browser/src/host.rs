@@ -59,6 +59,11 @@ pub trait Host: Send + Sync {
     async fn share(&self, _file: &Path) -> Option<PathBuf> {
         None
     }
+
+    /// Told the loopback port of hand-over links. A host that passes them on gives the origin at which it does.
+    async fn publish(&self, _port: u16) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -113,5 +118,9 @@ impl Questions for Arc<dyn Host> {
 
     async fn share(&self, file: &Path) -> Option<PathBuf> {
         (**self).share(file).await
+    }
+
+    async fn publish(&self, port: u16) -> Result<Option<String>> {
+        (**self).publish(port).await
     }
 }

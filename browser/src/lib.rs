@@ -12,6 +12,7 @@ mod engine;
 mod error;
 mod facts;
 mod handler;
+mod handover;
 mod home;
 pub mod host;
 pub mod jobs;

@@ -38,6 +38,8 @@ const CANCELLED = "error CANCELLED: the call was cancelled or took too long. Tak
 export class Bridge {
   #child: Child | undefined;
   #lastId = 0;
+  /** The loopback port on which the child serves hand-over links. */
+  handoverPort: number | undefined;
 
   /** Starts the child if there is none, so that a crash costs only the calls that were in progress. */
   call<T>(program: Program, body: object, serve: Serve, signal?: AbortSignal): Promise<T> {
@@ -64,13 +66,13 @@ export class Bridge {
   /** The child ends when its input does, as it also would if the gateway were killed. */
   stop(): void {
     this.#child?.process.stdin.end();
-    this.#child = undefined;
+    this.#child = this.handoverPort = undefined;
   }
 
   #start(program: Program): Child {
     const child: Child = { process: spawn(program.binary, ["openclaw", "bridge"], { env: program.env }), calls: new Map() };
     const fail = (message: string) => {
-      if (this.#child === child) this.#child = undefined;
+      if (this.#child === child) this.#child = this.handoverPort = undefined;
       for (const call of child.calls.values()) call.reject(new Error(message));
     };
     child.process.on("error", (cause) => fail(cannotRun(program, cause)));

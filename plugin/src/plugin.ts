@@ -7,6 +7,7 @@ import { type AnyAgentTool, definePluginEntry, type OpenClawPluginApi } from "op
 import { watchBuiltinTool } from "./builtin.ts";
 import { Client } from "./client.ts";
 import type { Run } from "./context.ts";
+import { serveHandovers } from "./handover.ts";
 import { cannotRun, findProgram, messageOf } from "./program.ts";
 import { shared } from "./shared.ts";
 
@@ -79,6 +80,7 @@ export default definePluginEntry({
     const client = new Client(api);
     api.registerTool((run) => toolFor(run, client), { name: "eref" });
     watchBuiltinTool(api, client);
+    serveHandovers(api);
     registerStats(api);
 
     closeTabsAfterRuns(api, client);

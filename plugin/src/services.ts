@@ -6,6 +6,7 @@ import type { Serve } from "./bridge.ts";
 import { devToolsUrl, request, type Status } from "./browser.ts";
 import type { Run } from "./context.ts";
 import { checkUpload, share, uploadRoots } from "./files.ts";
+import { publish } from "./handover.ts";
 
 const APPROVAL_MS = 120_000;
 
@@ -30,6 +31,8 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
     checkUpload,
     share,
     progress: async (text: string) => caller.onProgress?.(text),
+
+    publish: async (port: number) => publish(port, config),
 
     async checkHost({ host, policy }: { host: string; policy: object }) {
       const { resolvePinnedHostnameWithPolicy } = await import("openclaw/plugin-sdk/ssrf-runtime");

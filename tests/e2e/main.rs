@@ -13,6 +13,7 @@ mod extension;
 mod faults;
 mod files;
 mod gateway;
+mod handover;
 mod log;
 mod mcp;
 mod migrate;

@@ -147,6 +147,10 @@ impl Call {
             && asked("node").or(asked("dashboard")).is_none()
     }
 
+    pub fn private_tabs(&self) -> Vec<String> {
+        self.shared.engine.private_tabs()
+    }
+
     pub fn guarded(&self) -> Guarded {
         Guarded::of(&self.context, self.shared.engine.home())
     }

@@ -119,6 +119,14 @@ impl Host for GatewayHost {
         let shared = self.browser.link.ask("share", request).await;
         shared.inspect_err(|why| eprintln!("eref: cannot copy a file to the gateway's media: {why}")).ok()
     }
+
+    async fn publish(&self, port: u16) -> Result<Option<String>> {
+        let hint = "Ask the operator to run `eref openclaw install` again";
+        let published = self.browser.link.ask("publish", json!(port)).await;
+        published.map_err(|why| {
+            Error::new(Code::SetupIncomplete, format!("the gateway cannot serve the link: {why}"), hint)
+        })
+    }
 }
 
 impl GatewayHost {

@@ -70,6 +70,7 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
             }
             lay_over(&mut attempt.params, &steering);
         }
+        tabs::keep_out_of_private(call, &attempt.params).await?;
         decide(call, &attempt).await
     };
     let (takeover, overlay) = match decision.await {

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = files![
     "src/client.ts",
     "src/context.ts",
     "src/files.ts",
+    "src/handover.ts",
     "src/plugin.ts",
     "src/program.ts",
     "src/relay.ts",

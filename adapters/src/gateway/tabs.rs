@@ -158,6 +158,26 @@ pub async fn steer(call: &Call, params: &Value, result_arrives: bool) -> Result<
     }
 }
 
+/// Refuses a call of the built-in tool that would show what only a person may see.
+pub async fn keep_out_of_private(call: &Call, params: &Value) -> Result<()> {
+    let private = call.private_tabs();
+    if private.is_empty() || TABLESS.contains(&params::action(params)) {
+        return Ok(());
+    }
+    let (browser, pinned) = call.browser()?;
+    let profile = params::text(params, "profile").map(str::to_owned).or(browser.profile.clone());
+    let alias = pinned.as_deref().or(params::tab_alias(params));
+    // If there is no such tab, the tool says so itself.
+    match (GatewayBrowser { profile, ..browser }).resolve_tab(alias).await {
+        Ok(tab) if private.contains(&tab) => Err(Error::new(
+            Code::PolicyBlocked,
+            "a person has that tab, or it holds a secret",
+            "Use the eref tool",
+        )),
+        _ => Ok(()),
+    }
+}
+
 pub fn belongs_to_another() -> Error {
     Error::new(Code::NoPage, "that tab is another session's, so nothing was done", "Open a page of your own")
 }

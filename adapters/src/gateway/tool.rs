@@ -57,7 +57,14 @@ pub async fn execute(call: &Call, invocation: Invocation) -> Result<Value> {
     let content: Vec<_> =
         [Block::Text { text }].into_iter().chain(reply.images.into_iter().map(Block::from)).collect();
     let code = reply.error.as_ref().map(|error| error.code);
-    Ok(json!({"content": content, "details": {"ok": code.is_none(), "code": code, "targetId": reply.tab}}))
+    let mut details = json!({"ok": code.is_none(), "code": code, "targetId": reply.tab});
+    if let (Some(tab), Ok((browser, _)), false) = (&reply.tab, call.browser(), call.context.is_remote()) {
+        // As the built-in tool names its tab to the Control UI.
+        let profile = browser.profile.as_deref().unwrap_or(call.context.profile());
+        let url = reply.url.as_deref().map(eref_snapshots::address::masked);
+        details["browserTab"] = json!({"target": "host", "profile": profile, "targetId": tab, "url": url});
+    }
+    Ok(json!({"content": content, "details": details}))
 }
 
 async fn run(call: &Call, steps: Vec<Step>) -> Result<Reply> {

@@ -16,6 +16,7 @@ mod fill;
 mod find;
 mod get;
 mod go;
+mod handover;
 mod history;
 mod hover;
 mod inspect;

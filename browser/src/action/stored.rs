@@ -6,8 +6,12 @@ use serde_json::Value;
 use super::Action;
 
 /// The commands that stored logs hold as their name alone, which is how they are written with no arguments.
-fn bare_commands() -> [Action; 2] {
-    [Action::Console(Default::default()), Action::Refresh(Default::default())]
+fn bare_commands() -> [Action; 3] {
+    [
+        Action::Console(Default::default()),
+        Action::Refresh(Default::default()),
+        Action::Release(Default::default()),
+    ]
 }
 
 impl Serialize for Action {

@@ -38,7 +38,9 @@ impl Arguments for Wait {
             Some(Until::Text { words, .. }) => words.iter_mut().map(Operand::Sought).collect(),
             Some(Until::Url { glob }) => vec![Operand::Sought(glob)],
             Some(Until::Download { file }) => file.iter_mut().map(Operand::WrittenFile).collect(),
-            Some(Until::Selector { .. } | Until::NetworkIdle | Until::Load) | None => Vec::new(),
+            Some(Until::Selector { .. } | Until::NetworkIdle | Until::Load | Until::Handover) | None => {
+                Vec::new()
+            }
         }
     }
 }
@@ -78,6 +80,8 @@ pub enum Until {
         /// Where to move it
         file: Option<PathBuf>,
     },
+    /// Until the person has finished, after `handover` or `release`
+    Handover,
 }
 
 impl Command for Wait {
@@ -87,12 +91,18 @@ impl Command for Wait {
         Facts { effect: Reads, needs: LivePage, time: Waits(None), released: Allowed, like: &[] };
 
     fn facts(wait: &Self) -> Facts {
+        if wait.until == Some(Until::Handover) {
+            return Facts { needs: Nothing, released: Always, ..Self::FACTS };
+        }
         let needs = if wait.until.is_some() { LivePage } else { Nothing };
         let time = wait.seconds.or((wait.until == Some(Until::Load)).then_some(LOAD_TIME));
         Facts { needs, time: Waits(time), ..Self::FACTS }
     }
 
     async fn run(wait: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
+        if wait.until == Some(Until::Handover) {
+            return act.await_person().await;
+        }
         act.expect_change();
         let Some(until) = &wait.until else {
             let time = wait.seconds.unwrap_or_default();
@@ -149,8 +159,8 @@ async fn has_come(act: &mut Act<'_, CanRead>, until: &Until) -> Result<bool> {
         Until::Text { words, gone: false } => act.has_text_come(&words.join(" ")).await?,
         Until::Text { words, gone: true } => !shows(&*act.page().await?, &words.join(" "), None),
         Until::Selector { selector, gone } => shows_match(act, selector).await? != *gone,
-        // It has a wait of its own, which gives the file.
-        Until::Download { .. } => false,
+        // These have waits of their own.
+        Until::Download { .. } | Until::Handover => false,
         Until::Load => act.has_loaded().await?,
         Until::Url { glob } => act.parsed_address()?.is_some_and(|url| url_matches(glob, &url)),
         Until::NetworkIdle => act.is_network_idle()?,
@@ -182,7 +192,7 @@ fn unmet(until: &Until, url: &str) -> String {
             format!("the page still shows {}", text::quote(selector, 80))
         }
         Until::Download { .. } => NO_DOWNLOAD.into(),
-        Until::Load => "the page is still loading".into(),
+        Until::Load | Until::Handover => "the page is still loading".into(),
         Until::Url { .. } => {
             format!("the address is still {}", text::escape(&text::clip(&address::masked(url), 120)))
         }

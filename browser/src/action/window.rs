@@ -28,15 +28,25 @@ impl Command<()> for Focus {
     }
 }
 
-pub(super) struct Release;
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
+pub struct Release {
+    /// What the person should do. The window shows it beside a Done button
+    pub reason: Vec<String>,
+}
 
-impl Command<()> for Release {
+impl Arguments for Release {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        self.reason.iter_mut().map(Operand::Sought).collect()
+    }
+}
+
+impl Command for Release {
     type Reach = CanBrowse;
     const ABOUT: &str = "Leave the window to the person at the screen";
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
-    async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::release(&mut act).await
+    async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
+        window::release(&mut act, &asked.reason.join(" ")).await
     }
 }
 
@@ -57,7 +67,7 @@ pub(super) struct Close;
 impl Command<()> for Close {
     type Reach = CanBrowse;
     const ABOUT: &str = "Close the session's window and forget its refs";
-    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
+    const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Always, like: &[] };
 
     async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
         window::close(&mut act).await

@@ -207,7 +207,7 @@ fn keep_session_cookies(home: &Home) -> Result<String> {
 }
 
 fn require_display() -> Result<()> {
-    let hint = "Set DISPLAY, use a desktop's browser with --remote, or go on without a window";
+    let hint = "`handover REASON` gives a person the tab through a link; or set DISPLAY, or use --remote";
     let missing = || Error::new(Code::NoDisplay, "there is no display to show a window on", hint);
     platform::has_display().then_some(()).ok_or_else(missing)
 }

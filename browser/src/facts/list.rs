@@ -67,7 +67,8 @@ macro_rules! commands {
             Window {
                 "windows" => Windows in window,
                 "focus" => Focus in window,
-                "release" => Release in window,
+                "release" => Release(Release) in window,
+                "handover" => Handover(Handover) in handover,
                 "hide" => Hide in window,
                 "close" => Close in window,
                 "resize" => Resize(Resize) in window,

@@ -73,6 +73,8 @@ pub enum WhileReleased {
     Refused,
     Allowed,
     TakesBack,
+    /// Allowed even while a hand-over's link is out, when all others are refused.
+    Always,
 }
 
 /// What is waited for once the command has changed the page.

@@ -17,9 +17,10 @@ use eref_snapshots::Refs;
 pub(crate) use self::downloads::{Downloads, saved_line};
 use self::{answer::KeptAnswer, overlay::Overlays, reserve::Reserve};
 use crate::{
-    Browser, Home, Origin, Owner, Result,
+    Browser, Code, Error, Home, Origin, Owner, Result,
     caller::Caller,
     driver::Context,
+    handover::Turn,
     logins::Logins,
     tab::{Emulation, Headers, Tab},
 };
@@ -72,6 +73,8 @@ pub(crate) struct Session {
 pub(crate) struct Window {
     pub mode: Mode,
     pub overlays: Overlays,
+    /// A person's turn, until the agent has learnt how it ended.
+    pub turn: Option<Turn>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -117,6 +120,15 @@ impl Session {
         }
     }
 
+    /// Fails while a hand-over's link is out.
+    pub fn check_agents_turn(&self) -> Result<()> {
+        let hint = "`wait handover` waits until they press Done";
+        match self.window.turn.as_ref().is_some_and(Turn::shuts_agent_out) {
+            true => Err(Error::new(Code::WindowReleased, "the tab was handed over to a person", hint)),
+            false => Ok(()),
+        }
+    }
+
     /// Notes the refs given out so far, before a reply shows them.
     pub fn reserve_refs(&mut self) {
         self.reserve.cover(self.refs.issued());
@@ -129,6 +141,7 @@ impl Session {
 
     /// Closes the tabs that eref opened, leaves the others, and forgets the refs.
     pub async fn close(&mut self) {
+        self.window.turn = None;
         // A failure to write them was reported after the step that changed them.
         let _ = self.save_logins(true).await;
         self.revoke_permits().await;

@@ -20,6 +20,11 @@ impl<'a> Run<'a> {
         self.session.update_tabs().await;
         self.progress.lock().url = self.session.tab().ok().map(Tab::url);
         self.shared.enforcer.admit(self.caller, action)?;
+        action
+            .operands()
+            .into_iter()
+            .filter_map(Operand::into_address)
+            .try_for_each(|url| self.refuse_link(url))?;
         if !matches!(self.caller.origin, Origin::Shell { .. }) {
             for operand in action.operands() {
                 if let Operand::WrittenFile(file) = operand {
@@ -74,6 +79,7 @@ impl<'a> Run<'a> {
 
     pub async fn admit_page(&self, url: &str) -> Result<()> {
         self.shared.enforcer.admit_page(self.caller.origin, url)?;
+        self.refuse_link(url)?;
         self.host.admit_url(url).await
     }
 }

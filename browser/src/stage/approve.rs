@@ -76,7 +76,7 @@ impl Place {
 }
 
 impl Run<'_> {
-    fn note_sign_in(&mut self, frame_url: Option<String>) -> Result<()> {
+    pub(super) fn note_sign_in(&mut self, frame_url: Option<String>) -> Result<()> {
         let url = self.session.tab()?.url();
         if self.is_in_others_profile() {
             let what = "this tab is the browser tool's, where a sign-in would reach every agent";

@@ -21,6 +21,7 @@ mod input;
 mod look;
 mod measure;
 mod navigate;
+pub(crate) mod notes;
 mod observe;
 mod output;
 mod point;
@@ -81,6 +82,8 @@ pub(crate) struct Batch {
     unobserved: Option<Cause>,
     /// A step went to another page, so the reply shows that whole and not its changes.
     arrived: bool,
+    /// A step made a hand-over's link, which the person cannot have before the reply.
+    has_given_link: bool,
     /// A reading that the last step ended with, and when. It spares the next step or the reply another.
     closing_reading: Option<(Arc<Page>, Instant)>,
     /// The tab that last got input or a new address, and its state just before.

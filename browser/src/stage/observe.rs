@@ -30,6 +30,7 @@ pub(crate) enum Observed {
 impl Run<'_> {
     /// The current tab's page as it is now, if it may be read.
     pub(super) async fn page(&mut self) -> Result<Arc<Page>> {
+        self.session.check_agents_turn()?;
         let (enforcer, host, origin) = (&self.shared.enforcer, self.host, self.caller.origin);
         let admits = |url: String| -> futures_util::future::BoxFuture<'_, bool> {
             // A frame with no address of its own holds what its parent wrote.

@@ -11,13 +11,15 @@ use tokio::sync::Mutex as AsyncMutex;
 
 use super::window;
 use crate::{
-    Code, Error, Home, Result, caller::Caller, driver::Browsers, limits, policy::Enforcer, session::Session,
+    Code, Error, Home, Result, caller::Caller, driver::Browsers, handover, limits, policy::Enforcer,
+    session::Session,
 };
 
 pub(crate) struct Shared {
     pub home: Home,
     pub enforcer: Arc<Enforcer>,
     pub browsers: Arc<Browsers>,
+    pub handovers: handover::Server,
     pub(super) windows: window::Registry,
     sessions: Mutex<HashMap<String, Arc<AsyncMutex<Session>>>>,
     /// The files that agents' open sessions have named, each with its session.
@@ -32,6 +34,7 @@ impl Shared {
             home,
             enforcer,
             browsers,
+            handovers: Default::default(),
             windows: Default::default(),
             sessions: Default::default(),
             files: Default::default(),

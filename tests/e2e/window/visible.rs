@@ -10,6 +10,7 @@ use crate::support::{Eref, Response, Site, ref_of, wait_until};
 
 const GREEN: u32 = 0x22aa44;
 const ORANGE: u32 = 0xee8811;
+const BANNER: u32 = 0x1f2430;
 
 fn painted(colour: u32, body: &str) -> String {
     format!("<title>Shop</title><body bgcolor=#{colour:06x}>{body}")
@@ -68,6 +69,15 @@ fn a_person_enters_the_second_factor() {
     eref.fails(&["click", &verify], "REF_STALE");
     eref.ok(&["click", &ref_of(&page, "button[Orders]")]);
     wait_until("the overlay is back", || screen.shows(OVERLAY));
+
+    eref.ok(&["release", "Check the orders"]);
+    wait_until("the Done button is there", || screen.shows(BANNER));
+    eref.fails(&["wait", "text", "Check the orders", "--timeout", "300ms"], "TIMEOUT");
+    let waiting = eref.spawn(&["wait", "handover"]);
+    // The button is the last thing in the page that takes the focus.
+    assert!(screen.xdotool(&["key", "Tab", "Return"]));
+    assert!(waiting.finish().stdout.contains("button[Orders]"));
+    wait_until("the overlay is back", || screen.shows(OVERLAY) && !screen.shows(BANNER));
 
     eref.ok(&["hide"]);
     wait_until("the window is gone", || !screen.shows(ORANGE));

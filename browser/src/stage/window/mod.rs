@@ -1,11 +1,12 @@
 //! A session's window: listing, showing, handing over and closing it.
 
-mod handover;
 mod registry;
+mod release;
 mod screen;
+mod turn;
 
-pub(super) use self::{handover::admit, registry::Registry};
-pub(crate) use self::{handover::release, registry::list};
+pub(super) use self::{registry::Registry, release::admit};
+pub(crate) use self::{registry::list, release::release, turn::hand_over};
 use super::{Output, Run};
 use crate::{
     Result,
@@ -17,7 +18,10 @@ use crate::{
 pub(super) async fn after(run: &mut Run<'_>) {
     let session = &mut *run.session;
     match session.window.mode {
-        _ if session.tabs.is_empty() => session.window = Window::default(),
+        _ if session.tabs.is_empty() => {
+            session.window = Window { turn: session.window.turn.take(), ..Window::default() }
+        }
+        _ if session.check_agents_turn().is_err() => {}
         Mode::Released => {}
         Mode::Controlled => session.window.overlays.cover(&session.tabs),
         Mode::Hidden(current) => {
@@ -34,7 +38,7 @@ pub(super) async fn after(run: &mut Run<'_>) {
 /// Runs before `open` goes to its address.
 pub(crate) async fn prepare(run: &mut Run<'_>, foreground: bool, has_address: bool) -> Result<()> {
     if run.session.tabs.is_empty() {
-        handover::reuse(run);
+        release::reuse(run);
     }
     if foreground {
         screen::provide(run, !has_address).await?;

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{
     Mode, Output, Run,
-    handover::{self, Released},
+    release::{self, Released},
 };
 use crate::{Endpoint, Origin, Result, driver::Link, session::Session, tab::Tab};
 
@@ -75,6 +75,7 @@ impl Registry {
         let instance = &current.context.instance;
         let state = match session.window.mode {
             Mode::Released => "released",
+            _ if session.check_agents_turn().is_err() => "handed over",
             _ if instance.endpoint != Endpoint::Own => "attached",
             _ if !instance.headed => "headless",
             Mode::Hidden(_) => "hidden",
@@ -88,7 +89,7 @@ impl Registry {
     pub fn forget(&self, session: &mut Session) {
         self.held.lock().remove(&session.name);
         // Tabs that are merely dropped stay open.
-        if let Some(window) = handover::take_released(session).filter(|_| handover::may_share(session)) {
+        if let Some(window) = release::take_released(session).filter(|_| release::may_share(session)) {
             self.left.lock().push(window);
         }
     }

@@ -24,7 +24,7 @@ const OFF_SCREEN: i64 = -20_000;
 /// eref's own starts again, and with `reload` returns to the pages that were open.
 pub(super) async fn provide(run: &mut Run<'_>, reload: bool) -> Result<()> {
     if run.session.choice.endpoint != Endpoint::Own {
-        let hint = "Run that browser with a window, or use eref's own";
+        let hint = "`handover REASON` gives a link at which a person can work the tab";
         let headless = Error::new(Code::NoDisplay, "this session's browser is headless", hint);
         return run.context().await?.instance.has_desktop().await?.then_some(()).ok_or(headless);
     }

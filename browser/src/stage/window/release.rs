@@ -4,43 +4,47 @@ use std::sync::Arc;
 
 use super::{Mode, Output, Run};
 use crate::{
-    Code, Endpoint, Error, Origin, Owner, Result, facts::WhileReleased, logins::Logins, session::Session,
-    tab::Tab,
+    Code, Endpoint, Error, Origin, Owner, Result, facts::WhileReleased, handover::Turn, logins::Logins,
+    session::Session, tab::Tab,
 };
 
-pub(crate) async fn release(run: &mut Run<'_>) -> Result<Output> {
+pub(crate) async fn release(run: &mut Run<'_>, reason: &str) -> Result<Output> {
     super::focus(run).await?;
     let session = &mut *run.session;
     session.window.mode = Mode::Released;
+    session.window.turn = Some(Turn::in_window(&session.tabs, reason));
     session.window.overlays.remove(&session.tabs).await;
     forget_page(session);
     run.batch.unobserved = None;
-    let text = "released: `wait text X` or `wait url GLOB` until the person is done, then `snapshot`";
+    let text =
+        "released: `wait handover` until the person presses Done; `snapshot` takes the window back sooner";
     Ok(Output::text(text, serde_json::Value::Null))
 }
 
 /// While a person has the window, the agent may only watch for the end, or take the window back.
 pub(crate) fn admit(session: &mut Session, command: WhileReleased) -> Result<()> {
+    if command == WhileReleased::Always {
+        return Ok(());
+    }
+    session.check_agents_turn()?;
     if session.window.mode != Mode::Released || session.tabs.is_empty() {
         return Ok(());
     }
+    if command == WhileReleased::TakesBack {
+        (session.window.mode, session.window.turn) = (Mode::Controlled, None);
+        forget_page(session);
+    }
+    let hint = "`wait handover` waits until they are done, and `snapshot` takes it back";
     match command {
-        WhileReleased::TakesBack => {
-            session.window.mode = Mode::Controlled;
-            forget_page(session);
-            Ok(())
+        WhileReleased::Refused => {
+            Err(Error::new(Code::WindowReleased, "the window was left to a person", hint))
         }
-        WhileReleased::Allowed => Ok(()),
-        WhileReleased::Refused => Err(Error::new(
-            Code::WindowReleased,
-            "the window was left to a person",
-            "When they are done, `snapshot` takes it back",
-        )),
+        _ => Ok(()),
     }
 }
 
 /// A person may change anything, so nothing that the agent was told still counts.
-fn forget_page(session: &mut Session) {
+pub(super) fn forget_page(session: &mut Session) {
     session.refs.forget();
     session.tabs.iter_mut().for_each(|tab| tab.told = None);
 }
@@ -97,7 +101,7 @@ pub(super) fn take_released(session: &mut Session) -> Option<Released> {
     if session.window.mode != Mode::Released || !session.tabs.iter().any(Tab::is_alive) {
         return None;
     }
-    session.window.mode = Mode::Controlled;
+    (session.window.mode, session.window.turn) = (Mode::Controlled, None);
     let mut tabs: Vec<_> = session.tabs.drain(..).filter(Tab::is_alive).collect();
     tabs.sort_by_key(|tab| tab.id == session.current);
     session.context = None;
