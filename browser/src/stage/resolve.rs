@@ -31,7 +31,7 @@ pub(crate) struct Found {
     pub at: usize,
     pub frame: Frame,
     pub(super) identity: Identity,
-    force: bool,
+    pub(super) force: bool,
     /// The target that found it, if that is a name or a selector. Such a target has no past, and is never stale.
     pub(super) sought: Option<On>,
     /// If a point chose it, how far that is from its top left corner.

@@ -25,7 +25,7 @@ const POLLING_TIME: Duration = Duration::from_secs(5);
 pub(crate) struct Traffic {
     pub exchanges: VecDeque<Exchange>,
     /// How many have started, and how many of those that can change the page have ended.
-    pub(super) started: u64,
+    pub started: u64,
     pub(super) ended: u64,
     /// The origins that were sent a form or a query, which may have signed the session in.
     pub sent_to: HashSet<String>,
