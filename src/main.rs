@@ -13,6 +13,8 @@ mod mcp;
 mod migrate;
 mod openclaw;
 mod pairing;
+mod runtime;
+mod secret;
 mod send;
 mod stats;
 

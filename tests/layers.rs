@@ -13,7 +13,10 @@ fn code(path: &Path) -> String {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
     }
-    if path.extension().is_none_or(|extension| extension != "rs") || path.ends_with("tests.rs") {
+    if path.extension().is_none_or(|extension| extension != "rs")
+        || path.ends_with("tests.rs")
+        || path.parent().is_some_and(|it| it.iter().any(|part| part == "tests"))
+    {
         return String::new();
     }
     let text = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
@@ -65,6 +68,46 @@ fn imports(src: &Path) -> BTreeMap<String, BTreeSet<String>> {
     modules.collect()
 }
 
+#[track_caller]
+fn assert_no_circle(place: &str, mut left: BTreeMap<String, BTreeSet<String>>) {
+    // What imports nothing that is left, or is imported by nothing that is left, is on no circle.
+    while let Some(free) = left.keys().find(|module| {
+        left[*module].iter().all(|other| !left.contains_key(other))
+            || left.values().all(|others| !others.contains(*module))
+    }) {
+        left.remove(&free.clone());
+    }
+    let names: BTreeSet<String> = left.keys().cloned().collect();
+    left.values_mut().for_each(|others| others.retain(|other| names.contains(other)));
+    assert!(left.is_empty(), "in {place}, these import each other: {left:?}");
+}
+
+#[test]
+fn the_pages_folders_import_one_way() {
+    let import = Regex::new(r#"from "\.\./([\w-]+)/"#).unwrap();
+    let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("page/src")).unwrap();
+    let imports = folders.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).map(|folder| {
+        let code: String = fs::read_dir(&folder)
+            .unwrap()
+            .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+            .collect();
+        let others = import.captures_iter(&code).map(|found| found[1].to_owned()).collect::<BTreeSet<_>>();
+        (folder.file_name().unwrap().to_str().unwrap().to_owned(), others)
+    });
+    let imports: BTreeMap<_, _> = imports.collect();
+    assert!(imports["reading"].contains("dom"));
+    assert_no_circle("page/src", imports);
+}
+
+/// The compiler gives a command no tab, frame or session. This keeps it from naming what is behind them.
+#[test]
+fn commands_know_nothing_of_the_policy_the_log_or_the_driver() {
+    let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("browser/src"));
+    for closed in ["policy", "log", "driver", "session"] {
+        assert!(!imports["action"].contains(closed), "{closed}");
+    }
+}
+
 #[test]
 fn imports_run_one_way() {
     // One import that each crate is known to have shows that its code was understood.
@@ -73,16 +116,12 @@ fn imports_run_one_way() {
         ("adapters/src", "gateway", "command"),
         ("remote/src", "link", "pairing"),
         ("browser/src", "stage", "error"),
+        ("controls/src", "dates", "popup"),
+        ("migrate/src", "formats", "scanner"),
+        ("snapshots/src", "view", "lines"),
     ] {
-        let mut left = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join(src));
+        let left = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join(src));
         assert!(left[from].contains(to), "{left:?}");
-        // What imports nothing that is left, or is imported by nothing that is left, is on no circle.
-        while let Some(free) = left.keys().find(|module| {
-            left[*module].iter().all(|other| !left.contains_key(other))
-                || left.values().all(|others| !others.contains(*module))
-        }) {
-            left.remove(&free.clone());
-        }
-        assert!(left.is_empty(), "in {src}, these import each other: {left:#?}");
+        assert_no_circle(src, left);
     }
 }

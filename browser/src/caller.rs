@@ -28,12 +28,29 @@ pub(crate) struct Caller<'a> {
 #[async_trait]
 pub(crate) trait Questions: Send + Sync {
     async fn approve(&self, question: &str) -> Option<bool>;
+    fn progress(&self, progress: JobProgress);
     fn note_new_tab(&self, tab: &str);
     fn guards_urls(&self) -> bool;
     async fn admit_url(&self, url: &str) -> Result<()>;
     async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool>;
     async fn share(&self, file: &Path) -> Option<PathBuf>;
     async fn publish(&self, port: u16) -> Result<Option<String>>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobProgress {
+    pub rows: usize,
+    /// If it is known.
+    pub of: Option<usize>,
+}
+
+impl std::fmt::Display for JobProgress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.of {
+            Some(total) => write!(f, "{} of {total} rows", self.rows),
+            None => write!(f, "{} rows", self.rows),
+        }
+    }
 }
 
 /// The flags that every action takes.

@@ -14,6 +14,7 @@ use crate::{
     handler, limits,
     log::Attempt,
     outside::Outside,
+    secrets,
     session::Session,
     stage::{Run, Shared, notes},
 };
@@ -68,7 +69,7 @@ impl Engine {
             reply.outline = tab.outline(depth).await.unwrap_or_default();
         }
         self.end_turn(&mut session).await;
-        Draft(reply)
+        Draft(without_secrets(reply))
     }
 
     /// Puts another tool's call to the policy and the log. `request` has no steps. If it names a tab,
@@ -150,6 +151,21 @@ impl Engine {
         }
         self.shared.browsers.shutdown().await;
     }
+}
+
+/// The page's readings have them hidden already. Addresses, requests and console messages come another way.
+fn without_secrets(mut reply: Reply) -> Reply {
+    if secrets::is_hiding() {
+        let error =
+            reply.error.iter_mut().flat_map(|error| [&mut error.message, &mut error.hint, &mut error.detail]);
+        let outline = reply.outline.iter_mut().map(|node| &mut node.name);
+        for text in error.chain(outline).chain([&mut reply.text]).chain(&mut reply.url) {
+            *text = secrets::hide(text).into_owned();
+        }
+        reply.data = serde_json::from_str(&secrets::hide_in_json(&serde_json::json!(reply.data).to_string()))
+            .unwrap_or_default();
+    }
+    reply
 }
 
 async fn reap_idle_sessions(shared: Weak<Shared>) {

@@ -37,6 +37,7 @@ pub enum Code {
     FileFailed,
     CheckFailed,
     RowsFailed,
+    SecretRefused,
     SetupIncomplete,
     NoDisplay,
     WindowReleased,

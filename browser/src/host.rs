@@ -7,6 +7,7 @@ use std::{
 
 use async_trait::async_trait;
 
+pub use crate::caller::JobProgress;
 use crate::{Action, Result, caller::Questions};
 
 /// The front end's side of a request. The defaults suit one that has no browser or person of its own.
@@ -66,22 +67,6 @@ pub trait Host: Send + Sync {
     }
 }
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct JobProgress {
-    pub rows: usize,
-    /// If it is known.
-    pub of: Option<usize>,
-}
-
-impl std::fmt::Display for JobProgress {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.of {
-            Some(total) => write!(f, "{} of {total} rows", self.rows),
-            None => write!(f, "{} rows", self.rows),
-        }
-    }
-}
-
 /// An action that the host carried out.
 #[derive(Clone, Debug, Default)]
 pub struct Performed {
@@ -98,6 +83,10 @@ impl Host for Unhosted {}
 impl Questions for Arc<dyn Host> {
     async fn approve(&self, question: &str) -> Option<bool> {
         (**self).approve(question).await
+    }
+
+    fn progress(&self, progress: JobProgress) {
+        (**self).progress(progress)
     }
 
     fn note_new_tab(&self, tab: &str) {

@@ -26,6 +26,7 @@ pub mod platform;
 pub mod policy;
 mod reply;
 mod request;
+pub mod secrets;
 mod session;
 pub mod setup;
 mod stage;

@@ -3,24 +3,15 @@
 //! A scanner for each kind of file finds the places where a target stands. A rewrite splices new text
 //! into those places, then scans the result to confirm that it says what was meant.
 
-mod calls;
-mod commands;
-mod data;
-mod json;
+mod formats;
 mod kind;
-mod markdown;
 #[cfg(test)]
 mod properties;
-mod quoting;
 mod scanner;
-mod shell;
-mod shell_words;
-mod snippet;
 #[cfg(test)]
 mod tests;
 pub mod tools;
 mod verdict;
-mod yaml;
 
 use eref_adapters::command::{self, Parsed, Variables, call::Call, split::Word};
 use eref_browser::{Action, Error, Result, Step, Target};
@@ -86,7 +77,7 @@ pub struct Migration {
 impl Document {
     /// Fails if `text` is not valid for its kind.
     pub fn read(kind: Kind, text: &str) -> Result<Self> {
-        Ok(Self { kind, text: text.to_owned(), scan: Scanner::run(kind, text, Vec::new())? })
+        Ok(Self { kind, text: text.to_owned(), scan: formats::scan(kind, text, Vec::new())? })
     }
 
     /// Whether any of its steps names an element.
@@ -177,9 +168,9 @@ impl Document {
 
     /// The text under `plan` and the targets read back from it, if it still has the same steps and sites.
     fn rewrite(&self, plan: &[Option<Target>]) -> Option<(String, Vec<Target>)> {
-        let edits = Scanner::run(self.kind, &self.text, plan.to_vec()).ok()?.edits;
+        let edits = formats::scan(self.kind, &self.text, plan.to_vec()).ok()?.edits;
         let text = scanner::apply(&self.text, edits)?;
-        let again = Scanner::run(self.kind, &text, Vec::new()).ok()?;
+        let again = formats::scan(self.kind, &text, Vec::new()).ok()?;
         let has_same_shape = again.sites.len() == plan.len() && again.steps.len() == self.scan.steps.len();
         has_same_shape.then(|| (text, again.sites.into_iter().map(|site| site.target).collect()))
     }

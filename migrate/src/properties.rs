@@ -154,15 +154,15 @@ proptest! {
         let is_translated = |note: &tools::Note| note.outcome == tools::Outcome::Translated;
         prop_assert!(once.text != text || !once.notes.iter().any(is_translated));
         // Where quotes do not close, which lines make one command is a guess.
-        if kind == Kind::Shell && shell_words::split(&scanner::without_lone_returns(&text)).is_ok() {
+        if kind == Kind::Shell && formats::shell_words::split(&scanner::without_lone_returns(&text)).is_ok() {
             prop_assert_eq!(&tools::translate(kind, &once.text).text, &once.text);
         }
     }
 
     #[test]
     fn a_value_reaches_eref_as_it_reached_the_other_tool(value in r#"[a-z提][a-z提 '"\\$`#;&|<>()*!{}\]-]{0,8}"#) {
-        let line = format!("playwright-cli fill '#a' {0} --submit; agent-browser find text {0} click", quoting::shell_quote(&value));
-        let commands = shell_words::split(&tools::translate(Kind::Shell, &line).text).ok().unwrap();
+        let line = format!("playwright-cli fill '#a' {0} --submit; agent-browser find text {0} click", scanner::quoting::shell_quote(&value));
+        let commands = formats::shell_words::split(&tools::translate(Kind::Shell, &line).text).ok().unwrap();
         let words: Vec<Vec<_>> = commands.into_iter().map(|it| it.words.into_iter().map(|word| word.text).collect()).collect();
         let text = format!("text={value}");
         prop_assert_eq!(words, [&["eref", "fill", "css=#a", &value][..], &["eref", "key", "Enter"], &["eref", "click", &text]]);

@@ -2,24 +2,35 @@
 
 import { aimThrough, frameOrigin } from "./pointing/aim.ts";
 import { ariaTree } from "./reading/aria.ts";
-import { pledge } from "./guarding/unchanged.ts";
+import { meantBy, type Meant } from "./guarding/unchanged.ts";
 import { isDisabled } from "./reading/controls.ts";
 import { elementOf, focusedElement, idOf, lineage } from "./dom/elements.ts";
-import { arm, disarm, disarmAfterTap, endPress, listenFirst, type Pledge } from "./guarding/guard.ts";
-import { fieldOf, giveFiles, readValue, tickBoxOf } from "./reading/fields.ts";
+import { arm, charactersEntered, disarm, disarmAfterTap, endPress, listenFirst } from "./guarding/guard.ts";
+import { fieldOf, readValue, tickBoxOf } from "./reading/fields.ts";
+import { describeField, describePart } from "./reading/facts.ts";
+import { codeText, readCode } from "./editing/code.ts";
+import { edit, enterSecret, guardField, secretHeld } from "./editing/edits.ts";
 import { adoptRoot, hearListeners, possibleHosts } from "./dom/hints.ts";
 import { indexLabels } from "./reading/labels.ts";
 import { drawRefs, eraseRefs, measure, shrinkPicture } from "./pointing/measure.ts";
 import { countMatches, query } from "./finding/query.ts";
 import { readDocument } from "./reading/reading.ts";
 import { hearInputs } from "./dom/ticking.ts";
-import { dropFiles, takesFiles, type SentFiles } from "./pointing/drop.ts";
-import { hasScroller, layPaneOpen, nearsEnd, scroll, scrollPosition, wheelBox } from "./pointing/scroll.ts";
-import { routines } from "./controls/enter.ts";
-import { beginRoutine, resumeRoutine, runRoutineScript } from "./controls/moves.ts";
+import { dropFiles, giveFiles, takesFiles, type SentFiles } from "./pointing/drop.ts";
+import {
+  hasScroller,
+  layPaneOpen,
+  nearsEnd,
+  scroll,
+  scrollList,
+  scrollPast,
+  scrollPosition,
+  wheelBox,
+} from "./pointing/scroll.ts";
 import { selectorOf } from "./finding/selectors.ts";
-import { nextFrame, parsed, quiet, takeDownloadRequest } from "./waiting/quiet.ts";
-import { aimAndGuard, elementsAt, type Spot } from "./pointing/position.ts";
+import { atRest, nextFrame, parsed, quiet, takeDownloadRequest } from "./waiting/quiet.ts";
+import { elementsAt } from "./pointing/position.ts";
+import { aimAndGuard } from "./guarding/aiming.ts";
 import { openersOf } from "./reading/collapsed.ts";
 import { hasChanged, mayHaveGrown, seen } from "./dom/changes.ts";
 
@@ -27,10 +38,10 @@ const CHANGED: Refusal = { problem: "changed" };
 const [high, low] = crypto.getRandomValues(new Uint32Array(2));
 const token = (high % 2 ** 20) * 2 ** 32 + low;
 
-/** Runs `act` if the element is still the one that was claimed. */
-function ifHeld<T>(claim: Claim, act: (pledged: Pledge) => T) {
-  const pledged = pledge(claim);
-  return pledged?.holdsNow() ? act(pledged) : CHANGED;
+/** Runs `act` if the element is still the one that was expected. */
+function ifHeld<T>(expected: Expected, act: (meant: Meant) => T) {
+  const meant = meantBy(expected);
+  return meant?.holdsNow() ? act(meant) : CHANGED;
 }
 
 function withElement<T>(id: number, use: (element: HTMLElement) => T) {
@@ -89,38 +100,42 @@ export const api = {
   hasFocusInInput: () => focusedElement() instanceof HTMLInputElement,
   openersOf,
 
-  aim: (claim: Claim, clicks: number | null, spot: Spot | null) =>
-    ifHeld(claim, (pledged) => aimAndGuard(pledged, clicks, spot)),
+  aim: (expected: Expected, clicks: number | null, spot: Aim) =>
+    ifHeld(expected, (meant) => aimAndGuard(meant, clicks, spot)),
   elementsAt,
   /** Lets keys reach only this element. */
-  guardKeys: (claim: Claim) => ifHeld(claim, (pledged) => arm(pledged, "text", 0)),
+  guardKeys: (expected: Expected) => ifHeld(expected, (meant) => arm(meant, "text", 0)),
   aimThrough: (id: number, x: number, y: number) => withElement(id, (iframe) => aimThrough(iframe, x, y)) ?? CHANGED,
   /** Stops input that was meant for another frame. */
   guardAgainstStrays: (input: "pointer" | "text") => arm(undefined, input, 0),
   disarm,
   endPress,
   /** The guard's last word on the input. */
-  verdict: () => (lastInput = disarmAfterTap()).then(({ verdict }) => verdict),
+  delivery: () => (lastInput = disarmAfterTap()).then(({ delivery }) => delivery),
   /** Waits for the DOM to go quiet, unless the input is about to be tried again. Tells whether a download was asked for. */
   async settle() {
     const input = await lastInput;
     lastInput = undefined;
-    if (input?.verdict !== "blocked") await quiet(input?.frame);
+    if (input?.delivery !== "blocked") await quiet(input?.frame);
     return takeDownloadRequest();
   },
   nextFrame,
   parsed,
 
-  beginRoutine(claim: Claim, name: string, texts: string[]) {
-    const turn = ifHeld(claim, (pledged) => beginRoutine(routines[name](pledged.element, ...texts), pledged));
-    return turn === CHANGED ? { refusal: CHANGED } : turn;
-  },
-  resumeRoutine,
-  runRoutineScript,
-  readValue: (id: number) => withElement(id, (element) => readValue(fieldOf(element))),
+  atRest: (id: number) => withElement(id, atRest),
+  describeField: (id: number) => withElement(id, describeField),
+  describePart: (id: number) => withElement(id, describePart),
+  codeText: (id: number) => withElement(id, (element) => codeText(fieldOf(element))),
+  guardField: (expected: Expected, caret: Caret) => ifHeld(expected, (meant) => guardField(meant, caret)),
+  charactersEntered,
+  edit: (expected: Expected, caret: Caret, change: Edit) => ifHeld(expected, (meant) => edit(meant, caret, change)),
+  enterSecret: (expected: Expected, caret: Caret, text: string, origins: string[]) =>
+    ifHeld(expected, (meant) => enterSecret(meant, caret, text, origins)),
+  scrollList: (id: number, way: Scroll) => withElement(id, (element) => scrollList(element, way)),
+  readValue: (id: number) => withElement(id, (element) => readValue(fieldOf(element), readCode)),
   /** The file input that an element is or stands for. */
-  fileInput: (claim: Claim) =>
-    ifHeld(claim, ({ element }) => {
+  fileInput: (expected: Expected) =>
+    ifHeld(expected, ({ element }): FileInput | Refusal => {
       const input = fieldOf(element);
       if (!(input instanceof HTMLInputElement) || input.type !== "file") return { problem: "unsuitable" };
       return isDisabled(input) ? { problem: "disabled" } : { id: idOf(input), multiple: input.multiple };
@@ -147,6 +162,7 @@ export const api = {
     nearsEnd(id === null ? undefined : elementOf(id), direction, pixels),
   wheelBox: (id: number | null, direction: Parameters<typeof scroll>[1]) =>
     wheelBox(id === null ? undefined : elementOf(id), direction),
+  scrollPast: (id: number) => withElement(id, scrollPast),
   layPaneOpen,
   scrollPosition,
   hasScroller,
@@ -157,9 +173,14 @@ export const api = {
     ),
   measure,
   frameOrigin: (id: number) => withElement(id, frameOrigin),
-  scrollOffset: () => ({ x: scrollX, y: scrollY }),
-  viewportSize: () => [innerWidth, innerHeight],
+  scrollOffset: () => ({ x: scrollX, y: scrollY, scale: 1 }),
+  viewportSize: (): [number, number] => [innerWidth, innerHeight],
+  origin: () => origin,
+  secretHeld,
   drawRefs,
   shrinkPicture,
   eraseRefs,
 };
+
+/** Fails to compile unless each function takes and gives what Rust has declared. */
+export const protocol: Protocol = api;

@@ -46,40 +46,4 @@ type TreeNode = [number, string, number, number, string?, Details?] & {
   secret?: string;
 };
 
-interface Details {
-  aria?: string;
-  /** Its own name, where eref prints a better one. */
-  alias?: string;
-  value?: string;
-  url?: string;
-  options?: string[];
-  kind?: string;
-  error?: string;
-  level?: number;
-  rows?: number;
-  partial?: boolean;
-  writes?: number;
-  sort?: string;
-  ids?: string[];
-  stamp?: string;
-  struck?: boolean;
-}
-
-/** An element, and the texts that make it the one that was meant. */
-interface Claim {
-  id: number;
-  /** The reading in which it was found. */
-  reading: number;
-  /** See `Witness` in `snapshots/src/identity/witness.rs`. */
-  witnesses: { element: number; row: number | null; ticks: boolean }[];
-  /** Act on it whatever it says now. */
-  force: boolean;
-}
-
-/** Why an element cannot be acted on. `by` lists what covers it, from the inside out. */
-interface Refusal {
-  problem: "changed" | "hidden" | "disabled" | "readonly" | "covered" | "unsuitable" | "unfocusable" | "missed";
-  by?: number[];
-  tag?: string;
-  size?: [number, number];
-}
+type Details = Partial<AllDetails>;

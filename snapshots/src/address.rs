@@ -7,11 +7,7 @@ use once_cell::sync::Lazy;
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
-use crate::figures::pattern;
-
-/// Words that mark a secret wherever they stand in a name, as a pattern.
-pub const SECRET_WORDS: &str =
-    "pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private)[ _-]?key|credential|authorization";
+use crate::{figures::pattern, secrets::is_secret_name};
 
 /// An address without a fragment that only scrolls. One like `#/users/7` or `#id=7` chooses what is shown.
 pub(crate) fn route(url: &str) -> &str {
@@ -59,10 +55,11 @@ pub fn replace_values(
 ) -> Cow<'_, str> {
     static USER_INFO: Lazy<Regex> = Lazy::new(|| pattern(r"((?:^|//)[^/:@ ]*:)([^/?# ]+)@"));
     static PARAMETER: Lazy<Regex> = Lazy::new(|| pattern(r#"([?&#;])([^?&#;= "]+)=([^?&#; "]+)"#));
-    static SECRET_NAME: Lazy<Regex> = Lazy::new(|| {
-        let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|pin|jwt|sid|session|ticket|cvv|cvc)$";
+    // A parameter's name is short, so these say more there than on a label.
+    static SHORT_NAME: Lazy<Regex> = Lazy::new(|| {
+        let alone = "(?:^|[_.-])(?:key|code|auth|sig|signature|pass|pw|jwt|sid|session|ticket)$";
         pattern(&format!(
-            "(?i-u){SECRET_WORDS}|sess(?:ion)?_?id|{alone}|passw|(?:^|[_.-])(?:t?otp|hotp[_.-])|otp$|(?-i:Otp|OTP)"
+            "(?i-u)sess(?:ion)?_?id|{alone}|passw|pwd|token|(?:^|[_.-])(?:t?otp|hotp[_.-])|otp$"
         ))
     });
     if !text.contains(['@', '=']) {
@@ -74,7 +71,7 @@ pub fn replace_values(
     });
     let text = PARAMETER.replace_all(&text, |found: &Captures| {
         let (whole, [start, name, value]) = found.extract();
-        replace(name, value, SECRET_NAME.is_match(name))
+        replace(name, value, is_secret_name(name) || SHORT_NAME.is_match(name))
             .map_or(whole.into(), |value| format!("{start}{name}={value}"))
     });
     text.into_owned().into()

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use crate::{rect::Rect, text};
 
-/// What the reader found out about a node. `browser/src/page/flags.js` has the same bits.
+/// What the reader found out about a node. `page/src/dom/flags.ts` is made from these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Flags(pub(crate) u32);
 
@@ -91,9 +91,10 @@ pub struct Node {
     pub(crate) rect: Rect,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, Deserialize, ts_rs::TS)]
 #[serde(default)]
-pub(crate) struct Details {
+#[ts(rename = "AllDetails")]
+pub struct Details {
     /// ARIA's role, where eref prints another.
     pub aria: String,
     /// Another name that it answers to, such as the placeholder of a select that goes by its label.
@@ -102,7 +103,7 @@ pub(crate) struct Details {
     /// Where a link leads, unless that is nowhere.
     pub url: String,
     pub options: Vec<String>,
-    /// The type of an input that wants its value in a fixed form, such as `date`.
+    /// The type of an input that wants its value in a fixed form, such as `date`; or `wheel`, or a table's `foot`.
     pub kind: String,
     /// The browser's own validation message.
     pub error: String,
@@ -139,6 +140,25 @@ impl Node {
         &self.details().value
     }
 
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    /// ARIA's role, where eref prints another.
+    pub fn aria_role(&self) -> &str {
+        &self.details().aria
+    }
+
+    /// The window of a picker's column.
+    pub fn is_wheel(&self) -> bool {
+        self.details().kind == "wheel"
+    }
+
+    /// A list that draws only the rows in view.
+    pub fn is_partial(&self) -> bool {
+        self.details().partial
+    }
+
     pub(crate) fn details(&self) -> &Details {
         self.details.as_deref().unwrap_or(&NO_DETAILS)
     }
@@ -149,11 +169,11 @@ impl Node {
         unmarked().filter(|_| self.details().struck).unwrap_or(&self.name)
     }
 
-    pub(crate) fn is_text(&self) -> bool {
+    pub fn is_text(&self) -> bool {
         self.role == "text"
     }
 
-    pub(crate) fn is_control(&self) -> bool {
+    pub fn is_control(&self) -> bool {
         self.is(Flags::CONTROL)
     }
 
@@ -175,7 +195,7 @@ impl Node {
         self.is(Flags::TAKES_TEXT) || matches!(&*self.role, "input" | "select" | "combobox")
     }
 
-    pub(crate) fn is_tick_box(&self) -> bool {
+    pub fn is_tick_box(&self) -> bool {
         matches!(&*self.role, "checkbox" | "radio" | "switch")
     }
 
@@ -194,11 +214,11 @@ impl Node {
         self.is_control() && self.role != "button" && !self.holds_value()
     }
 
-    pub(crate) fn is_table(&self) -> bool {
+    pub fn is_table(&self) -> bool {
         matches!(&*self.role, "table" | "grid" | "treegrid")
     }
 
-    pub(crate) fn is_cell(&self) -> bool {
+    pub fn is_cell(&self) -> bool {
         matches!(&*self.role, "cell" | "gridcell" | "columnheader" | "rowheader")
     }
 
@@ -208,11 +228,11 @@ impl Node {
     }
 
     /// One of a list of like things, by its role.
-    pub(crate) fn is_item(&self) -> bool {
+    pub fn is_item(&self) -> bool {
         matches!(&*self.role, "row" | "listitem" | "article" | "treeitem" | "option" | "clickable")
     }
 
-    pub(crate) fn is_dialog(&self) -> bool {
+    pub fn is_dialog(&self) -> bool {
         matches!(&*self.role, "dialog" | "alertdialog")
     }
 

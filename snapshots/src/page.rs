@@ -208,7 +208,7 @@ impl Page {
         self.join(range.filter(|&at| self.nodes[at].is_text()))
     }
 
-    pub(crate) fn join(&self, pieces: impl Iterator<Item = usize>) -> String {
+    pub fn join(&self, pieces: impl Iterator<Item = usize>) -> String {
         let mut joined = String::new();
         let mut previous = None;
         for at in pieces {
@@ -232,12 +232,33 @@ impl Page {
             || self.nodes[before + 1..at].iter().any(Node::is_text)
     }
 
-    pub(crate) fn parent(&self, at: usize) -> Option<usize> {
+    pub fn parent(&self, at: usize) -> Option<usize> {
         (at > 0).then(|| self.places[at].parent as usize)
     }
 
-    pub(crate) fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
+    pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
         iter::successors(self.parent(at), |&up| self.parent(up))
+    }
+
+    /// A node and its ancestors.
+    pub fn lineage(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
+        iter::once(at).chain(self.ancestors(at))
+    }
+
+    /// As a [`Document`] that reads as this page, for tests.
+    pub fn to_json(&self) -> serde_json::Value {
+        let node = |node: &Node| {
+            let mut details = serde_json::json!(node.details());
+            let blank = serde_json::json!(crate::Details::default());
+            details
+                .as_object_mut()
+                .into_iter()
+                .for_each(|all| all.retain(|name, value| blank[name] != *value));
+            serde_json::json!([node.depth, node.role, node.id, node.flags.0, node.name, details])
+        };
+        let boxes =
+            self.nodes.iter().flat_map(|it| [it.rect.left, it.rect.top, it.rect.width, it.rect.height]);
+        serde_json::json!({"nodes": self.nodes.iter().map(node).collect::<Vec<_>>(), "boxes": boxes.collect::<Vec<_>>()})
     }
 
     pub(crate) fn children(&self, at: usize) -> impl Iterator<Item = usize> {

@@ -133,7 +133,11 @@ impl Printer<'_> {
             element.push_str(&options(&details.options));
         }
         if self.urls && !details.url.is_empty() {
-            let _ = write!(element, " {}", text::escape(&text::clip(self.short_url(&details.url), 300)));
+            let _ = write!(
+                element,
+                " {}",
+                text::escape(&text::clip(&address::masked(self.short_url(&details.url)), 300))
+            );
         }
         element
     }

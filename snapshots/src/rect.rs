@@ -1,8 +1,8 @@
 //! Where a node is drawn.
 
 /// In pixels of its frame's viewport. A node whose place is unknown has no size.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Rect {
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+pub struct Rect {
     pub left: i32,
     pub top: i32,
     pub width: i32,
@@ -27,6 +27,28 @@ impl Rect {
 
     pub fn middle(self) -> i32 {
         self.top.saturating_add(self.height / 2)
+    }
+
+    pub fn centre(self) -> [f64; 2] {
+        [
+            f64::from(self.left) + f64::from(self.width) / 2.0,
+            f64::from(self.top) + f64::from(self.height) / 2.0,
+        ]
+    }
+
+    /// How far a point is from its top left corner.
+    pub fn offset_of(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x - f64::from(self.left), y - f64::from(self.top)]
+    }
+
+    pub fn has(self, point: [f64; 2]) -> bool {
+        let [x, y] = self.offset_of(point);
+        (0.0..f64::from(self.width)).contains(&x) && (0.0..f64::from(self.height)).contains(&y)
+    }
+
+    /// By more than a border's width.
+    pub fn overlaps(self, other: Rect) -> bool {
+        self.gap_across(other).max(self.transposed().gap_across(other.transposed())) < -8
     }
 
     /// Whether the middle of the shorter one lies within the height of the other.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::{
     Cause, Identity, Key, Page,
-    fold::Fold,
+    folded::Fold,
     identity::{Place, Scope, Step},
 };
 

@@ -56,9 +56,9 @@ pub fn snapshot(page: &Page, refs: &mut Refs, view: &View) -> Printed {
             .as_deref()
             .filter(|before| address::origin(&before.url) == address::origin(&page.url));
         if let Some(before) = before {
-            lines = lines::mark_same(page, &lines, before, refs);
+            lines = crate::fold::mark_same(page, &lines, before, refs);
         }
-        lines = lines::fold_runs(
+        lines = crate::fold::fold_runs(
             page,
             lines,
             before.filter(|before| address::route(&before.url) != address::route(&page.url)),

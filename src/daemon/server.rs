@@ -37,7 +37,7 @@ fn serve_home() -> Result<()> {
     let home = Home::from_env()?;
     let files = Files::of(&home)?;
     let Some(_lock) = files.claim()? else { return Ok(()) };
-    let runtime = tokio::runtime::Runtime::new().map_err(cannot_start)?;
+    let runtime = crate::runtime::new().map_err(cannot_start)?;
     let served = runtime.block_on(serve(home, &files, idle_limit));
     runtime.shutdown_timeout(Duration::from_secs(1));
     served

@@ -10,12 +10,15 @@ use std::{env, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
 use eref_adapters::command::habits::may_be_misread;
-use eref_browser::{Action, Home, Reply, Result};
+use eref_browser::{
+    Action, Home, Reply, Result,
+    action::{Workflow, WorkflowChoice},
+};
 
 use crate::{
     approvals,
     cli::{self, Globals},
-    compare, daemon, doctor, log, logins, mcp, migrate, openclaw, pairing,
+    compare, daemon, doctor, log, logins, mcp, migrate, openclaw, pairing, secret,
     send::send,
     stats,
 };
@@ -51,6 +54,8 @@ enum Command {
     Log(log::Args),
     /// List the sites that each agent has signed in to, or forget them
     Logins(logins::Args),
+    /// Store passwords and one-time codes that agents enter without seeing them
+    Secret(secret::Args),
     #[command(flatten)]
     Approvals(approvals::Command),
     #[command(flatten)]
@@ -96,6 +101,9 @@ pub fn main() -> ExitCode {
 }
 
 fn act(mut actions: Vec<Action>, globals: &Globals) -> Result<Reply> {
+    if let [Action::Workflow(Workflow { choice: WorkflowChoice::Run { var, .. } })] = &mut actions[..] {
+        *var = run::with_environment(var)?;
+    }
     if let [Action::Evaluate(evaluate)] = &mut actions[..]
         && evaluate.script == "-"
     {
@@ -115,6 +123,7 @@ fn dispatch(command: Command, globals: &Globals) -> Result<Reply> {
         Command::Stats(args) => stats::run(args, globals),
         Command::Log(args) => log::run(args, globals),
         Command::Logins(args) => logins::run(args),
+        Command::Secret(args) => secret::run(args),
         Command::Approvals(command) => approvals::run(command, globals),
         Command::Pairing(command) => pairing::run(command, globals),
         Command::Doctor(args) => doctor::run(args),

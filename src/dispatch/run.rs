@@ -29,7 +29,7 @@ pub struct Args {
     /// Read the steps from this file (plain, Markdown, JSON or YAML), or with - from standard input
     #[arg(long)]
     file: Option<PathBuf>,
-    /// Replace ${NAME} in the steps
+    /// Replace ${NAME} in the steps. NAME alone takes the value from the environment
     #[arg(long, value_name = "NAME=VALUE")]
     var: Vec<String>,
     /// The steps are a JSON list of the gateway's act requests, as for `openclaw browser batch`
@@ -40,8 +40,21 @@ pub struct Args {
     from: Option<NonZeroUsize>,
 }
 
+/// Each `NAME` as `NAME=VALUE`, with the environment's value.
+pub fn with_environment(assignments: &[String]) -> Result<Vec<String>> {
+    // It is not quoted, since it may be a secret whose name was forgotten.
+    let unset = |_| {
+        Error::usage("a --var is neither NAME=VALUE nor a variable of the environment", "Put its name first")
+    };
+    let whole = |given: &String| match given.contains('=') {
+        true => Ok(given.clone()),
+        false => std::env::var(given).map(|value| format!("{given}={value}")).map_err(unset),
+    };
+    assignments.iter().map(whole).collect()
+}
+
 pub fn run(args: Args, globals: &Globals) -> Result<Reply> {
-    let variables = Variables::from_assignments(&args.var)?;
+    let variables = Variables::from_assignments(&with_environment(&args.var)?)?;
     let text = match &args.file {
         Some(file) if is_document(file) && !args.acts => {
             let stored = migrate::stored_steps(file, &variables)?;

@@ -45,7 +45,7 @@ pub fn run(args: Args, _globals: &Globals) -> Result<Reply> {
 }
 
 fn serve(home: Home) -> Result<Reply> {
-    let runtime = tokio::runtime::Runtime::new()
+    let runtime = crate::runtime::new()
         .map_err(|cause| Error::new(Code::Internal, format!("cannot start: {cause}"), "Try again"))?;
     let daemon_home = home.clone();
     let send_remote: bridge::SendRemote = Box::new(move |request| {

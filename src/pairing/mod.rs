@@ -36,7 +36,7 @@ pub fn run(command: Command, globals: &Globals) -> Result<Reply> {
 
 /// Runs a service that ends only by failing, or by Ctrl-C.
 fn until_stopped(service: impl Future<Output = Result<()>>) -> Result<Reply> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
+    let runtime = crate::runtime::new().map_err(|cause| {
         Error::new(Code::Internal, format!("cannot start: {cause}"), "Check this user's resource limits")
     })?;
     let ended = runtime.block_on(async {

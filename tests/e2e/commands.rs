@@ -73,7 +73,7 @@ fn evaluate_runs_in_the_page_and_bounds_its_answer() {
            eval undefined"#
     ));
     let huge = page.eref.ok(&["evaluate", "Array.from({length: 1e6}, (_, n) => ({n}))"]);
-    assert!(tokens::count(&huge) <= 2000 && huge.contains("note: cut at"), "{huge}");
+    assert!(tokens::count(&huge) <= 2000 && huge.ends_with("return it in parts"), "{huge}");
 }
 
 #[test]

@@ -131,10 +131,7 @@ fn a_huge_result_is_cut_in_the_page_and_its_script_runs_once() {
         "() => 'x'.repeat(2e8)",
     ] {
         let reply = eref.json(&["evaluate", script]);
-        assert!(
-            reply["text"].as_str().unwrap().ends_with("the value itself was cut too, so return less"),
-            "{script}"
-        );
+        assert!(reply["text"].as_str().unwrap().ends_with("return it in parts"), "{script}");
         assert!((999_000..1_001_000).contains(&reply["data"].as_str().unwrap().len()), "{script}");
     }
     eref.fails(&["evaluate", "runs++; await new Response('{').json()"], "SCRIPT_FAILED");

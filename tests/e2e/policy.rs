@@ -276,7 +276,7 @@ fn an_agent_is_kept_from_local_files_and_cannot_approve() {
         agent.gets(&["screenshot", file], "POLICY_BLOCKED");
     }
     agent.gets(&["pdf", "forms/page.pdf"], "page.pdf");
-    assert!(fs::read(eref.home().join("output/forms/page.pdf")).unwrap().starts_with(b"%PDF"));
+    assert!(fs::read(eref.agents_file("forms/page.pdf")).unwrap().starts_with(b"%PDF"));
 
     agent.gets(&["refresh"], "APPROVAL_REQUIRED");
     let waiting = eref.json(&["approve"]);

@@ -10,11 +10,11 @@ use crate::{
 #[test]
 fn what_appears_some_frames_later_is_in_the_reply() {
     let page = visit(
-        r#"<button onclick="after(3, () => out.textContent = `Round ${++round}`)">Go</button><p id=out></p>
+        r#"<button onclick="after(3, () => out.textContent = `${++round} done`)">Go</button><p id=out></p>
         <script>let round = 0; const after = (frames, then) => frames ? requestAnimationFrame(() => after(frames - 1, then)) : then()</script>"#,
     );
     for round in 1..=5 {
-        assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), format!("ok\n+ \"Round {round}\""));
+        assert_eq!(page.eref.ok(&["click", "@e1"]).trim(), format!("ok\n+ \"{round} done\""));
     }
 }
 

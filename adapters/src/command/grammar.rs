@@ -78,7 +78,8 @@ fn step(call: &Call) -> Result<Step> {
         values.push(text);
     }
     if !values.is_empty() {
-        arguments.push("--".into());
+        // After `--`, clap would take the first of `each`'s values for its last.
+        arguments.extend((call.command().get_name() != "each").then(|| "--".into()));
         arguments.extend(values);
     }
     // Cloning one command is much cheaper than cloning them all, for each step of a long batch.

@@ -8,12 +8,29 @@ use super::{call::takes_target, grammar::GRAMMAR};
 /// A command lists its commonest forms first, and its help has the rest.
 const MOST_FORMS: usize = 6;
 
-/// Every command with its values but without its flags, for a tool's description. `T` is a target.
+/// A tool's description is paid for at every turn. `help` has these, and so has any reply that calls for one.
+pub const SELDOM_USED: [&str; 12] = [
+    "forward",
+    "is",
+    "highlight",
+    "permit",
+    "screenshot-region",
+    "downloads",
+    "windows",
+    "focus",
+    "release",
+    "hide",
+    "resize",
+    "emulate",
+];
+
+/// The usual commands with their values but without their flags, for a tool's description. `T` is a target.
 pub fn summary() -> String {
     let mut forms: Vec<(String, String)> = Vec::new();
     // Those that reach logins are closed to an agent, unless the policy says otherwise.
     let is_open = |command: &&Command| {
         facts_of(command.get_name()).is_none_or(|facts| facts.effect != Effect::TouchesLogins)
+            && !SELDOM_USED.contains(&command.get_name())
     };
     for command in GRAMMAR.get_subcommands().filter(is_open) {
         let choices = command.get_subcommands().map(|choice| choice.get_name().to_owned());
@@ -33,7 +50,10 @@ pub fn summary() -> String {
 
 /// The optional values that a command is seldom used without.
 fn is_telling(command: &Command, arg: &Arg) -> bool {
-    takes_target(arg) || arg.get_id() == "url" || command.get_name() == "type" || command.has_subcommands()
+    takes_target(arg)
+        || arg.get_id() == "url"
+        || matches!(command.get_name(), "type" | "fill" | "each")
+        || command.has_subcommands()
 }
 
 pub(super) fn overview() -> String {

@@ -7,7 +7,7 @@ pub mod call;
 pub mod cursor;
 mod grammar;
 pub mod habits;
-mod help;
+pub(crate) mod help;
 mod print;
 #[cfg(test)]
 mod properties;

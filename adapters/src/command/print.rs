@@ -50,6 +50,7 @@ fn print_arguments<'a>(args: impl Iterator<Item = &'a Arg>, fields: &Value, word
         let value = fields.get(id).or_else(|| fields.as_object()?.values().find_map(|inner| inner.get(id)));
         let values = match value {
             None | Some(Value::Null | Value::Bool(false)) => continue,
+            _ if id == "text" && fields.get("secret").is_some() => continue,
             Some(Value::Bool(true)) => &[],
             Some(Value::Array(values)) => values.as_slice(),
             Some(value) => std::slice::from_ref(value),

@@ -24,8 +24,8 @@ fn steps() -> impl Strategy<Value = Step> {
     let on = (r#"[a-z提 "'\\;#\[\]“”]{0,6}"#, prop::option::of(AWKWARD))
         .prop_map(|(name, within)| On { within, ..Target::named("link", name).into() });
     let action = (on, AWKWARD, AWKWARD, 0..3).prop_map(|(on, text, other, command)| match command {
-        0 => Action::Fill(Entry { on, text }),
-        1 => Action::Select(Select { on, values: vec![text, other] }),
+        0 => Action::Fill(Entry { on, text, secret: None }),
+        1 => Action::Select(Select { on, values: vec![text, other], only: false }),
         _ => Action::Evaluate(Evaluate { script: text, ..Evaluate::default() }),
     });
     action.prop_map(Step::from)
@@ -61,7 +61,7 @@ proptest! {
 
     #[test]
     fn a_value_arrives_whole_from_a_variable_an_array_or_an_escape(value in AWKWARD) {
-        let fill = |text: String| Step::from(Action::Fill(Entry { on: Target::css("a").into(), text }));
+        let fill = |text: String| Step::from(Action::Fill(Entry { on: Target::css("a").into(), text, secret: None }));
         let expected = Ok(Parsed::Steps(vec![fill(value.clone())]));
         let variables = Variables::from_assignments(&[format!("A={value}")]).unwrap();
         prop_assert_eq!(&parse_with("fill css=a ${A}", &variables), &expected);

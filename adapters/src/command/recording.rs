@@ -93,9 +93,11 @@ fn sign_in(entries: &[&Entry]) -> Option<(Target, usize)> {
         entries.first().filter(|first| matches!(action(first), Some(Action::Fill(_) | Action::Type(_))))?;
     let on_page = &entries[..entries.iter().take_while(|it| it.url == first.url && sends_input(it)).count()];
     let sends = |entry: &&Entry| matches!(action(entry), Some(Action::Click(_) | Action::Key(_)));
-    let secret = on_page
-        .iter()
-        .position(|entry| entry.template.is_some() || entry.elements.iter().any(|it| it.secret))?;
+    let secret = on_page.iter().position(|entry| {
+        entry.template.is_some()
+            || entry.step.action["fill"]["secret"].is_string()
+            || entry.elements.iter().any(|it| it.secret)
+    })?;
     let count = secret + on_page[secret..].iter().position(sends)? + 1;
     // A form with more to it than a name, a password and a tick box does something else, and must not be skipped.
     let field = lasting(on_page[secret].elements.first()?).0;

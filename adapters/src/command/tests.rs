@@ -23,16 +23,17 @@ fn every_command_prints_as_it_is_written() {
         refresh; tabs; tab new a.html; tab 2; snapshot @e3 --in Row --text --budget 500; find search
         text --page 2; get text; get value input[Name] --force; get url --quiet; get title
         get text @e1 --all; get attr @e1 href; get count css=li; is visible @e1
-        click @e1 --button right --format legacy --timeout 1.5s; dblclick e2; fill @e1 ""; type @e1 "-5"
+        click @e1 --button right --format legacy --timeout 1.5s; dblclick e2; fill @e1 ""; fill @e1 --secret shop; type @e1 "-5"
         type word; highlight @e1 "a b"; replace @e1 old ""
-        select @e1 a "b c"; check checkbox-记住我; uncheck ref=e3; hover text=Hi; drag @e1 list[Done]
+        select @e1 a "b c" --only; check checkbox-记住我; uncheck ref=e3; hover text=Hi; drag @e1 list[Done]
         key k meta; key k control; scroll down 600; scroll up --on @e4; upload @e1 a.txt b.txt; download @e1 a.csv; dialog accept yes
         emulate --device "Pixel 7" --offline on; permit clipboard geolocation --revoke; state load a.json
         cookies sid --all; cookies set a b --url http://a.test --secure; cookies clear --domain a.test
         wait 2s; wait text 已保存 --gone --timeout 9s; wait selector ".row"; wait url */done; wait network-idle
         screenshot --annotated; screenshot-region --ref @e12 --padding 8; screenshot-region --selector "#chart"
         screenshot-region 0 0 400 300; pdf a.pdf; evaluate "1 + 1"; network 50 all; console; downloads
-        windows; focus; release; hide; close; resize 800 600"##;
+        collect --where paid --to a.csv; each a.csv "click @e1" --keep-going; when @e1 "click @e2"; workflow run a --from 2
+        windows; focus; release; handover Solve it; hide; close; resize 800 600"##;
     let mut names = Vec::new();
     for command in commands.split([';', '\n']).map(str::trim) {
         assert_eq!(shown(parse(command)), command);

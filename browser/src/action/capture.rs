@@ -95,27 +95,18 @@ pub(super) async fn capture(
 async fn share(act: &Act<'_, CanRead>, image: &Image) -> Result<Output> {
     let folder = tempfile::tempdir().map_err(|cause| Error::file("make a temporary folder", &cause))?;
     let file = folder.path().join(image.mime_type.replace("image/", "screenshot."));
-    write(&file, &decode("screenshot", &image.base64)?).await?;
-    Ok(act.host().share(&file).await.map_or_else(taken, |path| saved("screenshot", &path)))
+    let shared = act.save(&file, decode("screenshot", &image.base64)?).await?;
+    Ok(if shared == file { taken() } else { saved("screenshot", &shared) })
 }
 
 pub(super) async fn save(act: &Act<'_, CanRead>, what: &str, file: &Path, bytes: &[u8]) -> Result<Output> {
-    write(file, bytes).await?;
-    Ok(saved(what, act.host().share(file).await.as_deref().unwrap_or(file)))
+    Ok(saved(what, &act.save(file, bytes.into()).await?))
 }
 
 pub(super) fn decode(what: &str, base64: &str) -> Result<Vec<u8>> {
     let broken =
         |_| Error::new(Code::BrowserFailed, format!("the browser sent a broken {what}"), "Try again");
     BASE64_STANDARD.decode(base64).map_err(broken)
-}
-
-async fn write(file: &Path, bytes: &[u8]) -> Result<()> {
-    let write = async {
-        tokio::fs::create_dir_all(file.parent().unwrap_or(file)).await?;
-        tokio::fs::write(file, bytes).await
-    };
-    write.await.map_err(|cause| Error::file(format_args!("write {}", file.display()), &cause))
 }
 
 fn taken() -> Output {

@@ -64,7 +64,7 @@ async fn set_checked(act: &mut Act<'_, CanInput>, wanted: bool) -> Result<Output
 
 /// The element if it can be ticked, or else the box that it is the label of.
 async fn tick_box_of(act: &mut Act<'_, CanInput>, found: Found) -> Result<Found> {
-    let id: Option<u32> = found.frame.call("tickBoxOf", (found.key().element,)).await?;
+    let id = found.tick_box().await?;
     match id.and_then(|element| found.page.index_of(eref_snapshots::Key { element, ..found.key() })) {
         Some(at) if at == found.at => Ok(found),
         Some(at) => act.related(&found, &found.page, at),

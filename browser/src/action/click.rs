@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::{
     facts::{Button, Pointing},
-    stage::Aim,
+    tab::Aim,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]

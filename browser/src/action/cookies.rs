@@ -95,11 +95,9 @@ impl Command for Cookies {
         Facts { effect: TouchesLogins, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        let page = act.tab().ok().and_then(|tab| Url::parse(&tab.url()).ok());
+        let page = act.address().ok().and_then(|address| Url::parse(&address).ok());
         let site = page.as_ref().and_then(Url::host_str);
-        let context = act.context().await?;
-        let mut cookies = Cookie::all(&context).await?;
-        cookies.retain(|cookie| act.may_touch(cookie));
+        let mut cookies = act.cookies().await?;
         match &asked.change {
             None => {
                 cookies.retain(|cookie| asked.which.covers(cookie, site));
@@ -113,7 +111,7 @@ impl Command for Cookies {
                 }
                 cookies.retain(|cookie| which.covers(cookie, site));
                 let count = cookies.len();
-                Cookie::remove(&context, cookies).await?;
+                act.remove_cookies(cookies).await?;
                 Ok(Output::text(format!("cleared {}", counted(count, "cookie")), json!({"cleared": count})))
             }
             Some(CookieChange::Set(new)) => {
@@ -122,10 +120,7 @@ impl Command for Cookies {
                     let what = format!("the domain rules forbid {}", text::quote(cookie.host(), 80));
                     return Err(Error::new(Code::PolicyBlocked, what, "Use another site"));
                 }
-                let address = format!("https://{}", cookie.host());
-                act.session.prepare_logins(&address).await?;
-                act.session.signed_in_at.push(address);
-                Cookie::store(&context, &[cookie]).await.map(|()| Output::DONE)
+                act.add_logins(&[cookie], Vec::new()).await.map(|()| Output::DONE)
             }
         }
     }

@@ -3,7 +3,6 @@
 use clap::ValueEnum;
 
 use super::prelude::*;
-use crate::tab::Verdict;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Dialog {
@@ -46,26 +45,8 @@ impl Command for Dialog {
             act.keep_answer(answer.answer == Answer::Accept, answer.text.clone());
             return Ok(Output::DONE);
         }
-        let dialog = act.tab()?.dialog().ok_or(Error::new(
-            Code::NoDialog,
-            "no alert, confirm or prompt is open",
-            "For a dialog in the page, `click` its button",
-        ))?;
-        act.begin_change(None)?;
-        let tab = act.tab()?;
-        // The next dialog can open before this one's end is reported.
-        tab.link().objects().forget_dialog(&dialog.guid);
-        let (accept, text) =
-            (answer.answer == Answer::Accept, answer.text.as_ref().unwrap_or(&dialog.default_value));
-        if !act.host().answer_dialog(&tab.target, accept, text).await? {
-            let (method, params) =
-                if accept { ("accept", json!({"promptText": text})) } else { ("dismiss", json!({})) };
-            tab.link().call(&dialog.guid, method, params).await?;
-        }
-        // The action that opened the dialog was cut short, and left its guards in place.
-        for (_, frame) in tab.frames() {
-            let _ = frame.call::<Verdict>("disarm", ()).await;
-        }
-        Ok(Output::DONE)
+        act.answer_dialog(answer.answer == Answer::Accept, answer.text.as_deref())
+            .await
+            .map(|()| Output::DONE)
     }
 }

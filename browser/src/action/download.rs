@@ -3,7 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::prelude::*;
-use crate::{Origin, session::saved_line, stage::Data};
+use crate::{
+    Origin,
+    stage::{Data, saved_line},
+};
 
 /// Within the time that a step which waits is given.
 pub(super) const DOWNLOAD_TIME: Duration = Duration::from_secs(25);

@@ -51,7 +51,11 @@ impl Command for Each {
     const ABOUT: &str = "Run steps once for each row of a file, or for each record of the page's list";
     const FACTS: Facts = Facts { effect: Goes, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
-    async fn run(each: &Self, _: Act<'_, CanRead>) -> Result<Output> {
+    fn facts(each: &Self) -> Facts {
+        Facts { needs: if each.words.is_some() { LivePage } else { Nothing }, ..Self::FACTS }
+    }
+
+    async fn run(each: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let keeps_going = each.keep_going;
         let Some(steps) = each.steps.clone() else { return Ok(Job::Resume { keeps_going }.into()) };
         let rows = match (each.written_rows(), &each.rows) {
@@ -64,7 +68,10 @@ impl Command for Each {
                 let as_csv = |error| Error { hint: "Save it as CSV in UTF-8".into(), ..error };
                 RowSource::Text(decode::file(file).map_err(as_csv)?.text, file.display().to_string())
             }
-            (_, None) => RowSource::Page(each.words.clone().unwrap_or_default()),
+            (_, None) => {
+                let (table, place) = act.records_with(each.words.as_deref().unwrap_or_default()).await?;
+                RowSource::Page(table, place)
+            }
         };
         Ok(Job::Each { rows, steps, keeps_going }.into())
     }

@@ -1,9 +1,8 @@
 //! Selecting and changing a part of a field's text.
 
-use super::{
-    prelude::*,
-    routine::{self, Routine},
-};
+use eref_controls::Task;
+
+use super::prelude::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Highlight {
@@ -28,7 +27,7 @@ impl Command for Highlight {
 
     async fn run(highlight: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
-        routine::play(&mut act, found, Routine::Highlight, &[&highlight.text]).await
+        act.work(found, &Task::Highlight(highlight.text.clone())).await
     }
 }
 
@@ -58,6 +57,6 @@ impl Command for Replace {
 
     async fn run(replace: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
-        routine::play(&mut act, found, Routine::Replace, &[&replace.old, &replace.new]).await
+        act.work(found, &Task::Replace { old: replace.old.clone(), new: replace.new.clone() }).await
     }
 }

@@ -7,7 +7,7 @@ use eref_snapshots::text;
 use super::prelude::*;
 use crate::{
     setup::Device,
-    tab::{Emulation, Headers, Tab},
+    tab::{Emulation, Headers},
 };
 
 /// As a value, it ends that one setting.
@@ -77,18 +77,17 @@ impl Command for Emulate {
 
     async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
         if *asked == Self::default() {
-            return Ok(describe(&act.session.emulation, act.session.headers.as_ref()));
+            let (emulation, headers) = act.emulation();
+            return Ok(describe(emulation, headers));
         }
         let had_page = act.ensure_tab().await?;
-        let before = act.session.emulation.clone();
-        let tab = act.tab()?;
-        let mut wanted = asked.applied_to(before.clone(), &tab.context.instance.extract.devices)?;
+        let before = act.emulation().0.clone();
+        let mut wanted = asked.applied_to(before.clone(), act.devices()?)?;
         if let Some(zone) = &mut wanted.timezone {
-            *zone = find_time_zone(zone, tab).await?;
+            let what = format!("{} is not a time zone", text::quote(zone, 60));
+            *zone = act.time_zone(zone).await?.ok_or(Error::usage(what, "Give one such as Asia/Shanghai"))?;
         }
-        tab.ready().await?;
-        act.begin_change(None)?;
-        act.session.tab_mut()?.emulate(&wanted).await?;
+        act.emulate(wanted.clone()).await?;
         if had_page {
             act.expect_change();
             if (&wanted.device, &wanted.locale) != (&before.device, &before.locale) {
@@ -97,15 +96,13 @@ impl Command for Emulate {
                 );
             }
         }
-        act.session.emulation = wanted;
         if asked.reset || asked.headers.is_some() {
-            // Every tab gets them as the step ends.
-            let origin = asked.origin.clone().or(parse_origin(&act.tab()?.url()).ok());
+            let origin = asked.origin.clone().or(parse_origin(&act.address()?).ok());
             let values = asked.headers.as_deref().and_then(headers);
             if let (Some(origin), Some(_)) = (&origin, &values) {
                 act.note(format!("note: the headers go to {origin} only"));
             }
-            act.session.headers = values.map(|values| Headers { origin, values });
+            act.set_headers(values.map(|values| Headers { origin, values }));
         }
         Ok(Output::DONE)
     }
@@ -172,20 +169,6 @@ fn find_device(written: &str, devices: &BTreeMap<String, Device>) -> Result<(Str
         format!("there is no device {}", text::quote(written, 60)),
         format!("Use one of Playwright's, such as {known}; add \"landscape\" to turn it"),
     ))
-}
-
-/// The zone in the browser's own spelling, which is the only one that it takes.
-async fn find_time_zone(written: &str, tab: &Tab) -> Result<String> {
-    let script =
-        format!("Intl.DateTimeFormat('en', {{timeZone: {}}}).resolvedOptions().timeZone", json!(written));
-    let answer = tab.cdp.send("Runtime.evaluate", json!({"expression": script, "silent": true})).await?;
-    let zone = answer["result"]["value"].as_str().filter(|zone| zone.starts_with(char::is_alphabetic));
-    zone.map(String::from).ok_or_else(|| {
-        Error::usage(
-            format!("{} is not a time zone", text::quote(written, 60)),
-            "Give one such as Asia/Shanghai",
-        )
-    })
 }
 
 fn describe(emulation: &Emulation, headers: Option<&Headers>) -> Output {

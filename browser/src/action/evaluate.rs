@@ -1,22 +1,17 @@
 //! Running the agent's script in the page.
 
-use std::time::Duration;
+use std::path::PathBuf;
 
 use eref_snapshots::{DEFAULT_BUDGET, text, tokens};
-use tokio::time::timeout;
 
 use super::{
     prelude::*,
-    script::{call_with, run_script},
     text::{bounded, plain_lines},
 };
-use crate::{driver::MainWorld, stage::POLL};
+use crate::jobs::Table;
 
-const SCRIPT_TIME: Duration = Duration::from_secs(14);
 const CUT: &str =
     "the value is longer than the 1000000 characters that can leave the page; return it in parts";
-/// JavaScript's falsy values, as the page sends them.
-const FALSY: [&str; 6] = ["false", "null", "0", r#""""#, r#""NaN""#, r#""-0""#];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Evaluate {
@@ -35,11 +30,19 @@ pub struct Evaluate {
     #[arg(long)]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub all: bool,
+    /// Save the value in this file. An array of objects can be saved as CSV
+    #[arg(long, value_name = "FILE")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<PathBuf>,
 }
 
 impl Arguments for Evaluate {
     fn operands(&mut self) -> Vec<Operand<'_>> {
-        [Operand::Script(&mut self.script)].into_iter().chain(self.on.as_mut().map(Operand::Target)).collect()
+        [Operand::Script(&mut self.script)]
+            .into_iter()
+            .chain(self.on.as_mut().map(Operand::Target))
+            .chain(self.to.as_mut().map(Operand::WrittenFile))
+            .collect()
     }
 }
 
@@ -51,64 +54,19 @@ impl Command for Evaluate {
 
     async fn run(asked: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let element = act.optional_element()?;
-        act.tab()?.ready().await?;
-        let unobserved = act.unobserved();
-        act.begin_change(None)?;
-        let tab = act.tab()?;
-        let documents = tab.activity().documents;
-        let to_json = tab.context.instance.scripts.main_world(MainWorld::Value);
-        let running = async {
-            loop {
-                let result = match &element {
-                    Some(element) => call_with(element, &asked.script, &to_json).await,
-                    None => run_script(&tab.cdp, &asked.script, &to_json).await,
-                };
-                if !asked.until || ends_the_wait(&result) {
-                    return result;
-                }
-                tokio::time::sleep(POLL).await;
-            }
+        let (value, is_cut) = act.evaluate(&asked.script, element.as_ref(), asked.until).await?;
+        let Some(file) = &asked.to else { return Ok(script_output(value, is_cut, asked.all)) };
+        if is_cut {
+            return Err(Error::new(Code::LimitReached, format!("nothing was saved: {CUT}"), "Return less"));
+        }
+        let is_sheet = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
+        let content = match value.unwrap_or_default() {
+            Value::String(text) => text.into_bytes(),
+            rows @ Value::Array(_) if is_sheet => Table::of_objects(&rows).to_csv(),
+            other => format!("{other:#}\n").into_bytes(),
         };
-        let Ok(result) = timeout(act.timeout().unwrap_or(SCRIPT_TIME), running).await else {
-            // A script that only awaits something lets the page answer. One that spins must be stopped.
-            let answers = timeout(
-                Duration::from_millis(300),
-                tab.cdp.send("Runtime.evaluate", json!({"expression": "0"})),
-            )
-            .await;
-            if answers.is_err() {
-                let _ = timeout(
-                    Duration::from_millis(500),
-                    tab.cdp.send_past_dialogs("Runtime.terminateExecution", json!({})),
-                )
-                .await;
-            }
-            let (what, hint) = match asked.until {
-                true => (
-                    "the script's value did not become truthy in time",
-                    "Check the page, or give a longer --timeout",
-                ),
-                false => ("the script did not finish in time", "Give it a longer --timeout, or less to do"),
-            };
-            return Err(Error::new(Code::Timeout, what, hint));
-        };
-        let result = match result {
-            Err(error) if error.code == Code::BrowserFailed && tab.activity().documents != documents => {
-                Err(Error::new(
-                    Code::ScriptFailed,
-                    "the page was replaced before the script gave its result",
-                    "Take a `snapshot`",
-                ))
-            }
-            Err(error) if error.code == Code::DialogOpen => return Err(error),
-            other => other,
-        };
-        // A script that throws may have left the page too. The reply has its value, and not what it changed.
-        act.settle().await?;
-        act.observe_only(unobserved);
-        let result = result?;
-        let value = result["json"].as_str().and_then(|json| serde_json::from_str(json).ok());
-        Ok(script_output(value, result["cut"] == true, asked.all))
+        let saved = act.save(file, content).await?;
+        Ok(Output::text(format!("saved to {}", saved.display()), crate::Data::File { path: saved }))
     }
 }
 
@@ -127,12 +85,4 @@ fn script_output(value: Option<Value>, is_cut: bool, is_whole: bool) -> Output {
         (false, true) => format!("{}…\nnote: {CUT}", tokens::head(&printed, DEFAULT_BUDGET - 50)),
     };
     Output::text(shown, value.unwrap_or_default())
-}
-
-/// A page that is being replaced may yet give a truthy value.
-fn ends_the_wait(result: &Result<Value>) -> bool {
-    match result {
-        Ok(value) => value["json"].as_str().is_some_and(|json| !FALSY.contains(&json)),
-        Err(error) => error.code != Code::BrowserFailed,
-    }
 }

@@ -4,23 +4,33 @@ use std::str::FromStr;
 
 use clap::{ArgMatches, FromArgMatches, builder::TypedValueParser, error::ErrorKind};
 
-use super::{
-    prelude::*,
-    routine::{self, Routine},
-};
+use eref_controls::Task;
+
+use super::prelude::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Entry {
     #[command(flatten)]
     pub on: On,
     /// The text to enter
-    #[arg(allow_hyphen_values = true)]
+    #[arg(
+        allow_hyphen_values = true,
+        required_unless_present = "secret",
+        default_value = "",
+        hide_default_value = true
+    )]
+    #[serde(default)]
     pub text: String,
+    /// Enter the stored password or one-time code of this name instead
+    #[arg(long, value_name = "NAME", conflicts_with = "text")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
 }
 
 impl Arguments for Entry {
     fn operands(&mut self) -> Vec<Operand<'_>> {
-        vec![Operand::Element(&mut self.on), Operand::Entered(&mut self.text)]
+        let secret = self.secret.as_ref().map(|name| Operand::Shown(format!("the secret {name}")));
+        [Operand::Element(&mut self.on), Operand::Entered(&mut self.text)].into_iter().chain(secret).collect()
     }
 }
 
@@ -34,7 +44,10 @@ impl Command<Entry> for Fill {
 
     async fn run(entry: &Entry, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
-        routine::play(&mut act, found, Routine::Fill, &[&entry.text]).await
+        match &entry.secret {
+            Some(name) => act.fill_secret(found, name).await,
+            None => act.work(found, &Task::Fill(entry.text.clone())).await,
+        }
     }
 }
 
@@ -49,7 +62,9 @@ pub struct Type {
 /// flag comes between the two.
 impl Args for Type {
     fn augment_args(command: clap::Command) -> clap::Command {
-        Entry::augment_args(command).mut_args(|arg| match arg.get_id().as_str() {
+        let text =
+            clap::Arg::new("text").value_name("TEXT").allow_hyphen_values(true).help("The text to enter");
+        On::augment_args(command).arg(text).mut_args(|arg| match arg.get_id().as_str() {
             "target" => arg.required(false).value_parser(clap::value_parser!(String)),
             _ => arg.required(false),
         })
@@ -97,9 +112,14 @@ impl Command for Type {
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["fill"] };
 
     async fn run(typing: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
-        let found = act.optional_element()?.ok_or_else(routine::no_focus)?;
-        let routine = if typing.on.is_some() { Routine::Type } else { Routine::TypeAtFocus };
-        routine::play(&mut act, found, routine, &[&typing.text]).await
+        let hint = "`click` one first, or name it: `type TARGET TEXT`";
+        let found = act.optional_element()?.ok_or(Error::new(
+            Code::TargetNotFound,
+            "no control has the focus",
+            hint,
+        ))?;
+        let task = if typing.on.is_some() { Task::Append } else { Task::Type };
+        act.work(found, &task(typing.text.clone())).await
     }
 }
 

@@ -9,14 +9,6 @@ use super::{
 };
 use crate::stage::vanished;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Held {
-    /// Masked if it is secret.
-    value: String,
-    is_whole: bool,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Get {
     #[command(subcommand)]
@@ -111,8 +103,7 @@ impl Command for Get {
             }
             Property::Attr { name, .. } => {
                 let found = act.element()?;
-                let value: Option<String> =
-                    found.frame.call("attributeOf", (found.key().element, name)).await?;
+                let value = found.attribute(name).await?;
                 let Some(value) = value else { return Ok(Output::text("", Value::Null)) };
                 let is_secret = found.is(Flags::SECRET) && name.to_ascii_lowercase().contains("value");
                 if is_secret { "***".into() } else { address::masked(&value).into_owned() }
@@ -123,8 +114,7 @@ impl Command for Get {
             }
             Property::Value(ValueOf { all, .. }) => {
                 let found = act.element()?;
-                let held: Option<Held> = found.frame.call("readValue", (found.key().element,)).await?;
-                let held = held.ok_or_else(|| vanished(&found.label()))?;
+                let held = found.value().await?.ok_or_else(|| vanished(&found.label()))?;
                 if !held.is_whole {
                     act.note(format!(
                         "note: {} gave only the lines in view; `scroll` it for more",

@@ -1,7 +1,6 @@
 //! Going to an address.
 
 use super::prelude::*;
-use crate::stage::window;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Open {
@@ -27,8 +26,7 @@ impl Command for Open {
     const FACTS: Facts = Facts { effect: Goes, needs: NewPage, time: Slow, released: TakesBack, like: &[] };
 
     async fn run(open: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::prepare(&mut act, open.foreground, open.url.is_some()).await?;
-        act.go(open.url.as_deref(), open.renumber).await
+        act.open(open.url.as_deref(), open.foreground, open.renumber).await
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::prelude::*;
-use crate::{facts::parse_duration, stage::window};
+use crate::facts::parse_duration;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 
@@ -29,6 +29,6 @@ impl Command for Handover {
     const FACTS: Facts = Facts { effect: SetsUp, needs: AnyPage, time: Quick, released: Always, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::hand_over(&mut act, &asked.reason.join(" "), asked.lifetime.unwrap_or(LIFETIME)).await
+        act.hand_over(&asked.reason.join(" "), asked.lifetime.unwrap_or(LIFETIME)).await
     }
 }

@@ -1,7 +1,7 @@
 //! Moving the pointer over an element.
 
 use super::{Pointer, prelude::*};
-use crate::stage::{Aim, Tries};
+use crate::tab::Aim;
 
 pub(super) struct Hover;
 
@@ -14,10 +14,7 @@ impl Command<Pointer> for Hover {
     async fn run(asked: &Pointer, mut act: Act<'_, CanInput>) -> Result<Output> {
         let (found, aim) = (act.element()?, Aim::new(&asked.on.target, asked.pointing.at)?);
         let keys = act.hold(asked.pointing.with.as_ref()).await?;
-        let (found, point) = act.aim_at(found, aim, None, &mut Tries::new()).await?;
-        let before = act.start_input()?;
-        act.tab()?.call("mouseMove", json!({"x": point.x, "y": point.y})).await?;
-        act.verdict(&found, &before).await?;
+        let (found, point) = act.hover(found, aim).await?;
         keys.release().await?;
         if aim != Aim::Anywhere {
             act.note(format!("hit {}", point.describe(&found)));

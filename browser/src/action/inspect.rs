@@ -75,13 +75,12 @@ impl Command for Network {
                     || matches!(&*exchange.kind, "document" | "fetch" | "xhr")
             }
         };
-        let mut activity = act.tab()?.activity();
+        act.inspect(|traffic, _| {
         // The masked address is searched, or a secret in it could be guessed letter by letter.
         let is_asked = |exchange: &&Exchange| {
             asked.url.as_ref().is_none_or(|part| without_secrets(&exchange.url).contains(part))
         };
-        let latest = activity
-            .traffic
+        let latest = traffic
             .exchanges
             .iter()
             .rev()
@@ -101,9 +100,9 @@ impl Command for Network {
         });
         let listed = listing("requests", entries);
         if asked.clear {
-            activity.traffic.exchanges.retain(|exchange| exchange.is_open);
+            traffic.exchanges.retain(|exchange| exchange.is_open);
         }
-        Ok(listed)
+        listed })
     }
 }
 
@@ -153,20 +152,20 @@ impl Command for Console {
         Facts { effect: Explores, needs: AnyPage, time: Quick, released: Refused, like: &[] };
 
     async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
-        let mut activity = act.tab()?.activity();
-        let is_asked = |kind: &str| asked.level.is_none_or(|least| Level::of(kind) >= least);
-        let entries =
-            activity.console.iter().rev().filter(|(kind, _)| is_asked(kind)).map(|(level, message)| {
+        act.inspect(|_, console| {
+            let is_asked = |kind: &str| asked.level.is_none_or(|least| Level::of(kind) >= least);
+            let entries = console.iter().rev().filter(|(kind, _)| is_asked(kind)).map(|(level, message)| {
                 (
                     format!("{level}: {}", text::escape_with(message, |_| false)),
                     json!({"level": level, "text": message}),
                 )
             });
-        let listed = listing("messages", entries);
-        if asked.clear {
-            activity.console.retain(|(kind, _)| !is_asked(kind));
-        }
-        Ok(listed)
+            let listed = listing("messages", entries);
+            if asked.clear {
+                console.retain(|(kind, _)| !is_asked(kind));
+            }
+            listed
+        })
     }
 }
 
@@ -179,7 +178,7 @@ impl Command<()> for Downloads {
         Facts { effect: Explores, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
     async fn run(_: &(), act: Act<'_, CanBrowse>) -> Result<Output> {
-        let downloads = &act.session.downloads;
+        let downloads = act.downloads();
         let ended = downloads
             .ended
             .iter()

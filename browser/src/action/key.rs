@@ -3,11 +3,7 @@
 use eref_snapshots::Flags;
 
 use super::prelude::*;
-use crate::{
-    facts::Modifier,
-    stage::{Refusal, Tries},
-    tab::{Tab, Verdict},
-};
+use crate::facts::Modifier;
 
 /// Names that people write for keys, and Playwright's for them.
 const KEY_NAMES: [(&str, &[&str]); 19] = [
@@ -66,7 +62,12 @@ impl Command for Key {
         Facts { effect: SendsInput, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     fn facts(key: &Self) -> Facts {
-        Facts { time: if key.times.is_some() { Slow } else { Quick }, ..Self::FACTS }
+        // These press the button that has the focus, or that of the form.
+        let is_click = chord(&key.key, &[])
+            .last()
+            .is_some_and(|last| last.ends_with("Enter") || matches!(&**last, "Space" | " "));
+        let like: &[&str] = if is_click { &["click"] } else { &[] };
+        Facts { time: if key.times.is_some() { Slow } else { Quick }, like, ..Self::FACTS }
     }
 
     async fn run(key: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
@@ -83,18 +84,12 @@ impl Command for Key {
         act.bring_to_front().await?;
         match focused {
             Some(found) if found.is(Flags::CONTROL) && !moves_on(&keys) => {
-                let found = press_on(&mut act, found, &keys, times).await?;
+                let found = act.press_on(found, &keys, times).await?;
                 act.follow_refs(&found, found.is(Flags::TAKES_TEXT) && !keys.contains(&"Enter".into()))
                     .await?;
             }
             _ => {
-                let frame = match &focused {
-                    Some(found) => found.frame.clone(),
-                    None => act.tab()?.top_frame().await?,
-                };
-                frame.watch_timers(false).await;
-                act.begin_change(Some(frame))?;
-                press(act.tab()?, &keys, times).await?;
+                act.press_anywhere(focused.as_ref(), &keys, times).await?;
                 if let Some(found) = focused {
                     act.settle().await?;
                     act.follow_refs(&found, false).await?;
@@ -110,55 +105,6 @@ fn moves_on(keys: &[String]) -> bool {
     keys.last().is_some_and(|key| {
         ["Tab", "Arrow", "Page", "Home", "End", "Escape"].iter().any(|start| key.starts_with(start))
     })
-}
-
-/// The presses stop as soon as the element loses the focus or becomes another.
-async fn press_on(
-    act: &mut Act<'_, CanInput>,
-    mut found: Found,
-    keys: &[String],
-    times: u16,
-) -> Result<Found> {
-    let mut tries = Tries::new();
-    loop {
-        found = act.guard_keys(found, &mut tries).await?;
-        found.frame.watch_timers(false).await;
-        let before = act.start_input()?;
-        let pressed = press(act.tab()?, keys, times).await;
-        let verdict = act.verdict(&found, &before).await;
-        if pressed.and(verdict)? != Verdict::Blocked {
-            return act.finish_input(&before).map(|()| found);
-        }
-        found = act.retry(&found, (Refusal::Changed, 0), &mut tries).await?;
-    }
-}
-
-async fn press(tab: &Tab, keys: &[String], times: u16) -> Result<()> {
-    let documents = tab.activity().documents;
-    for done in 0..times {
-        let has_left = {
-            let activity = tab.activity();
-            done > 0 && (activity.is_parsing() || activity.documents != documents)
-        };
-        if has_left {
-            let what = format!("the page was left after {done} of the {times} presses");
-            return Err(Error::new(Code::RefStale, what, "Take a `snapshot`"));
-        }
-        let pressed = match keys {
-            // The driver's keyboard has no such key, but can enter the character.
-            [character] if !character.is_ascii() && character.chars().count() == 1 => {
-                tab.call("keyboardType", json!({"text": character})).await
-            }
-            _ => tab.call("keyboardPress", json!({"key": keys.join("+")})).await,
-        };
-        if let Err(Error { code: Code::Usage, .. }) = &pressed {
-            for held in &keys[..keys.len() - 1] {
-                let _ = tab.call("keyboardUp", json!({"key": held})).await;
-            }
-        }
-        pressed?;
-    }
-    Ok(())
 }
 
 /// The keys of `Control+k`, or of `k` with modifiers, by Playwright's names.

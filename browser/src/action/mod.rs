@@ -4,6 +4,7 @@
 mod capture;
 mod check;
 mod click;
+mod collect;
 mod cookies;
 mod dialog;
 mod download;
@@ -24,9 +25,7 @@ mod is;
 mod key;
 mod pdf;
 mod permit;
-mod routine;
 mod screenshot;
-mod script;
 mod scroll;
 mod select;
 mod snapshot;
@@ -67,7 +66,7 @@ mod prelude {
 
 /// A command that takes the arguments `A`. The doc comments of their fields are its help.
 trait Command<A: Arguments = Self>: Sized {
-    /// What its code can do: `CanRead` print the page, `Hands` send input, a `CanBrowse` has tabs and windows.
+    /// What its code can do: print the page (`CanRead`), send input (`CanInput`), or have tabs and windows (`CanBrowse`).
     type Reach;
     /// Its line in the help.
     const ABOUT: &str;

@@ -24,7 +24,7 @@ impl Command for Pdf {
     const ABOUT: &str = "Print the page to a PDF file";
     const FACTS: Facts = Facts { effect: Reads, needs: LivePage, time: Slow, released: Refused, like: &[] };
 
-    async fn run(asked: &Self, act: Act<'_, CanRead>) -> Result<Output> {
+    async fn run(asked: &Self, mut act: Act<'_, CanRead>) -> Result<Output> {
         let bytes = decode("pdf", &act.print().await?)?;
         if bytes.is_empty() {
             return Err(Error::new(

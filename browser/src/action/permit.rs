@@ -4,7 +4,6 @@ use clap::ValueEnum;
 use url::Url;
 
 use super::prelude::*;
-use crate::{Endpoint, Origin};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Permit {
@@ -47,14 +46,11 @@ impl Command for Permit {
     const FACTS: Facts = Facts { effect: SetsUp, needs: LivePage, time: Quick, released: Refused, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        let tab = act.tab()?;
-        // In the user's own browser, the clipboard and the position are that person's.
-        if *act.origin() == Origin::Remote || matches!(tab.context.instance.endpoint, Endpoint::Extension(_))
-        {
+        if act.is_in_users_browser()? {
             let what = "in a user's own browser, only the user gives permissions";
             return Err(Error::new(Code::PolicyBlocked, what, "Ask them to answer the browser's question"));
         }
-        let origin = match Url::parse(&tab.url()) {
+        let origin = match Url::parse(&act.address()?) {
             Ok(url) if url.origin().is_tuple() => url.origin().ascii_serialization(),
             Ok(url) if url.scheme() == "file" => "file:///".to_owned(),
             _ => {
@@ -69,7 +65,7 @@ impl Command for Permit {
         }
         act.begin_change(None)?;
         for name in asked.permissions.iter().flat_map(|permission| permission.web_names()) {
-            act.session.permit(&origin, name, !asked.revoke).await?;
+            act.permit(&origin, name, !asked.revoke).await?;
         }
         act.expect_change();
         Ok(Output::DONE)

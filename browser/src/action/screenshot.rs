@@ -6,7 +6,10 @@ use clap::{ArgGroup, ArgMatches, FromArgMatches, error::ErrorKind};
 use eref_snapshots::Flags;
 
 use super::{capture::capture, prelude::*, text::bounded};
-use crate::stage::{Measure, Offset, vanished};
+use crate::{
+    stage::vanished,
+    tab::{Measure, Offset},
+};
 
 /// More labels than this hide the page.
 const MOST_LABELS: usize = 400;
@@ -60,7 +63,7 @@ impl Screenshot {
                 continue;
             };
             unknown.extend((!act.has_ref(&page, at)).then_some(at));
-            marks.push(json!([format!("e{}", act.number(&page, at)), x, y, width, height]));
+            marks.push((format!("e{}", act.number(&page, at)), x, y, width, height));
         }
         act.draw_refs(Some(marks)).await?;
         let captured = capture(act, self.file.as_deref(), options).await;

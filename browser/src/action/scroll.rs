@@ -1,7 +1,7 @@
 //! Scrolling, and saying where it ended.
 
 use super::prelude::*;
-pub use crate::stage::Direction;
+pub use crate::facts::Direction;
 use crate::stage::Scrolled;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]

@@ -1,9 +1,8 @@
 //! Choosing options by their label or value.
 
-use super::{
-    prelude::*,
-    routine::{self, Routine},
-};
+use eref_controls::Task;
+
+use super::prelude::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
 pub struct Select {
@@ -12,6 +11,10 @@ pub struct Select {
     /// The label or value of each option
     #[arg(required = true, value_name = "VALUE", allow_negative_numbers = true)]
     pub values: Vec<String>,
+    /// In a multiple select, make these the whole choice instead of adding them
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only: bool,
 }
 
 impl Arguments for Select {
@@ -31,7 +34,6 @@ impl Command for Select {
 
     async fn run(select: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
         let found = act.element()?;
-        let values: Vec<&str> = select.values.iter().map(String::as_str).collect();
-        routine::play(&mut act, found, Routine::Select, &values).await
+        act.work(found, &Task::Select { values: select.values.clone(), only: select.only }).await
     }
 }

@@ -9,10 +9,7 @@ use std::{
 use clap::ValueEnum;
 
 use super::{cookies::counted, prelude::*};
-use crate::{
-    decode, home,
-    logins::{Cookie, storage},
-};
+use crate::{decode, home, logins::Cookie};
 
 const LARGEST_FILE: u64 = 32 << 20;
 
@@ -82,14 +79,9 @@ impl Command for State {
 }
 
 async fn save(file: &Path, act: &mut Act<'_, CanBrowse>) -> Result<StorageState> {
-    // Reading a page's storage would wait for ever behind its dialog.
-    if let Some(obstacle) = act.session.tabs.iter().find_map(|tab| tab.link().obstacle(&tab.page)) {
-        return Err(obstacle);
-    }
-    let mut state: StorageState =
-        serde_json::from_value(act.context().await?.call("storageState", json!({})).await?).map_err(
-            |cause| Error::new(Code::Internal, format!("the state is unreadable: {cause}"), "Report this"),
-        )?;
+    let mut state: StorageState = serde_json::from_value(act.storage_state().await?).map_err(|cause| {
+        Error::new(Code::Internal, format!("the state is unreadable: {cause}"), "Report this")
+    })?;
     state.keep_to_rules(act);
     home::write_private(file, &serde_json::to_vec_pretty(&state).unwrap_or_default()).map(|()| state)
 }
@@ -103,24 +95,11 @@ async fn load(file: &Path, act: &mut Act<'_, CanBrowse>) -> Result<StorageState>
     }
     state.origins.retain(|site| !site.local_storage.is_empty());
     act.ensure_tab().await?;
-    let context = act.context().await?;
-    for address in state
-        .origins
-        .iter()
-        .map(|site| site.origin.clone())
-        .chain(state.cookies.iter().map(|it| format!("https://{}", it.host())))
-    {
-        act.session.prepare_logins(&address).await?;
-    }
-    Cookie::store(&context, &state.cookies).await?;
     let items = |site: &SiteStorage| {
         let local: Value = site.local_storage.iter().map(|item| (&*item.name, &*item.value)).collect();
         (site.origin.clone(), json!({"local": local}))
     };
-    storage::write(&context, state.origins.iter().map(items).collect()).await?;
-    let hosts = state.cookies.iter().map(|cookie| format!("https://{}", cookie.host()));
-    act.session.signed_in_at.extend(hosts);
-    Ok(state)
+    act.add_logins(&state.cookies, state.origins.iter().map(items).collect()).await.map(|()| state)
 }
 
 fn read(file: &Path) -> Result<StorageState> {

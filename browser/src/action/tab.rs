@@ -5,7 +5,7 @@ use std::str::FromStr;
 use eref_snapshots::header;
 
 use super::prelude::*;
-use crate::{driver::string, tab};
+use crate::stage::ListedTab;
 
 const LONGEST_LABEL: usize = 64;
 
@@ -18,15 +18,12 @@ impl Command<()> for Tabs {
 
     async fn run(_: &(), act: Act<'_, CanBrowse>) -> Result<Output> {
         let (mut lines, mut data) = (Vec::new(), Vec::new());
-        for (number, tab) in (1..).zip(&act.session.tabs) {
-            let (title, url) = describe_tab(&act, tab).await;
-            let is_current = tab.id == act.session.current;
-            let label = act.session.label_of(tab.id);
-            let marks = label.into_iter().chain(is_current.then_some("current"));
+        for (number, ListedTab { title, url, is_current, label, id }) in (1..).zip(act.tabs().await) {
+            let marks = label.as_deref().into_iter().chain(is_current.then_some("current"));
             let marks: String = marks.map(|mark| format!(" ({mark})")).collect();
             lines.push(format!("tab {number}{marks} {}", header(&title, &url)));
             data.push(json!({
-                "number": number, "title": title, "url": url, "current": is_current, "label": label, "id": tab.target,
+                "number": number, "title": title, "url": url, "current": is_current, "label": label, "id": id,
             }));
         }
         Ok(Output::text(
@@ -34,16 +31,6 @@ impl Command<()> for Tabs {
             json!({"tabs": data}),
         ))
     }
-}
-
-/// A tab's title and address, from the browser, which knows them even while the page hangs.
-async fn describe_tab(act: &Act<'_, CanBrowse>, tab: &tab::Tab) -> (String, String) {
-    if act.admit_page(&tab.url()).await.is_err() {
-        return (String::new(), "(blocked)".into());
-    }
-    let history = tab.cdp.send_past_dialogs("Page.getNavigationHistory", json!({})).await.unwrap_or_default();
-    let current = history["currentIndex"].as_u64().unwrap_or_default() as usize;
-    (eref_snapshots::text::clean(&string(&history["entries"][current]["title"])), tab.url())
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
@@ -101,11 +88,11 @@ impl FromStr for TabChoice {
 
 /// The index of the tab that a word chose, or of the current one if there was no word.
 fn index_of(act: &Act<'_, CanBrowse>, choice: Option<Result<TabChoice, &str>>) -> Result<usize> {
-    let (session, count) = (&act.session, act.session.tabs.len());
+    let count = act.tab_count();
     let number = match choice {
-        None => session.position(act.tab()?.id),
+        None => act.tab_number(None)?,
         Some(Ok(TabChoice::Number(number))) => Some(number),
-        Some(Ok(TabChoice::Named(name))) => session.position_named(&name),
+        Some(Ok(TabChoice::Named(name))) => act.tab_number(Some(&name))?,
         Some(_) => None,
     };
     let index = number.filter(|number| (1..=count).contains(number)).map(|number| number - 1);
@@ -121,8 +108,8 @@ fn label(act: &mut Act<'_, CanBrowse>, name: Option<&str>, of: Option<&str>) -> 
             "Use one such as `tab label docs`",
         ));
     };
-    let id = act.session.tabs[index_of(act, of.map(str::parse))?].id;
-    act.session.label_tab(id, &name).map(|()| Output::DONE)
+    let index = index_of(act, of.map(str::parse))?;
+    act.label_tab(index, &name).map(|()| Output::DONE)
 }
 
 impl Command for Tab {
@@ -140,20 +127,9 @@ impl Command for Tab {
             (which, None, _) => index_of(&act, Some(Ok(which.clone())))?,
             (_, Some(_), _) => return Err(Error::usage("`tab N` takes nothing more", usage)),
         };
-        let before = act.session.current;
         match change.choice {
-            TabChoice::Close => act.session.remove_tab(index).close().await,
-            _ => {
-                let id = act.session.tabs[index].id;
-                act.session.make_current(id)
-            }
-        }
-        if let Some(tab) = act.tab().ok().filter(|tab| tab.id != before || change.choice != TabChoice::Close)
-        {
-            if !tab.context.instance.is_guest {
-                tab.cdp.send_past_dialogs("Page.bringToFront", json!({})).await?;
-            }
-            act.arrive();
+            TabChoice::Close => act.close_tab(index).await?,
+            _ => act.switch_to_tab(index).await?,
         }
         Ok(Output::DONE)
     }

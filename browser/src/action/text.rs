@@ -22,11 +22,18 @@ pub struct Text {
     /// Tokens to a page instead of 2000
     #[arg(long, value_name = "N", value_parser = parse_budget)]
     pub budget: Option<usize>,
+    /// Save it whole in this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["budget", "page"])]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<std::path::PathBuf>,
 }
 
 impl Arguments for Text {
     fn operands(&mut self) -> Vec<Operand<'_>> {
-        vec![Operand::Part(&mut self.part)]
+        [Operand::Part(&mut self.part)]
+            .into_iter()
+            .chain(self.to.as_mut().map(Operand::WrittenFile))
+            .collect()
     }
 }
 
@@ -45,6 +52,14 @@ impl Command for Text {
                 snapshots::markdown(&page, part.unwrap_or(page.all()))
             }
         };
+        if let Some(file) = &asked.to {
+            let (lines, saved) =
+                (whole.lines().count(), act.save(file, format!("{whole}\n").into_bytes()).await?);
+            return Ok(Output::text(
+                format!("{lines} lines saved to {}", saved.display()),
+                crate::Data::File { path: saved },
+            ));
+        }
         let pages = if asked.all {
             vec![whole]
         } else {

@@ -13,7 +13,7 @@ use wildmatch::WildMatchPattern;
 use super::{download::DOWNLOAD_TIME, prelude::*};
 use crate::{
     facts::parse_duration,
-    session::saved_line,
+    stage::saved_line,
     stage::{Data, POLL},
 };
 

@@ -1,7 +1,7 @@
 //! A session's window: listing, showing, handing over, closing and resizing it.
 
 use super::prelude::*;
-use crate::{setup::Size, stage::window};
+use crate::setup::Size;
 
 pub(super) struct Windows;
 
@@ -12,7 +12,7 @@ impl Command<()> for Windows {
         Facts { effect: Explores, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
     async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::list(&mut act).await
+        act.list_windows().await
     }
 }
 
@@ -24,7 +24,7 @@ impl Command<()> for Focus {
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
     async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::focus(&mut act).await
+        act.focus_window().await
     }
 }
 
@@ -46,7 +46,7 @@ impl Command for Release {
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Allowed, like: &[] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::release(&mut act, &asked.reason.join(" ")).await
+        act.release_window(&asked.reason.join(" ")).await
     }
 }
 
@@ -58,7 +58,7 @@ impl Command<()> for Hide {
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Refused, like: &[] };
 
     async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::hide(&mut act).await
+        act.hide_window().await
     }
 }
 
@@ -70,7 +70,7 @@ impl Command<()> for Close {
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Quick, released: Always, like: &[] };
 
     async fn run(_: &(), mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        window::close(&mut act).await
+        act.close_window().await
     }
 }
 
@@ -96,13 +96,6 @@ impl Command for Resize {
     const FACTS: Facts = Facts { effect: SetsUp, needs: Nothing, time: Slow, released: Refused, like: &[] };
 
     async fn run(size: &Self, mut act: Act<'_, CanBrowse>) -> Result<Output> {
-        if act.ensure_tab().await? {
-            act.admit_page(&act.tab()?.url()).await?;
-            act.expect_change();
-        }
-        act.tab()?.ready().await?;
-        act.begin_change(None)?;
-        act.tab()?.resize(Size { width: size.width, height: size.height }).await?;
-        Ok(Output::DONE)
+        act.resize(Size { width: size.width, height: size.height }).await.map(|()| Output::DONE)
     }
 }

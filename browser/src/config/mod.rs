@@ -13,7 +13,7 @@ use std::{
 
 use serde::{Deserialize, Deserializer, de};
 
-use self::confirm::Confirm;
+pub(crate) use self::confirm::Confirm;
 pub(crate) use self::{
     credentials::{Credentials, SiteLogin},
     domain::{Domain, Place, runs_script},

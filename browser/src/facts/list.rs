@@ -60,6 +60,7 @@ macro_rules! commands {
                 "downloads" => Downloads in inspect,
             }
             Jobs {
+                "collect" => Collect(Collect) in collect,
                 "each" => Each(Each) in each,
                 "when" => When(When) in each,
                 "workflow" => Workflow(Workflow) in workflow,

@@ -15,7 +15,7 @@ pub(crate) use self::{
 pub use self::{
     operand::{On, Part},
     pointing::{At, Chord, Pointing},
-    values::{Button, Modifier, parse_duration, parse_setting},
+    values::{Button, Direction, Modifier, parse_duration, parse_setting},
 };
 
 /// There is no default, so a command that leaves a fact out does not compile.

@@ -31,7 +31,7 @@ impl Pointing {
 #[serde(into = "String", try_from = "String")]
 pub struct At(pub(crate) [Length; 2]);
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Length {
     Pixels(f32),

@@ -63,3 +63,21 @@ pub fn parse_setting(text: &str) -> Result<Duration, &'static str> {
         parse_duration(&format!("{text}s"))
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum, ts_rs::TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+    IntoView,
+}
+
+impl Direction {
+    pub(crate) fn goes_back(self) -> bool {
+        matches!(self, Direction::Up | Direction::Top | Direction::Left)
+    }
+}

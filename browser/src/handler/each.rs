@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{Done, Turn};
 use crate::{
     Action, Code, Error, Options, Result, Step, Variables,
+    action::Navigate,
     facts::{Arguments, Declared, Effect, Operand},
     host::JobProgress,
     jobs::{Journal, Outcome, Plan, RowSource, Table},
@@ -64,7 +65,10 @@ impl Turn<'_> {
                 let named = |error: Error| Error { message: format!("{name}: {}", error.message), ..error };
                 (Table::read(&text, &wanted).map_err(named)?, None)
             }
-            RowSource::Page(_) => return Err(Error::usage("", "")),
+            RowSource::Page(table, _) if table.rows.is_empty() => {
+                return Ok(Output::text("no row of the list has those words", json!({"done": 0, "rows": 0})));
+            }
+            RowSource::Page(table, place) => (table, Some(place)),
         };
         let plan = Plan { steps, variables: outer.variables.clone(), table, list, keeps_going };
         let is_approved =
@@ -128,6 +132,7 @@ impl Turn<'_> {
             let mut done = Vec::new();
             let outcome = self.take_row(plan, row, &mut journal, outer, &mut done).await;
             self.batch.is_approved = was_approved;
+            self.run(&Options::default(), &Progress::default()).leave_record();
             let lines =
                 done.iter().flat_map(Done::flat).flat_map(|done| done.output.text.iter().chain(&done.news));
             let lines: Vec<_> = lines.filter(|line| !line.starts_with("skipped: ")).cloned().collect();
@@ -166,6 +171,15 @@ impl Turn<'_> {
         done: &mut Vec<Done>,
     ) -> Result<()> {
         let steps = self.parse(&plan.steps, &plan.variables_of(row), outer)?;
+        if let Some(list) = &plan.list {
+            if self.session.tab().ok().is_none_or(|tab| tab.url() != list.url) {
+                let back = Action::Navigate(Navigate { url: list.url.clone(), renumber: false });
+                self.take(back.into())
+                    .await
+                    .map_err(|failure| failure.into_error("on the way back to the list"))?;
+            }
+            self.run(&outer.options, &Progress::default()).choose_record(list, row).await?;
+        }
         let sends = |step: &Step| {
             let holds_steps = matches!(step.action, Action::When(_) | Action::Each(_) | Action::Workflow(_));
             holds_steps || matches!(step.action.facts().effect, Effect::SendsInput | Effect::RunsScript)

@@ -71,7 +71,12 @@ pub(crate) async fn run(
     turn.name_workflows();
     let last = failure.as_ref().map(|failure| &failure.step).or(done.last().map(|done| &done.step));
     let options = last.map(|step| step.options.clone()).unwrap_or_default();
-    Account { request, done, failure }.reply(turn.run(&options, &Progress::default())).await
+    let Draft(mut reply) =
+        Account { request, done, failure }.reply(turn.run(&options, &Progress::default())).await;
+    // Only the reply has read the page that the steps ended on.
+    turn.name_secrets();
+    turn.session.news.drain(..).for_each(|note| reply.text += &format!("\n{note}"));
+    Draft(reply)
 }
 
 impl Turn<'_> {
@@ -145,7 +150,6 @@ impl Turn<'_> {
             Job::SaveWorkflow { name, text } => self.save_workflow(&name, text),
             Job::Each { rows, steps, keeps_going } => self.each(rows, steps, keeps_going, step).await,
             Job::Resume { keeps_going } => self.resume(keeps_going, step).await,
-            Job::Collect(_) => Err(Error::usage("", "")),
         };
         self.depth -= 1;
         output

@@ -8,6 +8,7 @@ use crate::{
     Error, Options, Origin, Result, Step,
     jobs::Workflows,
     log,
+    secrets::Secrets,
     stage::{Output, Progress},
 };
 
@@ -95,6 +96,30 @@ impl Turn<'_> {
             in_short(&failure.step.action)
         );
         Err(failure.into_error(&place))
+    }
+
+    /// Names the secrets that the owner may use here, the first time that a page of their origin has a field.
+    pub(super) fn name_secrets(&mut self) {
+        let Some(page) = self.session.tab().ok().and_then(|tab| tab.last_reading()) else { return };
+        let Some(secrets) = Secrets::open(&self.shared.home).ok().filter(|secrets| !secrets.all.is_empty())
+        else {
+            return;
+        };
+        let is_using = self
+            .request
+            .steps
+            .iter()
+            .any(|step| matches!(&step.action, crate::Action::Fill(fill) if fill.secret.is_some()));
+        let fields = page.all().filter(|&at| page.node(at).is(eref_snapshots::Flags::TAKES_TEXT));
+        for origin in fields.filter_map(|at| crate::secrets::origin_of(page.frame_url(at)).ok()) {
+            let names = secrets.names_for(&self.session.owner, &origin).join(", ");
+            if !names.is_empty() && self.session.known_sites.insert(origin) && !is_using {
+                self.session.news.push(format!(
+                    "note: `fill T --secret NAME` has {} for this site",
+                    text::clip(&names, 200)
+                ));
+            }
+        }
     }
 
     /// On a session's first page of a site, tells the agent of the workflows that its owner has for it.

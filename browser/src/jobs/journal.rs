@@ -24,9 +24,17 @@ pub(crate) struct Plan {
     pub steps: String,
     pub variables: BTreeMap<String, String>,
     pub table: Table,
-    /// For the records of a page's list: where that list is, and how each row's record is known.
-    pub list: Option<(String, Vec<String>)>,
+    /// If the rows are the records of a page's list.
+    pub list: Option<ListPlace>,
     pub keeps_going: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ListPlace {
+    pub url: String,
+    pub shape: String,
+    /// Each row's record: the page's id for it, and all its text.
+    pub records: Vec<(Option<String>, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

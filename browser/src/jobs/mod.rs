@@ -1,19 +1,18 @@
 //! What long jobs read and keep: rows, spreadsheets, journals and workflows. Nothing here needs a browser.
 
+mod gathered;
 mod journal;
 mod rows;
 mod sheet;
 mod workflows;
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
-    journal::{Journal, Outcome, Plan},
+    gathered::{Gathered, Move, has_words},
+    journal::{Journal, ListPlace, Outcome, Plan},
     workflows::Workflows,
 };
-use crate::{Target, facts::Part};
 
 /// Rows under named columns. Every value is text, so that `007` and a 20-digit number stay as they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,22 +44,11 @@ pub(crate) enum Job {
     Resume {
         keeps_going: bool,
     },
-    Collect(Collection),
 }
 
 pub(crate) enum RowSource {
     /// CSV or JSON, and what to call it in an error.
     Text(String, String),
-    /// The records of the page's list that have these words.
-    Page(String),
-}
-
-#[derive(Default)]
-pub(crate) struct Collection {
-    pub list: Part,
-    pub words: Option<String>,
-    pub limit: Option<usize>,
-    pub next: Option<Target>,
-    pub has_urls: bool,
-    pub file: Option<PathBuf>,
+    /// Records of the page's list.
+    Page(Table, ListPlace),
 }

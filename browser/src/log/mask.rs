@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use eref_snapshots::address::{self, SECRET_WORDS};
+use eref_snapshots::{address, secrets::is_secret_name};
 use once_cell::sync::Lazy;
 use regex::Regex;
 use url::form_urlencoded;
@@ -18,8 +18,6 @@ const RECOGNISABLE_BYTES: std::ops::RangeInclusive<usize> = 4..=1024;
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
-
-static SECRET_FIELD: Lazy<Regex> = Lazy::new(|| pattern(&format!("(?i-u:{SECRET_WORDS})|密码|密钥|口令")));
 
 /// What has been entered in secret fields, so that it is recognised when it turns up elsewhere.
 #[derive(Default)]
@@ -160,14 +158,16 @@ impl Masker<'_> {
         static ASSIGNED: Lazy<Regex> = Lazy::new(|| {
             let string = r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n$]+)`)"#;
             pattern(&format!(
-                r#"((?i-u:{SECRET_WORDS}))[a-zA-Z_"'\])]*(?:\.value)? *[:=,] *{string}|(Bearer) ([a-zA-Z0-9._~+/=-]{{8,}})"#
+                r#"([a-zA-Z][a-zA-Z_-]*)["'\])]*(?:\.value)? *[:=,] *{string}|(Bearer) ([a-zA-Z0-9._~+/=-]{{8,}})"#
             ))
         });
         let mut masked = String::new();
         let mut done = 0;
         for found in ASSIGNED.captures_iter(script) {
             let mut groups = found.iter().skip(1).flatten();
-            if let (Some(label), Some(value)) = (groups.next(), groups.next()) {
+            if let (Some(label), Some(value)) = (groups.next(), groups.next())
+                && (label.as_str() == "Bearer" || is_secret_name(label.as_str()))
+            {
                 masked += &self.known(&script[done..value.start()]);
                 masked += &self.hide(label.as_str(), value.as_str());
                 done = value.end();
@@ -178,5 +178,5 @@ impl Masker<'_> {
 }
 
 fn is_secret(field: &Subject) -> bool {
-    field.secret || SECRET_FIELD.is_match(&field.name)
+    field.secret || is_secret_name(&field.name)
 }

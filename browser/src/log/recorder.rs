@@ -51,11 +51,11 @@ impl Recorder {
     }
 
     pub fn record(&self, attempt: &Attempt, outcome: Result<(), &Error>, took: Duration) {
-        let Ok(line) = serde_json::to_vec(&self.entry(attempt, outcome, took)) else { return };
+        let Ok(line) = serde_json::to_string(&self.entry(attempt, outcome, took)) else { return };
         let mut unwritten = self.unwritten.lock();
         // Only refusals pile up behind a failed write, and the oldest entries matter most.
         if unwritten.len() < BACKLOG_BYTES {
-            unwritten.extend(line);
+            unwritten.extend(crate::secrets::hide_in_json(&line).as_bytes());
             unwritten.push(b'\n');
         }
         drop(unwritten);

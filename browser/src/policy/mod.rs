@@ -24,7 +24,7 @@ use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
 use crate::{
     Code, Error, Home, Origin, Result,
     caller::{Caller, Questions},
-    config::SiteLogin,
+    config::{Confirm, SiteLogin},
     facts::{Declared, Effect, Operand},
     log::{Attempt, Recorder, Subject},
 };
@@ -131,6 +131,15 @@ impl Enforcer {
         let (mut masked, url) = self.recorder.masked_for_approval(&attempt);
         let question = consent::question(&attempt, &mut *masked, url.as_deref());
         self.consent.obtain(&attempt, question, host, &self.home).await.map_err(|error| tell(origin, error))
+    }
+
+    /// Whether a part of `step` needs an approval under a rule that did not ask about the step itself.
+    pub fn confirms_apart(&self, part: &Attempt<'_>, step: &dyn Declared) -> bool {
+        let site = part.url.and_then(|url| Url::parse(url).ok());
+        self.rules.current().map_or(true, |policy| {
+            let applies = |rule: &Confirm, action: &dyn Declared| rule.applies(action, None, site.as_ref());
+            policy.confirm.iter().any(|rule| applies(rule, part.action) && !applies(rule, step))
+        })
     }
 
     /// Gets one approval for a whole job, if any of its `steps` would need one and the question has room for all

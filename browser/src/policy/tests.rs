@@ -107,7 +107,7 @@ async fn an_approval_covers_one_action_on_one_element_once() {
     fixture.answer(false);
     assert_eq!(click(&["click", "@e1"], 2).await, Err(Code::ApprovalDenied));
     assert_eq!(click(&["dblclick", "@e1"], 1).await, Err(Code::ApprovalRequired));
-    assert_eq!(click(&["click", "button[Delete]"], 1).await, Ok(false));
+    assert_eq!(click(&["click", "button[Delete]"], 1).await, Ok(true));
     assert_eq!(click(&["click", "@e1"], 1).await, Err(Code::ApprovalRequired));
 }
 

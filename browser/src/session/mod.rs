@@ -39,6 +39,8 @@ pub(crate) struct Session {
     saving_logins: Option<tokio::task::JoinHandle<Result<()>>>,
     /// The sites whose workflows it has been told of.
     pub known_sites: std::collections::HashSet<String>,
+    /// The clicks within a step that a person has approved, while the step still waits for another approval.
+    pub approved_clicks: Vec<String>,
     /// No step of it is in the log yet.
     pub is_new: bool,
     /// A session of this name was cut short, by a restart or the idle limit.
@@ -99,6 +101,7 @@ impl Session {
             signed_in_at: Vec::new(),
             saving_logins: None,
             known_sites: Default::default(),
+            approved_clicks: Vec::new(),
             is_new: true,
             was_cut_short: reserve.highest() > 0,
             context: None,

@@ -1,12 +1,6 @@
 //! The fourth stage: what a command's own code is given, and all that it can reach.
 
-use std::{
-    collections::VecDeque,
-    marker::PhantomData,
-    ops::{Deref, DerefMut, Range},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::VecDeque, marker::PhantomData, ops::Range, sync::Arc, time::Duration};
 
 use eref_snapshots::{Key, Page};
 use serde_json::json;
@@ -15,7 +9,7 @@ use super::{Approved, FileInput, Found, Measure, Offset, Run, input::Guarded, re
 use crate::{
     Code, Endpoint, Error, Home, Origin, Result, Selector,
     facts::Facts,
-    tab::{Frame, Tab},
+    tab::{Frame, Tab, Traffic},
 };
 
 /// An approved step in the hands of its command. What it can do besides reading depends on `Reach`.
@@ -31,7 +25,7 @@ pub(crate) struct Act<'a, Reach> {
 pub(crate) enum CanRead {}
 /// Reads the page and sends input. See `input.rs` and `pointer.rs`.
 pub(crate) enum CanInput {}
-/// Has the session, with its tabs and window. See `navigate.rs` and `window/`.
+/// Has the session, with its tabs and window. See `browse.rs` and `logins.rs`.
 pub(crate) enum CanBrowse {}
 
 impl<'a> Approved<'a> {
@@ -74,7 +68,7 @@ impl<Reach> Act<'_, Reach> {
     }
 
     /// The input that an `Operand::FileField` names, if no snapshot shows it.
-    pub fn hidden_input(&self) -> Option<(Frame, FileInput)> {
+    pub(super) fn hidden_input(&self) -> Option<(Frame, FileInput)> {
         let Some(Place::HiddenInput(frame, input)) = self.places.front() else { return None };
         Some(((**frame).clone(), *input))
     }
@@ -98,8 +92,22 @@ impl<Reach> Act<'_, Reach> {
         }
     }
 
-    pub fn tab(&self) -> Result<&Tab> {
+    /// Private to the stages, since a tab leads to DevTools and to the policy.
+    pub(super) fn tab(&self) -> Result<&Tab> {
         self.run.session.tab()
+    }
+
+    pub fn address(&self) -> Result<String> {
+        Ok(self.tab()?.url())
+    }
+
+    /// Looks at the tab's latest requests and console messages, and may clear them.
+    pub fn inspect<T>(
+        &self,
+        look: impl FnOnce(&mut Traffic, &mut VecDeque<(String, String)>) -> T,
+    ) -> Result<T> {
+        let activity = &mut *self.tab()?.activity();
+        Ok(look(&mut activity.traffic, &mut activity.console))
     }
 
     pub async fn page(&mut self) -> Result<Arc<Page>> {
@@ -164,19 +172,5 @@ impl<Reach> Act<'_, Reach> {
     /// Has the reply show what has changed, although the step sent no input.
     pub fn expect_change(&mut self) {
         self.run.batch.unobserved.get_or_insert_default();
-    }
-}
-
-impl<'a> Deref for Act<'a, CanBrowse> {
-    type Target = Run<'a>;
-
-    fn deref(&self) -> &Run<'a> {
-        &self.run
-    }
-}
-
-impl DerefMut for Act<'_, CanBrowse> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.run
     }
 }

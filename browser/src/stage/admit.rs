@@ -4,7 +4,6 @@ use super::{Run, window};
 use crate::{
     Code, Error, Origin, Result, Target,
     facts::{Declared, Needs, Operand},
-    logins::Cookie,
     tab::Tab,
 };
 
@@ -66,15 +65,6 @@ impl<'a> Run<'a> {
     pub(super) fn admit_servers(&self) -> Result<()> {
         let servers = self.session.tab()?.activity().traffic.document_servers();
         servers.iter().try_for_each(|server| self.shared.enforcer.admit_server(self.caller.origin, server))
-    }
-
-    /// Whether the domain rules let the browser reach the cookie's site.
-    pub fn may_touch(&self, cookie: &Cookie) -> bool {
-        self.shared.enforcer.admits_cookies_of(&cookie.domain)
-    }
-
-    pub fn may_touch_site(&self, origin: &str) -> bool {
-        origin.starts_with("http") && self.shared.enforcer.admit_url(origin).is_ok()
     }
 
     pub async fn admit_page(&self, url: &str) -> Result<()> {

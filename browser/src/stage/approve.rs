@@ -3,12 +3,12 @@
 use eref_snapshots::Flags;
 
 use super::{
-    Output, Run,
+    Act, CanInput, Output, Run,
     resolve::{Found, Place, Resolved},
 };
 use crate::{
     Code, Error, Origin, Result,
-    facts::{Declared, Effect, Facts, Needs, Operand},
+    facts::{Arguments, Declared, Effect, Facts, Needs, Operand, Time, WhileReleased},
     log::{Attempt, Subject},
     tab::Checkpoint,
 };
@@ -69,6 +69,63 @@ impl<'a> Resolved<'a> {
     }
 }
 
+/// A click that another command makes, as the policy sees it.
+#[derive(Clone, Debug)]
+struct InnerClick;
+
+impl Arguments for InnerClick {
+    fn operands(&mut self) -> Vec<Operand<'_>> {
+        Vec::new()
+    }
+}
+
+impl Declared for InnerClick {
+    fn name(&self) -> &'static str {
+        "click"
+    }
+
+    fn facts(&self) -> Facts {
+        let (effect, released) = (Effect::SendsInput, WhileReleased::Refused);
+        Facts { effect, needs: Needs::LivePage, time: Time::Quick, released, like: &[] }
+    }
+
+    fn boxed(&self) -> Box<dyn Declared> {
+        Box::new(Self)
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        "click".into()
+    }
+}
+
+impl Act<'_, CanInput> {
+    /// Gets the approval that a `click` step on this element would need, unless the step's own has covered it.
+    pub(super) async fn confirm_click(&mut self, found: Found) -> Result<Found> {
+        let run = &mut self.run;
+        let url = found.page.frame_url(found.at).to_owned();
+        let attempt = Attempt { url: Some(&url), ..Attempt::new(run.caller, &InnerClick, run.options) };
+        let step = run.progress.lock().action.as_ref().map(|action| action.boxed());
+        let is_wanted =
+            step.as_deref().is_some_and(|step| run.shared.enforcer.confirms_apart(&attempt, step));
+        if run.batch.is_approved || !is_wanted {
+            return Ok(found);
+        }
+        // A step that needs several approvals is repeated after each, and then makes its first clicks again.
+        let subject = run.subject(&found);
+        let click = format!("{:?}", (step, &url, &subject.role, &subject.name, &subject.within, subject.nth));
+        if run.session.approved_clicks.contains(&click) {
+            return Ok(found);
+        }
+        run.stop_clock();
+        let attempt = Attempt { subjects: &[subject], ..attempt };
+        let confirmed = run.shared.enforcer.confirm(&attempt, &**run.host).await;
+        run.start_clock();
+        confirmed?;
+        run.session.approved_clicks.push(click);
+        self.find_again(&found).await
+    }
+}
+
 impl Place {
     fn element(&self) -> Option<&Found> {
         if let Place::Element(found) | Place::Focus(Some(found)) = self { Some(found) } else { None }
@@ -108,7 +165,7 @@ impl Run<'_> {
         // A field that no snapshot shows may still hold a secret. Keys that go anywhere else are shortcuts.
         if let ([Place::Focus(None)], Ok(tab)) = (places, self.session.tab())
             && let Ok(frame) = tab.top_frame().await
-            && frame.call("hasFocusInInput", ()).await == Ok(false)
+            && frame.has_focus_in_input().await == Ok(false)
         {
             subjects.push(Subject::default());
         }

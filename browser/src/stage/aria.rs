@@ -15,7 +15,7 @@ impl Run<'_> {
         let mut trees = HashMap::new();
         for (document, frame) in self.session.tab()?.frames() {
             let from = if document == root.document { root.element } else { 0 };
-            trees.insert(document, frame.call::<String>("ariaTree", (from,)).await?);
+            trees.insert(document, frame.aria_tree(from).await?);
         }
         // That made the reader keep each element which Playwright gives a ref.
         let page = self.page().await?;

@@ -2,10 +2,10 @@
 
 use eref_snapshots::{Flags, Located};
 
-use super::{Act, CanRead};
+use super::Act;
 use crate::{Code, Error, Result, Target, facts::On};
 
-impl Act<'_, CanRead> {
+impl<Reach> Act<'_, Reach> {
     /// With a plain selector, those in every frame, shown or not. Other targets mean only what is shown.
     pub async fn count_all(&mut self, on: &On) -> Result<usize> {
         let On { target: Target::Dom { selector, nth: None }, within: None, .. } = on else {
@@ -16,7 +16,7 @@ impl Act<'_, CanRead> {
         let (kind, source) = selector.parts();
         let mut count = 0;
         for (_, frame) in self.tab()?.frames() {
-            count += frame.call::<usize>("countMatches", (kind, source)).await?;
+            count += frame.count_matches(kind, source).await?;
         }
         Ok(count)
     }

@@ -1,10 +1,9 @@
 //! The target that is likeliest to find an element again, on another day and among other records.
 
 use eref_snapshots::{Flags, Page, address};
-use serde_json::json;
 
 use super::Found;
-use crate::{Selector, Target, log::Durable};
+use crate::{Selector, Target, log::Durable, tab::SelectorWanted};
 
 /// A longer text is content, which gets edited.
 const LONGEST_NAME: usize = 120;
@@ -41,9 +40,9 @@ impl Found {
         // What a field holds is the user's, and changes.
         let holds_own_text =
             !node.is(Flags::TAKES_TEXT) && !node.is(Flags::SECRET) && node.value().is_empty();
-        let asked = json!({"holdsOwnText": holds_own_text, "onlyOwn": is_named, "row": unsaid_row});
-        let selector: Option<Selector> =
-            self.frame.call("selectorOf", (self.key().element, asked)).await.unwrap_or_default();
+        let wanted = SelectorWanted { holds_own_text, only_own: is_named, row: unsaid_row };
+        let selector =
+            self.frame.selector_of(self.key().element, wanted).await.unwrap_or_default().map(|found| found.0);
         // A link's address may hold a secret.
         let has_no_secret = |selector: &Selector| !matches!(selector, Selector::Css(css) if address::masked(css) != css.as_str());
         let by_selector = selector.filter(has_no_secret).map(|selector| {

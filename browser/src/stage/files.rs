@@ -27,6 +27,16 @@ impl<Reach> Act<'_, Reach> {
         &**self.run.host
     }
 
+    /// Writes a file, and gives the path by which the agent can send it to its user.
+    pub async fn save(&self, file: &Path, bytes: Vec<u8>) -> Result<PathBuf> {
+        let write = async {
+            tokio::fs::create_dir_all(file.parent().unwrap_or(file)).await?;
+            tokio::fs::write(file, bytes).await
+        };
+        write.await.map_err(|cause| Error::file(format_args!("write {}", file.display()), &cause))?;
+        Ok(self.host().share(file).await.unwrap_or(file.into()))
+    }
+
     /// The download that the latest input started, whether it has ended or is yet to begin.
     pub async fn await_download(
         &mut self,

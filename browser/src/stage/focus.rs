@@ -13,7 +13,7 @@ impl Run<'_> {
         let page = self.page().await?;
         let (mut document, mut focused) = (Some(page.document()), None);
         while let Some(token) = document.take() {
-            let around: Vec<u32> = self.session.tab()?.frame_of(token)?.call("focus", ()).await?;
+            let around: Vec<u32> = self.session.tab()?.frame_of(token)?.focus().await?;
             let mut nodes =
                 around.into_iter().filter_map(|element| page.index_of(Key { document: token, element }));
             if let Some(at) =

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use serde_json::json;
 use tokio::time::timeout;
 
 use super::{Act, CanInput, Checked, Found, Refusal};
 use crate::{
     Code, Error, Result,
-    tab::{Checkpoint, Frame, Verdict},
+    tab::{Checkpoint, Delivery, Frame, InputKind},
 };
 
 /// How long a cover may take to slide away, or a button to be enabled.
@@ -46,7 +47,7 @@ pub(crate) type Refused = (Refusal, u64);
 
 impl Act<'_, CanInput> {
     /// After a refusal: the same thing in a new reading if another try is due, or else the error.
-    pub async fn retry(
+    pub(super) async fn retry(
         &mut self,
         found: &Found,
         (refusal, document): Refused,
@@ -73,68 +74,58 @@ impl Act<'_, CanInput> {
     }
 
     /// The frames around an element's own, innermost first, each with its iframe's number and its token.
-    pub fn outer_frames(&self, found: &Found) -> Result<Vec<(Frame, u32, u64)>> {
+    pub(super) fn outer_frames(&self, found: &Found) -> Result<Vec<(Frame, u32, u64)>> {
         let tab = self.tab()?;
         let keys = found.page.iframes_around(found.at).map(|iframe| found.page.key(iframe));
         keys.map(|key| Ok((tab.frame_of(key.document)?, key.element, key.document))).collect()
     }
 
-    /// Stops `"pointer"` or `"text"` input in the frames that it could stray to. The pointer passes only
+    /// Stops input in the frames that it could stray to. The pointer passes only
     /// through those around the element, but any frame can take the focus.
-    pub async fn guard_outer_frames(&mut self, found: &Found, input: &str) -> Result<()> {
+    pub(super) async fn guard_outer_frames(&mut self, found: &Found, input: InputKind) -> Result<()> {
         let outer = self.outer_frames(found)?;
         let may_stray_to = |document: u64| match input {
-            "text" => document != found.key().document,
-            _ => outer.iter().any(|(.., around)| *around == document),
+            InputKind::Text => document != found.key().document,
+            InputKind::Pointer => outer.iter().any(|(.., around)| *around == document),
         };
         let frames = self.tab()?.frames().into_iter().filter(|(document, _)| may_stray_to(*document));
-        self.guarded = Guarded { frames: frames.map(|(_, frame)| frame).collect(), is_text: input == "text" };
+        self.guarded =
+            Guarded { frames: frames.map(|(_, frame)| frame).collect(), is_text: input == InputKind::Text };
         join_all(
             self.guarded
                 .frames
                 .iter()
-                .map(|frame| timeout(OTHER_FRAME_TIME, frame.call::<()>("guardAgainstStrays", (input,)))),
+                .map(|frame| timeout(OTHER_FRAME_TIME, frame.guard_against_strays(input))),
         )
         .await;
         Ok(())
     }
 
     /// Lets keys reach only this element, for as long as it has the focus and is the same thing.
-    pub async fn guard_keys(&mut self, mut found: Found, tries: &mut Tries) -> Result<Found> {
-        while let Checked::Refused(refusal) =
-            found.frame.call::<Checked<serde_json::Value>>("guardKeys", (found.claim(),)).await?
-        {
+    pub(super) async fn guard_keys(&mut self, mut found: Found, tries: &mut Tries) -> Result<Found> {
+        while let Checked::Refused(refusal) = found.frame.guard_keys(found.expected()).await? {
             found = self.retry(&found, (refusal, found.key().document), tries).await?;
         }
-        self.guard_outer_frames(&found, "text").await.map(|()| found)
+        self.guard_outer_frames(&found, InputKind::Text).await.map(|()| found)
     }
 
-    /// Waits for the page, and gives the guards' verdict on the input. Keys that were cut short are an error.
-    pub async fn verdict(&mut self, found: &Found, before: &Checkpoint) -> Result<Verdict> {
-        self.verdict_after(found, Some(before)).await
-    }
-
-    /// With no mark the page is not waited for, as between the keys of one run.
-    pub async fn verdict_after(&mut self, found: &Found, before: Option<&Checkpoint>) -> Result<Verdict> {
+    /// Waits for the page, and gives the guards' delivery on the input. Keys that were cut short are an error.
+    pub async fn delivery(&mut self, found: &Found, before: &Checkpoint) -> Result<Delivery> {
         let Guarded { frames: others, is_text } = std::mem::take(&mut self.guarded);
-        let verdicts =
-            join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.call("disarm", ())))).await;
-        let has_strayed = verdicts.contains(&Ok(Ok(Verdict::Blocked)));
-        let own = match before {
-            Some(before) => self.tab()?.settle(before, Some(found.frame.clone())).await?,
-            None => found.frame.call("disarm", ()).await.unwrap_or(Verdict::Done),
+        let deliveries = join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.disarm()))).await;
+        let has_strayed = deliveries.contains(&Ok(Ok(Delivery::Blocked)));
+        let own = self.tab()?.settle(before, Some(found.frame.clone())).await?;
+        let delivery = match own {
+            Delivery::Waiting if has_strayed => Delivery::Blocked,
+            Delivery::Done if has_strayed && is_text => Delivery::Cut,
+            delivery => delivery,
         };
-        let verdict = match own {
-            Verdict::Waiting if has_strayed => Verdict::Blocked,
-            Verdict::Done if has_strayed && is_text => Verdict::Cut,
-            verdict => verdict,
-        };
-        match verdict {
-            Verdict::Blocked => {
+        match delivery {
+            Delivery::Blocked => {
                 self.did_not_act();
-                Ok(Verdict::Blocked)
+                Ok(Delivery::Blocked)
             }
-            Verdict::Cut => {
+            Delivery::Cut => {
                 let what = format!(
                     "{} lost the focus or gave way to another, so it got only the first keys",
                     found.label()
@@ -145,15 +136,40 @@ impl Act<'_, CanInput> {
                     "The rest went nowhere; see what it holds before you go on",
                 ))
             }
-            verdict => Ok(verdict),
+            delivery => Ok(delivery),
         }
+    }
+
+    /// Answers the open alert, confirm or prompt.
+    pub async fn answer_dialog(&mut self, accepts: bool, text: Option<&str>) -> Result<()> {
+        let hint = "For a dialog in the page, `click` its button";
+        let dialog = self.tab()?.dialog().ok_or(Error::new(
+            Code::NoDialog,
+            "no alert, confirm or prompt is open",
+            hint,
+        ))?;
+        self.begin_change(None)?;
+        let tab = self.tab()?;
+        // The next dialog can open before this one's end is reported.
+        tab.link().objects().forget_dialog(&dialog.guid);
+        let text = text.unwrap_or(&dialog.default_value);
+        if !self.host().answer_dialog(&tab.target, accepts, text).await? {
+            let (method, params) =
+                if accepts { ("accept", json!({"promptText": text})) } else { ("dismiss", json!({})) };
+            tab.link().call(&dialog.guid, method, params).await?;
+        }
+        // The action that opened the dialog was cut short, and left its guards in place.
+        for (_, frame) in tab.frames() {
+            let _ = frame.disarm().await;
+        }
+        Ok(())
     }
 
     pub fn keep_answer(&mut self, accepts: bool, text: Option<String>) {
         self.run.session.keep_answer(accepts, text);
     }
 
-    /// Call just before sending guarded input, and ask for its `verdict` afterwards.
+    /// Call just before sending guarded input, and ask for its `delivery` afterwards.
     pub fn start_input(&mut self) -> Result<Checkpoint> {
         self.run.begin_acting();
         Ok(self.tab()?.checkpoint())

@@ -2,33 +2,16 @@
 
 use std::collections::HashMap;
 
-use eref_snapshots::Page;
-use serde::Deserialize;
-
 use super::Run;
-use crate::Result;
-
-#[derive(Clone, Default, Deserialize)]
-pub(crate) struct Measure {
-    pub tag: String,
-    pub text: String,
-    /// Left, top, width and height in the top frame's viewport.
-    pub r#box: [f64; 4],
-    /// A modal lies over it.
-    pub covered: bool,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Offset {
-    pub x: f64,
-    pub y: f64,
-    #[serde(default)]
-    pub scale: f64,
-}
+use crate::{
+    Result,
+    tab::{Measure, Offset},
+};
+use eref_snapshots::Page;
 
 impl Run<'_> {
     pub(super) async fn scroll_offset(&self) -> Result<Offset> {
-        self.session.tab()?.top_frame().await?.call("scrollOffset", ()).await
+        self.session.tab()?.top_frame().await?.scroll_offset().await
     }
 
     pub(super) async fn measure(&self, page: &Page, elements: &[usize]) -> Result<Vec<Option<Measure>>> {
@@ -40,10 +23,10 @@ impl Run<'_> {
         let mut all = vec![None; elements.len()];
         for (document, indexes) in by_document {
             let ids: Vec<u32> = indexes.iter().map(|&index| page.key(elements[index]).element).collect();
-            let mut measures: Vec<Option<Measure>> = tab.frame_of(document)?.call("measure", (ids,)).await?;
+            let mut measures: Vec<Option<Measure>> = tab.frame_of(document)?.measure(&ids).await?;
             for iframe in page.iframes_around(elements[indexes[0]]).map(|at| page.key(at)) {
                 let Some(origin): Option<Offset> =
-                    tab.frame_of(iframe.document)?.call("frameOrigin", (iframe.element,)).await?
+                    tab.frame_of(iframe.document)?.frame_origin(iframe.element).await?
                 else {
                     continue;
                 };

@@ -11,13 +11,19 @@ mod admit;
 mod approve;
 mod aria;
 mod attach;
+mod browse;
+mod collect;
+mod control;
 mod count;
+mod drag;
 mod drawn;
 mod durable;
 mod effects;
 mod files;
 mod focus;
 mod input;
+mod keyboard;
+mod logins;
 mod look;
 mod measure;
 mod navigate;
@@ -26,42 +32,48 @@ mod observe;
 mod output;
 mod point;
 mod pointer;
+mod record;
 mod refusals;
 mod resolve;
+mod script;
 mod scroll;
+mod secret;
 mod settle;
 mod shared;
 mod step;
 mod upload;
 mod waiting;
-pub(crate) mod window;
+mod window;
+mod wording;
 
 use std::{sync::Arc, time::Instant};
 
 use eref_snapshots::{Cause, Key, Page};
 
-pub use self::scroll::Direction;
 pub(crate) use self::{
     act::{Act, CanBrowse, CanInput, CanRead},
     approve::Approved,
+    browse::ListedTab,
+    collect::Collected,
     effects::Effects,
-    input::{DRAW_MS, Tries},
-    measure::{Measure, Offset},
     observe::Observed,
     output::Output,
-    pointer::{Aim, Down, Point},
-    refusals::{Checked, Refusal, vanished},
-    resolve::{FileInput, Found, POLL},
+    refusals::vanished,
+    resolve::{Found, POLL},
     scroll::Scrolled,
     shared::Shared,
     step::{Progress, Record},
 };
-pub(crate) use crate::Data;
+use self::{
+    input::{DRAW_MS, Tries},
+    pointer::Down,
+};
+pub(crate) use crate::{Data, session::saved_line};
 use crate::{
     Options,
     caller::{Caller, Questions},
     session::Session,
-    tab::Checkpoint,
+    tab::{Checked, Checkpoint, FileInput, Measure, Offset, Refusal},
 };
 
 /// One step's hold on its session, before any stage.
@@ -92,6 +104,8 @@ pub(crate) struct Batch {
     acted_on: Option<(Arc<Page>, Key)>,
     /// A person has approved the job that the steps belong to.
     pub is_approved: bool,
+    /// The record of a list that the steps are for.
+    record: Option<record::Chosen>,
     /// The fields that the steps have edited, with what each then held.
     edits: Vec<(Key, String)>,
 }

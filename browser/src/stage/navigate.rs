@@ -31,15 +31,7 @@ impl Run<'_> {
         }
     }
 
-    /// Opens a blank tab if the session has none. Tells whether it had one.
-    pub async fn ensure_tab(&mut self) -> Result<bool> {
-        if self.session.tab().is_ok() {
-            return Ok(true);
-        }
-        self.add_tab().await.map(|()| false)
-    }
-
-    pub async fn go_in_new_tab(&mut self, url: Option<&str>) -> Result<Output> {
+    pub(super) async fn go_in_new_tab(&mut self, url: Option<&str>) -> Result<Output> {
         self.add_tab().await?;
         self.go(url, false).await
     }

@@ -197,7 +197,7 @@ impl Act<'_, CanRead> {
         let page = self.run.page_with(words).await?;
         let mut openers = Vec::new();
         for (document, frame) in self.run.session.tab()?.frames() {
-            let found: Vec<u32> = frame.call("openersOf", (words,)).await.unwrap_or_default();
+            let found: Vec<u32> = frame.openers_of(words).await.unwrap_or_default();
             openers.extend(found.into_iter().filter_map(|element| page.index_of(Key { document, element })));
         }
         openers.sort_unstable();
@@ -278,14 +278,5 @@ impl Act<'_, CanInput> {
     /// Has the reply show what has come into view.
     pub fn expect_scroll(&mut self) {
         self.run.batch.unobserved = Some(Cause { scrolled: true, ..Cause::default() });
-    }
-
-    /// What the reply has yet to show. Giving it to `observe_only` later leaves out what was done in between.
-    pub fn unobserved(&self) -> Option<Cause> {
-        self.run.batch.unobserved
-    }
-
-    pub fn observe_only(&mut self, unobserved: Option<Cause>) {
-        self.run.batch.unobserved = unobserved;
     }
 }

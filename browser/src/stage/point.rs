@@ -1,20 +1,9 @@
 //! Finding the element at a point of the viewport.
 
 use eref_snapshots::{Flags, Key};
-use serde::Deserialize;
 
 use super::{Found, Run};
-use crate::{Code, Error, Result};
-
-#[derive(Deserialize)]
-pub(super) struct AtPoint {
-    /// The numbers of the element and of those around it.
-    around: Vec<u32>,
-    /// How far the point is from the top left corner of each.
-    offsets: Vec<[f64; 2]>,
-    /// If it is an iframe, the same point in its document.
-    pub inner: Option<[f64; 2]>,
-}
+use crate::{Code, Error, Result, tab::AtPoint};
 
 impl Run<'_> {
     /// The innermost control there, in whichever frame; or else the innermost element.
@@ -22,9 +11,9 @@ impl Run<'_> {
         let (mut document, mut point) = (self.page().await?.document(), [x, y].map(f64::from));
         loop {
             let frame = self.session.tab()?.frame_of(document)?;
-            let hit: Option<AtPoint> = frame.call("elementsAt", (point,)).await?;
+            let hit: Option<AtPoint> = frame.elements_at(point).await?;
             let Some(AtPoint { around, offsets, inner }) = hit else {
-                let [width, height]: [u32; 2] = frame.call("viewportSize", ()).await?;
+                let [width, height] = frame.viewport_size().await?;
                 let what = format!("point={x},{y} is outside the viewport of {width} by {height} px");
                 return Err(Error::new(
                     Code::TargetNotFound,

@@ -3,28 +3,15 @@
 use std::sync::Arc;
 
 use eref_snapshots::{Flags, Key, label, text};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Act, CanInput, Checked, DRAW_MS, Found, Refusal, Tries, input::Refused, point::AtPoint};
+use super::{Act, CanInput, Checked, DRAW_MS, Found, Refusal, Tries, input::Refused};
 use crate::{
     Code, Error, Result, Target,
     driver::Link,
-    facts::{At, Button, Chord, Length},
-    tab::Verdict,
+    facts::{At, Button, Chord},
+    tab::{Aim, Delivery, FramePoint, InputKind, Point},
 };
-
-/// Where on an element the pointer is to go. See `Spot` in `page/spot.js`.
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Aim {
-    Inside([Length; 2]),
-    Point([f64; 2]),
-    /// Any place where it is free.
-    #[default]
-    #[serde(untagged)]
-    Anywhere,
-}
 
 impl Aim {
     pub fn new(target: &Target, at: Option<At>) -> Result<Self> {
@@ -36,20 +23,6 @@ impl Aim {
             (_, at) => Ok(at.map_or(Self::Anywhere, |at| Self::Inside(at.0))),
         }
     }
-}
-
-/// A point of the viewport at which the pointer is on an element.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Point {
-    pub x: f64,
-    pub y: f64,
-    /// The page is shown as on a phone.
-    pub is_touch: bool,
-    pub scrolled: bool,
-    /// The innermost element there and those around it, and that element's tag.
-    hit: Vec<u32>,
-    tag: String,
 }
 
 impl Point {
@@ -121,14 +94,14 @@ impl Act<'_, CanInput> {
         let outer = self.outer_frames(found)?;
         for (frame, ..) in outer.iter().rev() {
             if let Aim::Point(point) = &mut aim {
-                let hit: Option<AtPoint> = frame.call("elementsAt", (*point,)).await?;
+                let hit = frame.elements_at(*point).await?;
                 let Some(inner) = hit.and_then(|hit| hit.inner) else {
                     return Ok(Err((Refusal::Changed, 0)));
                 };
                 *point = inner;
             }
         }
-        let aimed = found.frame.call("aim", (found.claim(), clicks, aim));
+        let aimed = found.frame.aim(found.expected(), clicks, aim);
         let mut point: Point = match tokio::join!(biased; aimed, found.frame.watch_timers(clicks.is_none())).0
         {
             Ok(Checked::Passed(point)) => point,
@@ -137,12 +110,12 @@ impl Act<'_, CanInput> {
             Err(error) => return Err(error),
         };
         for (frame, iframe, document) in &outer {
-            match frame.call::<Checked<Point>>("aimThrough", (iframe, point.x, point.y)).await? {
-                Checked::Passed(Point { x, y, scrolled, .. }) => {
+            match frame.aim_through(*iframe, point.x, point.y).await? {
+                Checked::Passed(FramePoint { x, y, scrolled }) => {
                     point = Point { x, y, scrolled: point.scrolled || scrolled, ..point }
                 }
                 Checked::Refused(refusal) => {
-                    found.frame.call::<Verdict>("disarm", ()).await?;
+                    found.frame.disarm().await?;
                     return Ok(Err((refusal, *document)));
                 }
             }
@@ -150,9 +123,9 @@ impl Act<'_, CanInput> {
         // The browser routes input to a frame by what was last drawn, so a scroll must be drawn first.
         if point.scrolled && !outer.is_empty() {
             for (frame, ..) in outer.iter().chain(&outer) {
-                frame.call::<Value>("nextFrame", (DRAW_MS,)).await?;
+                frame.next_frame(DRAW_MS).await?;
             }
-            found.frame.call::<Verdict>("disarm", ()).await?;
+            found.frame.disarm().await?;
             return Ok(Err((Refusal::Changed, 0)));
         }
         Ok(Ok(point))
@@ -176,6 +149,13 @@ impl Act<'_, CanInput> {
         }
     }
 
+    pub async fn hover(&mut self, found: Found, aim: Aim) -> Result<(Found, Point)> {
+        let (found, point) = self.aim_at(found, aim, None, &mut Tries::new()).await?;
+        let before = self.start_input()?;
+        self.tab()?.call("mouseMove", json!({"x": point.x, "y": point.y})).await?;
+        self.delivery(&found, &before).await.map(|_| (found, point))
+    }
+
     pub async fn click_on(&mut self, found: Found, button: Option<Button>, clicks: u8) -> Result<Found> {
         Ok(self.click_at(found, Aim::Anywhere, button, clicks).await?.0)
     }
@@ -193,13 +173,13 @@ impl Act<'_, CanInput> {
             let point;
             let guarded_clicks = if only_last { 1 } else { clicks };
             (found, point) = self.aim_at(found, aim, Some(guarded_clicks), &mut tries).await?;
-            self.guard_outer_frames(&found, "pointer").await?;
+            self.guard_outer_frames(&found, InputKind::Pointer).await?;
             let before = self.start_input()?;
             self.send_click(&point, button, clicks, only_last).await?;
-            match self.verdict(&found, &before).await? {
-                Verdict::Done => return self.finish_input(&before).map(|()| (found, point)),
+            match self.delivery(&found, &before).await? {
+                Delivery::Done => return self.finish_input(&before).map(|()| (found, point)),
                 // The first click may only have had the same thing drawn anew.
-                Verdict::Halved => match self.free_again(&found, aim).await {
+                Delivery::Halved => match self.free_again(&found, aim).await {
                     Some(again) => (found, only_last) = (again, true),
                     None => {
                         self.note(format!(
@@ -209,14 +189,14 @@ impl Act<'_, CanInput> {
                         return self.finish_input(&before).map(|()| (found, point));
                     }
                 },
-                Verdict::Blocked => found = self.retry(&found, (Refusal::Changed, 0), &mut tries).await?,
-                verdict => return Err(not_clicked(&found, verdict)),
+                Delivery::Blocked => found = self.retry(&found, (Refusal::Changed, 0), &mut tries).await?,
+                delivery => return Err(not_clicked(&found, delivery)),
             }
         }
     }
 
     /// The same thing in a new reading, if it is still there and the pointer can reach it.
-    async fn free_again(&mut self, found: &Found, aim: Aim) -> Option<Found> {
+    pub(super) async fn free_again(&mut self, found: &Found, aim: Aim) -> Option<Found> {
         let again = self.find_again(found).await.ok()?;
         let is_free = matches!(self.aim(&again, aim, None).await, Ok(Ok(_)));
         again.frame.await_timers().await;
@@ -258,9 +238,9 @@ impl Act<'_, CanInput> {
     }
 }
 
-fn not_clicked(found: &Found, verdict: Verdict) -> Error {
-    let what = match verdict {
-        Verdict::Waiting => "showed no sign of the click",
+fn not_clicked(found: &Found, delivery: Delivery) -> Error {
+    let what = match delivery {
+        Delivery::Waiting => "showed no sign of the click",
         _ => "changed while the button was down, so it was pressed but not clicked",
     };
     Error::new(

@@ -1,41 +1,12 @@
 //! Why an element cannot be acted on, in words that give the next step.
 
 use eref_snapshots::{Flags, Identity, Key, Page, Refs, address, describe, label, text};
-use serde::Deserialize;
 
 use super::resolve::Found;
-use crate::{Code, Error, Target, facts::On};
+use crate::{Code, Error, Target, facts::On, tab::Refusal};
 
 const OFFERED: usize = 8;
 const NEAR_MISSES: usize = 4;
-
-/// See `Refusal` in `page/globals.d.ts`.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "problem", rename_all = "lowercase")]
-pub(crate) enum Refusal {
-    Changed,
-    Hidden,
-    Disabled,
-    Readonly,
-    Unsuitable,
-    Unfocusable,
-    /// The place that was asked for is not on the element, which has this size.
-    Missed {
-        size: [u32; 2],
-    },
-    Covered {
-        by: Vec<u32>,
-        tag: String,
-    },
-}
-
-/// An in-page function's answer.
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub(crate) enum Checked<T> {
-    Refused(Refusal),
-    Passed(T),
-}
 
 fn offer(page: &Page, refs: &mut Refs, elements: &[usize], most: usize) -> String {
     let listed = describe(page, refs, &elements[..elements.len().min(most)]);

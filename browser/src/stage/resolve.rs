@@ -7,14 +7,12 @@ use std::{
 };
 
 use eref_snapshots::{Flags, Identity, Key, Located, Page, View};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::{Checked, Run, admit::Admitted, refusals};
 use crate::{
     Code, Error, Result, Selector, Target,
     facts::{Declared, On, Operand},
-    tab::Frame,
+    tab::{Expected, FileInput, Frame, Held},
 };
 
 const APPEAR_TIME: Duration = Duration::from_secs(5);
@@ -29,7 +27,7 @@ pub(crate) const POLL: Duration = Duration::from_millis(50);
 pub(crate) struct Found {
     pub page: Arc<Page>,
     pub at: usize,
-    pub frame: Frame,
+    pub(super) frame: Frame,
     pub(super) identity: Identity,
     pub(super) force: bool,
     /// The target that found it, if that is a name or a selector. Such a target has no past, and is never stale.
@@ -48,12 +46,6 @@ pub(super) enum Place {
     HiddenInput(Box<Frame>, FileInput),
     /// A ref of the gateway's own tool, which only the host can act on.
     Foreign(String),
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub(crate) struct FileInput {
-    pub id: u32,
-    pub multiple: bool,
 }
 
 /// A step whose targets each mean one place in the page.
@@ -96,10 +88,24 @@ impl Found {
         eref_snapshots::label(&self.page, self.at)
     }
 
-    /// What the page checks again at the last moment. See `Claim` in `page/globals.d.ts`.
-    pub fn claim(&self) -> Value {
+    /// What the page checks again at the last moment.
+    pub(super) fn expected(&self) -> Expected {
         let witnesses = self.identity.witnesses(&self.page, self.at);
-        json!({"id": self.key().element, "reading": self.frame.reading, "witnesses": witnesses, "force": self.force})
+        Expected { id: self.key().element, reading: self.frame.reading, witnesses, force: self.force }
+    }
+
+    pub async fn attribute(&self, name: &str) -> Result<Option<String>> {
+        self.frame.attribute_of(self.key().element, name).await
+    }
+
+    /// Nothing if it has gone.
+    pub async fn value(&self) -> Result<Option<Held>> {
+        self.frame.read_value(self.key().element).await
+    }
+
+    /// Its own number if it can be ticked, or that of the box which it stands for.
+    pub async fn tick_box(&self) -> Result<Option<u32>> {
+        self.frame.tick_box_of(self.key().element).await
     }
 }
 
@@ -142,9 +148,10 @@ impl Run<'_> {
         let Target::Dom { selector, nth: None } = target else { return Ok(None) };
         let [key] = self.query(selector).await?[..] else { return Ok(None) };
         let frame = self.session.tab()?.frame_of(key.document)?;
-        let claim = json!({"id": key.element, "reading": frame.reading, "witnesses": [], "force": true});
+        let expected =
+            Expected { id: key.element, reading: frame.reading, witnesses: Vec::new(), force: true };
         let is_hidden = self.page().await?.index_of(key).is_none();
-        match frame.call("fileInput", (claim,)).await? {
+        match frame.file_input(expected).await? {
             Checked::Passed(input) if is_hidden => Ok(Some(Place::HiddenInput(Box::new(frame), input))),
             _ => Ok(None),
         }
@@ -233,6 +240,7 @@ impl Run<'_> {
             }
             Target::Gateway(id) => return Ok(Some(Place::Foreign(id.clone()))),
         };
+        matches = self.in_chosen_record(&page, matches);
         if let Some(nth) = nth {
             matches = matches.get(nth - 1).copied().into_iter().collect();
         }
@@ -299,7 +307,7 @@ impl Run<'_> {
         self.page().await?;
         let mut keys = Vec::new();
         for (document, frame) in self.session.tab()?.frames() {
-            let ids: Option<Vec<u32>> = match frame.call("query", (kind, source)).await {
+            let ids: Option<Vec<u32>> = match frame.query(kind, source).await {
                 Err(error) if error.code == Code::BrowserFailed => continue,
                 ids => ids?,
             };

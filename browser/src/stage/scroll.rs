@@ -1,39 +1,22 @@
 //! Scrolling the box that scrolls, or turning the wheel over one that only listens for it.
 
-use clap::ValueEnum;
 use eref_snapshots::Flags;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Act, CanInput, Found};
-use crate::{Result, tab::Frame};
+use crate::{
+    Result,
+    facts::Direction,
+    tab::{Frame, ScrollPosition},
+};
 
 /// How many screens `scroll top` and `scroll bottom` turn the wheel at once, and how often.
 const FAR_SCREENS: f64 = 1000.0;
 const MOST_TURNS: usize = 20;
 const SCREEN_SHARE: f64 = 0.85;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    Up,
-    Down,
-    Left,
-    Right,
-    Top,
-    Bottom,
-    IntoView,
-}
-
-impl Direction {
-    pub(crate) fn goes_back(self) -> bool {
-        matches!(self, Direction::Up | Direction::Top | Direction::Left)
-    }
-}
-
 /// Where a scroll ended, in pixels. A box that only the wheel moves has no length.
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub(crate) struct Scrolled {
     pub at: u64,
     pub end: u64,
@@ -58,28 +41,29 @@ impl Act<'_, CanInput> {
             frame.watch_timers(false).await;
             self.begin_change(Some(frame.clone()))?;
             self.expect_scroll();
-            return frame.call("reveal", (element,)).await.map(|()| None);
+            return frame.reveal(element.unwrap_or_default()).await.map(|()| None);
         }
-        if let Some(wheel_box) = frame.call("wheelBox", (element, direction)).await? {
+        if let Some(wheel_box) = frame.wheel_box(element, direction).await? {
             let scrolled = self.turn_wheel(&frame, on, wheel_box, direction, pixels).await?;
             if scrolled.moved {
                 return Ok(Some(scrolled));
             }
         }
-        let how = (element, direction, pixels);
-        match frame.call("scrollNearsEnd", how).await? {
+        match frame.scroll_nears_end(element, direction, pixels).await? {
             true => frame.watch_feed().await,
             false => frame.watch_timers(false).await,
         }
         self.begin_change(Some(frame.clone()))?;
         self.expect_scroll();
-        frame.call::<()>("scroll", how).await?;
+        frame.scroll(element, direction, pixels).await?;
         frame.await_timers().await;
         self.settle().await?;
-        let position = frame.call::<Scrolled>("scrollPosition", ()).await.ok();
-        Ok(position.map(|it| Scrolled {
-            is_at_end: if direction.goes_back() { it.at == 0 } else { it.at + 1 >= it.end },
-            ..it
+        let position = frame.scroll_position().await.ok().flatten();
+        Ok(position.map(|ScrollPosition { at, end, moved }| Scrolled {
+            at,
+            end,
+            moved,
+            is_at_end: if direction.goes_back() { at == 0 } else { at + 1 >= end },
         }))
     }
 
@@ -111,7 +95,7 @@ impl Act<'_, CanInput> {
             self.begin_change(Some(frame.clone()))?;
             self.expect_scroll();
             self.tab()?.cdp.send("Input.dispatchMouseEvent", turn.clone()).await?;
-            frame.call::<serde_json::Value>("nextFrame", (super::DRAW_MS,)).await?;
+            frame.next_frame(super::DRAW_MS).await?;
             self.settle().await?;
             scrolled.is_at_end = self.page().await?.wording() == before;
             if scrolled.is_at_end {
@@ -133,7 +117,7 @@ impl Act<'_, CanInput> {
             .chain(inner.filter_map(|at| tab.document_in(page.key(at))))
             .collect();
         for &document in documents.iter().filter(|_| documents.len() > 1) {
-            if tab.frame_of(document)?.call("hasScroller", ()).await? {
+            if tab.frame_of(document)?.has_scroller().await? {
                 return tab.frame_of(document);
             }
         }

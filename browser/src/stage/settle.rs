@@ -15,7 +15,7 @@ pub(super) struct Unsettled {
 
 impl<Reach> Act<'_, Reach> {
     /// Call just before changing the page, with the frame that gets the input if that is known.
-    /// Guarded input has `start_input` instead, since its verdict comes with the wait.
+    /// Guarded input has `start_input` instead, since its delivery comes with the wait.
     pub fn begin_change(&mut self, frame: Option<Frame>) -> Result<()> {
         if self.facts.may_load_page() {
             self.run.begin_acting();

@@ -33,6 +33,8 @@ pub(super) struct State {
     has_acted: bool,
     /// `has_acted` and `Batch::unobserved` before the latest input. They are put back if none of it arrives.
     before_input: (bool, Option<Cause>),
+    /// A dialog or a closed tab kept the rest of its input from the page.
+    pub is_cut_short: bool,
     pub unsettled: Option<Unsettled>,
     /// `None` while a browser starts or a person is asked.
     pub deadline: Option<Instant>,
@@ -144,10 +146,13 @@ impl Run<'_> {
 
     /// Tidies up after a step, and says what its failure means for the action.
     pub async fn conclude(&mut self, facts: Facts, result: Result<Output>) -> Result<Output> {
-        let (has_acted, subjects) = {
+        let (has_acted, is_cut_short, subjects) = {
             let state = self.progress.lock();
-            (state.has_acted, state.subjects.clone())
+            (state.has_acted, state.is_cut_short, state.subjects.clone())
         };
+        if !matches!(result, Err(Error { code: Code::ApprovalRequired, .. })) {
+            self.session.approved_clicks.clear();
+        }
         for tab in &self.session.tabs {
             let _ = tokio::time::timeout(
                 GRACE,
@@ -163,7 +168,9 @@ impl Run<'_> {
                 Err(crashed("the browser stopped"))
             }
             // The action opened a dialog or closed its tab, which the reply announces.
-            Err(error) if has_acted && matches!(error.code, Code::DialogOpen | Code::NoPage) => {
+            Err(error)
+                if has_acted && !is_cut_short && matches!(error.code, Code::DialogOpen | Code::NoPage) =>
+            {
                 Ok(Output::DONE)
             }
             other => other,

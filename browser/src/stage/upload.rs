@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use eref_snapshots::Flags;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Act, CanInput, Checked, FileInput, Found, Refusal, Tries};
 use crate::{Code, Endpoint, Error, Result, tab::Frame};
@@ -22,7 +22,7 @@ impl Act<'_, CanInput> {
         }
         let (mut found, mut tries) = (self.element()?, Tries::new());
         loop {
-            match found.frame.call("fileInput", (found.claim(),)).await? {
+            match found.frame.file_input(found.expected()).await? {
                 Checked::Passed(input) => return self.set_files(found.frame, input, files).await,
                 Checked::Refused(Refusal::Unsuitable) => break,
                 Checked::Refused(refusal) => {
@@ -63,21 +63,21 @@ impl Act<'_, CanInput> {
             let input = frame.handle("element", (input.id,)).await?;
             frame.cdp.send("DOM.setFileInputFiles", json!({"objectId": input, "files": files})).await?;
         } else {
-            frame.call::<Value>("giveFiles", (input.id, contents(files).await?)).await?;
+            frame.give_files(input.id, &contents(files).await?).await?;
         }
         Ok(())
     }
 
     /// Whether the page took them: it let them be dropped, and then showed or sent something.
     async fn drop_files(&mut self, found: &Found, files: &[PathBuf]) -> Result<bool> {
-        if !found.frame.call::<bool>("takesFiles", (found.key().element,)).await? {
+        if !found.frame.takes_files(found.key().element).await? {
             return Ok(false);
         }
         let (files, before) = (contents(files).await?, self.page().await?);
         let requests = self.tab()?.activity().traffic.started;
         found.frame.watch_timers(false).await;
         self.begin_change(Some(found.frame.clone()))?;
-        found.frame.call::<Value>("dropFiles", (found.key().element, files)).await?;
+        found.frame.drop_files(found.key().element, &files).await?;
         self.settle().await?;
         let has_sent = self.tab()?.activity().traffic.started != requests;
         let now = self.page().await?;
@@ -103,7 +103,7 @@ impl Act<'_, CanInput> {
 }
 
 /// Each file's name, type and content.
-async fn contents(files: &[PathBuf]) -> Result<Vec<(String, &'static str, String)>> {
+async fn contents(files: &[PathBuf]) -> Result<Vec<(String, String, String)>> {
     let (mut total, mut contents) = (0, Vec::new());
     for file in files {
         let unreadable = |cause| Error::file(format_args!("read {}", file.display()), &cause);
@@ -118,7 +118,11 @@ async fn contents(files: &[PathBuf]) -> Result<Vec<(String, &'static str, String
         }
         let kind = mime_guess::from_path(file).first_raw().unwrap_or("application/octet-stream");
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        contents.push((name, kind, BASE64_STANDARD.encode(tokio::fs::read(file).await.map_err(unreadable)?)));
+        contents.push((
+            name,
+            kind.into(),
+            BASE64_STANDARD.encode(tokio::fs::read(file).await.map_err(unreadable)?),
+        ));
     }
     Ok(contents)
 }

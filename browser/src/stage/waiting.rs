@@ -31,10 +31,6 @@ impl Act<'_, CanRead> {
         Ok((!activity.is_parsing()).then(|| activity.url.clone()))
     }
 
-    pub fn address(&self) -> Result<String> {
-        Ok(self.tab()?.url())
-    }
-
     /// Whether the page has loaded and drawn itself, and no text is being written into it.
     pub async fn has_loaded(&mut self) -> Result<bool> {
         if self.tab()?.activity().is_loading() || self.parsed_address()?.is_none() {

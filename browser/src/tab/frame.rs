@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eref_snapshots::text;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Tab;
@@ -72,24 +72,14 @@ impl Frame {
         Self { reading, ..self }
     }
 
-    /// Calls a function of `page/api.js`. `args` is a tuple.
-    pub async fn call<T: DeserializeOwned>(&self, function: &str, args: impl Serialize) -> Result<T> {
-        // One string crosses the driver much faster than a structure does.
-        let expression =
-            format!("(async () => JSON.stringify(await {} ?? null))()", invocation(function, args));
-        let result = self.run(json!({"expression": expression, "awaitPromise": true})).await?;
-        serde_json::from_str(result["value"].as_str().unwrap_or("null"))
-            .map_err(|cause| internal(&format!("{function} gave an unreadable answer: {cause}")))
-    }
-
-    /// Like [`Frame::call`], but gives DevTools' handle to the result.
+    /// DevTools' handle to what a function of `page/src/api.ts` gives. `args` is a tuple.
     pub async fn handle(&self, function: &str, args: impl Serialize) -> Result<Value> {
         let result =
             self.run(json!({"expression": invocation(function, args), "objectGroup": OBJECT_GROUP})).await;
         Ok(result?["objectId"].take())
     }
 
-    /// Calls a function of `page/api.js` with the node that DevTools knows as `backend_id`.
+    /// Calls a function of `page/src/api.ts` with the node that DevTools knows as `backend_id`.
     pub async fn call_with_node(&self, function: &str, backend_id: &Value) -> Result<Value> {
         let node = json!({"backendNodeId": backend_id, "executionContextId": self.world_number, "objectGroup": OBJECT_GROUP});
         let handle = self.cdp.send("DOM.resolveNode", node).await?["object"]["objectId"].take();
@@ -152,7 +142,7 @@ impl Frame {
     }
 }
 
-fn invocation(function: &str, args: impl Serialize) -> String {
+pub(super) fn invocation(function: &str, args: impl Serialize) -> String {
     format!("eref.{function}(...{} ?? [])", json!(args))
 }
 
@@ -161,6 +151,6 @@ fn thrown(answer: &Value) -> Option<String> {
     Some(text::clip(&string(details["exception"].get("description").unwrap_or(&details["text"])), 300))
 }
 
-fn internal(what: &str) -> Error {
+pub(super) fn internal(what: &str) -> Error {
     Error::new(Code::Internal, what, "Try again, and report this if it lasts")
 }

@@ -118,18 +118,18 @@ pub(super) fn decide(events: &Arc<Events>, session: &Cdp, enforcer: &Enforcer, p
     };
     let (events, session, paused) = (events.clone(), session.clone(), paused.clone());
     tokio::spawn(async move {
-        let verdict = match &filter.host {
+        let delivery = match &filter.host {
             Some(host) if is_document && by_policy.is_ok() => host.admit_url(&url).await,
             _ => by_policy,
         };
-        if let (Err(refusal), true) = (&verdict, is_page) {
+        if let (Err(refusal), true) = (&delivery, is_page) {
             events.activity.lock().refusal = Some(refusal.clone());
         }
-        match filter.headers_for(&paused["request"]).filter(|_| verdict.is_ok()) {
+        match filter.headers_for(&paused["request"]).filter(|_| delivery.is_ok()) {
             // Headers that are given this way do not follow a redirect.
             Some(headers) => session
                 .post("Fetch.continueRequest", json!({"requestId": paused["requestId"], "headers": headers})),
-            None => session.release(&paused, verdict.is_ok()).await,
+            None => session.release(&paused, delivery.is_ok()).await,
         }
     });
 }

@@ -5,6 +5,7 @@ mod emulation;
 mod frame;
 mod intercept;
 mod pdf;
+mod protocol;
 mod read;
 mod settle;
 mod traffic;
@@ -28,8 +29,9 @@ pub(crate) use self::{
     emulation::Emulation,
     frame::Frame,
     intercept::{Filter, Headers, would_resend},
-    settle::{Checkpoint, Verdict, cannot_load},
-    traffic::Exchange,
+    protocol::*,
+    settle::{Checkpoint, cannot_load},
+    traffic::{Exchange, Traffic},
 };
 use crate::{
     Result,
@@ -58,6 +60,8 @@ pub(crate) struct Tab {
     pub worked: Option<Worked>,
     /// The last reading before the latest action, until a wait or a snapshot has answered that.
     pub before_action: Option<Arc<Page>>,
+    /// The document, by its count, in which the agent last ran a script.
+    pub scripted: Option<u64>,
     /// Its script did not answer in time.
     pub is_stuck: bool,
     emulation: Emulation,
@@ -145,6 +149,7 @@ impl Tab {
             told: None,
             worked: None,
             before_action: None,
+            scripted: None,
             is_stuck: false,
             emulation: Emulation::default(),
             events: Arc::new(Events { activity: Mutex::new(activity), changed: watch::Sender::new(()) }),

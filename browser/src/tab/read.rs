@@ -4,7 +4,6 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use eref_snapshots::{Document, Key, Page};
 use futures_util::future::{BoxFuture, OptionFuture, join_all, try_join_all};
-use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
@@ -51,15 +50,6 @@ struct Reading {
     counters: Option<Counters>,
     /// The page has had input since, so it is not worth asking whether it has changed.
     is_outdated: bool,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    document: Document,
-    /// Counts the readings of this document.
-    reading: u64,
-    /// How many elements may have a closed shadow root.
-    hosts: usize,
 }
 
 impl Tab {
@@ -145,6 +135,10 @@ impl Tab {
         Ok(page)
     }
 
+    pub fn last_reading(&self) -> Option<Arc<Page>> {
+        self.readings.page.clone()
+    }
+
     /// Another site's frame runs in a process of its own, which needs a session of its own.
     async fn watch_new_processes(&self) -> Result<()> {
         let mut unseen = Vec::new();
@@ -210,7 +204,7 @@ impl Tab {
         // All are sent at once. Counters that come too early cost another reading, never a stale one.
         let (_, counters, _, first) = tokio::join!(
             biased;
-            OptionFuture::from(kept.is_none().then(|| frame.call::<bool>("poll", (0,)))),
+            OptionFuture::from(kept.is_none().then(|| frame.poll(0))),
             counters(&frame.cdp),
             OptionFuture::from(probe),
             Reading::after(last, &frame),
@@ -235,7 +229,7 @@ impl Tab {
 impl Reading {
     /// The frame's next reading, and how many of its elements may have a closed shadow root.
     async fn after(last: Option<&Reading>, frame: &Frame) -> Result<(Reading, usize)> {
-        let Answer { document, reading, hosts } = frame.call("read", ()).await?;
+        let super::Read { document, reading, hosts } = frame.read().await?;
         let last = last.map(|last| &last.document);
         // With the same document, all that was worked out from it is kept too.
         let document = last.filter(|last| ***last == document).cloned().unwrap_or_else(|| Arc::new(document));
@@ -255,12 +249,12 @@ impl Reading {
         let Some(then) = self.counters.filter(|_| self.document.nodes.len() >= MANY_NODES) else {
             return false;
         };
-        let answers = tokio::join!(biased; frame.call("mayHaveGrown", ()), counters(&frame.cdp));
+        let answers = tokio::join!(biased; frame.may_have_grown(), counters(&frame.cdp));
         matches!(answers, (Ok(false), Ok(Some(now))) if now.listeners == then.listeners)
     }
 
     async fn counters_if_current(&self, frame: &Frame) -> Result<Option<Counters>> {
-        let has_changed = || frame.call::<bool>("poll", (self.frame.reading,));
+        let has_changed = || frame.poll(self.frame.reading);
         // The browser answers for its counters out of turn, so they are asked for only after the poll.
         if has_changed().await? {
             return Ok(None);

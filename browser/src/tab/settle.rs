@@ -3,10 +3,9 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::OptionFuture;
-use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::{Activity, Exchange, Frame, Tab, activity::Load};
+use super::{Activity, Delivery, Exchange, Frame, Tab, activity::Load};
 use crate::{Code, Error, Result, driver::MainWorld};
 
 const REQUEST_TO_START: Duration = Duration::from_millis(500);
@@ -29,18 +28,6 @@ pub(crate) struct Checkpoint {
     popups_asked: u64,
     /// What was already open then is the page's own polling, whenever it asks again.
     polled: Vec<String>,
-}
-
-/// What the in-page guard made of the input. `page/guard.js` explains each.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
-    Waiting,
-    Blocked,
-    Pressed,
-    Halved,
-    Cut,
-    Done,
 }
 
 impl Checkpoint {
@@ -67,11 +54,11 @@ impl Frame {
     }
 
     /// There is no time limit but the step's: however busy the page is, only the guard knows what arrived.
-    async fn verdict(&self) -> Result<Verdict> {
-        match self.call("verdict", ()).await {
+    async fn last_delivery(&self) -> Result<Delivery> {
+        match self.delivery().await {
             // The document went away, which only input that arrived can have caused.
-            Err(error) if error.code == Code::BrowserFailed => Ok(Verdict::Done),
-            verdict => verdict,
+            Err(error) if error.code == Code::BrowserFailed => Ok(Delivery::Done),
+            delivery => delivery,
         }
     }
 
@@ -94,9 +81,9 @@ impl Tab {
         }
     }
 
-    /// Waits until the page has done what it was going to. Returns the verdict of the guard in `frame`.
-    pub async fn settle(&self, before: &Checkpoint, mut frame: Option<Frame>) -> Result<Verdict> {
-        let (mut verdict, mut was_busy) = (None, false);
+    /// Waits until the page has done what it was going to. Returns the delivery of the guard in `frame`.
+    pub async fn settle(&self, before: &Checkpoint, mut frame: Option<Frame>) -> Result<Delivery> {
+        let (mut delivery, mut was_busy) = (None, false);
         let mut requests_until = Instant::now() + REQUESTS_TIME;
         for _ in 0..ROUNDS {
             if frame.is_none() && self.activity().load != Load::Done {
@@ -108,11 +95,11 @@ impl Tab {
                 (activity.documents, activity.traffic.ended)
             };
             let guarded = frame.take();
-            let ask = OptionFuture::from(guarded.as_ref().map(Frame::verdict));
+            let ask = OptionFuture::from(guarded.as_ref().map(Frame::last_delivery));
             let (answer, had_timers) = tokio::join!(biased; ask, self.quiet(guarded.clone()));
-            verdict = verdict.or(answer.transpose()?);
+            delivery = delivery.or(answer.transpose()?);
             let had_timers = had_timers?;
-            if verdict == Some(Verdict::Blocked) {
+            if delivery == Some(Delivery::Blocked) {
                 break;
             }
             let is_busy = {
@@ -128,7 +115,7 @@ impl Tab {
             was_busy = self.activity().is_busy;
         }
         self.await_popup(before).await?;
-        Ok(verdict.unwrap_or(Verdict::Done))
+        Ok(delivery.unwrap_or(Delivery::Done))
     }
 
     /// Waits for the DOM and the timers. True if that may have set off more.
@@ -138,8 +125,7 @@ impl Tab {
                 Some(frame) => frame,
                 None => self.top_frame().await?,
             };
-            let (downloads, had_timers) =
-                tokio::join!(biased; frame.call::<bool>("settle", ()), frame.await_timers());
+            let (downloads, had_timers) = tokio::join!(biased; frame.settle(), frame.await_timers());
             Ok::<_, Error>((downloads?, had_timers))
         };
         let waited = timeout(QUIET_TIME, wait).await;
@@ -175,7 +161,7 @@ impl Tab {
 
     /// For a tab whose loading began before eref was listening to it.
     pub async fn await_parsed(&self) -> Result<()> {
-        let parsed = async { self.top_frame().await?.call::<()>("parsed", ()).await };
+        let parsed = async { self.top_frame().await?.parsed().await };
         // Failing, the document was replaced by one whose loading eref does see.
         let _ = timeout(PARSE_TIME, parsed).await;
         self.settle(

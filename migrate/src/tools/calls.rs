@@ -10,7 +10,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use super::code::{self, Code, Form};
-use crate::{scanner::offset_in, shell::assigned_name, shell_words::Command};
+use crate::{formats::shell::assigned_name, formats::shell_words::Command, scanner::offset_in};
 
 pub(super) const PROGRAMS: &str =
     r"agent-browser|playwright-cli|@playwright/cli|playwright cli|(?:openclaw|clawdbot|moltbot) +browser";

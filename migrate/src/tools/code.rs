@@ -8,9 +8,10 @@ use regex::Regex;
 
 use super::calls::PROGRAM;
 use crate::{
-    Kind, markdown,
+    Kind,
+    formats::markdown,
+    formats::shell_words::{self, Command},
     scanner::offset_in,
-    shell_words::{self, Command},
 };
 
 /// The most lines that one command may span, in code that is not all shell.

@@ -11,7 +11,7 @@ use super::{
     code::{self, Code, Form},
     writing::Draft,
 };
-use crate::{markdown, scanner::offset_in};
+use crate::{formats::markdown, scanner::offset_in};
 
 /// A place that needs a person's eye, and why.
 pub(super) type Doubt = (Range<usize>, &'static str);

@@ -6,7 +6,7 @@ use eref_adapters::dialect::{Hole, Word};
 
 use super::{calls::Call, code::Form};
 use crate::{
-    quoting::shell_quote,
+    scanner::quoting::shell_quote,
     scanner::{self, Edit},
 };
 

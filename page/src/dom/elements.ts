@@ -62,6 +62,12 @@ export function focusedElement() {
   return descend(document.activeElement, (root) => root.activeElement);
 }
 
+/** The body has the focus when nothing else has. */
+export function hasFocus(element: Element) {
+  const focused = focusedElement();
+  return !!focused && (holds(element, focused) || (focused !== document.body && holds(focused, element)));
+}
+
 function descend(element: Element | null, pick: (root: ShadowRoot) => Element | null) {
   while (element) {
     const root = shadowOf(element);

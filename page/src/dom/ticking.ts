@@ -1,6 +1,6 @@
 // Noticing text that changes by itself over and over: a clock, a counter, a rotating tip or a stream.
 
-import { GROWS, ROTATES, TICKS } from "../reading/flags.ts";
+import { GROWS, ROTATES, TICKS } from "./flags.ts";
 
 /** A change this soon after an input may be the page's answer to it. */
 const ANSWER_MS = 700;
@@ -67,8 +67,15 @@ export function hearInputs() {
     addEventListener(type, noteInput, { capture: true, passive: true });
 }
 
-function noteInput() {
+let inputEvents = 0;
+
+export function inputCount() {
+  return inputEvents;
+}
+
+function noteInput({ type }: Event) {
   lastInput = performance.now();
+  inputEvents += Number(type === "input");
 }
 
 export function noteRhythms(records: MutationRecord[]) {

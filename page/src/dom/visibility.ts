@@ -17,6 +17,14 @@ export function plainBox(thing: Element | Range): SizedBox {
   return { left: x, top: y, right: x + width, bottom: y + height, width, height };
 }
 
+/** In whole pixels, as a reading has it. */
+export function rectOf(element: Element): Rect {
+  const [left, top, width, height] = (({ x, y, width: w, height: h }) => [x, y, w, h].map(Math.round))(
+    element.getBoundingClientRect(),
+  );
+  return { left, top, width, height };
+}
+
 export function viewportSight(): Sight {
   const view = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   return { reach: view, view };

@@ -4,11 +4,13 @@ import { INTERACTIVE, allRoots, idOf, squeeze } from "../dom/elements.ts";
 import { pin } from "../dom/hints.ts";
 import { behindSkin, findSkins } from "../reading/widgets.ts";
 
+const FINDERS: Record<string, (source: string) => Element[]> = { css: byCss, xpath: byXpath, text: byText };
+
 /** The numbers of the matching elements, which the next reading keeps in its tree. */
-export function query(kind: "css" | "xpath" | "text", source: string) {
+export function query(kind: string, source: string) {
   try {
     findSkins(document);
-    const found = [...new Set({ css: byCss, xpath: byXpath, text: byText }[kind](source).map(behindSkin))];
+    const found = [...new Set(FINDERS[kind](source).map(behindSkin))];
     for (const element of found) pin(element);
     return found.map(idOf);
   } catch (error) {
@@ -18,8 +20,8 @@ export function query(kind: "css" | "xpath" | "text", source: string) {
 }
 
 /** How many elements match, shown or not, and with no limit. */
-export function countMatches(kind: Parameters<typeof query>[0], source: string) {
-  return { css: byCss, xpath: byXpath, text: byText }[kind](source).length;
+export function countMatches(kind: string, source: string) {
+  return FINDERS[kind](source).length;
 }
 
 function byCss(selector: string) {

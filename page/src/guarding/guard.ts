@@ -4,10 +4,7 @@ import { changes } from "../dom/changes.ts";
 import { nextFrame } from "../waiting/quiet.ts";
 import { KEY_EVENTS, KeyGuard } from "./keys.ts";
 import { FOCUS_EVENTS, POINTER_EVENTS, PointerGuard } from "./pointer.ts";
-import type { Pledge, Verdict } from "./unchanged.ts";
-
-export { rendersAnew } from "./keys.ts";
-export type { Pledge, Verdict };
+import type { Meant } from "./unchanged.ts";
 
 /** A guard that nobody lifts must not lock a person out of their own tab. It counts from the last event let through. */
 const LONGEST_GUARD_MS = 10_000;
@@ -31,17 +28,25 @@ export function listenFirst() {
  * @param target none in a frame that the input is not meant for
  * @param anyPart the pointer may land on a control inside the element
  */
-export function arm(target: Pledge | undefined, input: "pointer" | "text", clicks: number, anyPart = false) {
+export function arm(target: Meant | undefined, input: "pointer" | "text", clicks: number, anyPart = false) {
   disarm();
   const armed = (guard = input === "text" ? new KeyGuard(target) : new PointerGuard(target, clicks, anyPart));
   if (armed instanceof PointerGuard) changes.listener = (records) => armed.noteChanges(records);
   deadline = performance.now() + LONGEST_GUARD_MS;
 }
 
-export function disarm(): Verdict {
-  const verdict = guard?.verdict() ?? "done";
+let lastCharacters = 0;
+
+/** How many characters the last keys entered. */
+export function charactersEntered() {
+  return lastCharacters;
+}
+
+export function disarm(): Delivery {
+  const delivery = guard?.delivery() ?? "done";
+  if (guard instanceof KeyGuard) lastCharacters = guard.characters;
   guard = frame = changes.listener = undefined;
-  return verdict;
+  return delivery;
 }
 
 /** Lifts the guard once the click that follows a tap has come, or will not. */
@@ -49,12 +54,12 @@ export async function disarmAfterTap() {
   const end = performance.now() + TAP_DELAY_MS;
   while (guard instanceof PointerGuard && guard.awaitsTapClick() && performance.now() < end)
     await new Promise((resolve) => setTimeout(resolve, TAP_POLL_MS));
-  return { frame, verdict: disarm() };
+  return { frame, delivery: disarm() };
 }
 
 /** Lifts the guard for the rest of a drag, if the press got through. */
 export function endPress() {
-  return guard?.verdict() === "done" && disarm() === "done";
+  return guard?.delivery() === "done" && disarm() === "done";
 }
 
 function inspect(event: Event) {

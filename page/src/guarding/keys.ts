@@ -1,13 +1,13 @@
 // Which key events may reach the page.
 
 import { focusedElement, holds } from "../dom/elements.ts";
-import type { Pledge, Verdict } from "./unchanged.ts";
+import type { Meant } from "./unchanged.ts";
 
 export const KEY_EVENTS = ["keydown", "beforeinput"];
 const MODIFIER_KEYS = ["Control", "Meta", "Alt", "Shift"];
 
 export class KeyGuard {
-  #target: Pledge | undefined;
+  #target: Meant | undefined;
   /** The last event that was let through. */
   #admitted: Event | undefined;
   /** A key that can do more than edit text has been let through. */
@@ -15,7 +15,10 @@ export class KeyGuard {
   /** An event was refused, and so are all after it. */
   #isShut = false;
 
-  constructor(target: Pledge | undefined) {
+  /** How many characters have been let through. */
+  characters = 0;
+
+  constructor(target: Meant | undefined) {
     this.#target = target;
   }
 
@@ -29,10 +32,11 @@ export class KeyGuard {
     if (isSequel && !this.#target) return true;
     this.#isShut = !(isSequel && this.#admitted?.type === "keydown") && !this.#judge(key);
     if (!this.#isShut) this.#admitted = event;
+    this.characters += Number(!this.#isShut && event instanceof InputEvent);
     return !this.#isShut;
   }
 
-  verdict(): Verdict {
+  delivery(): Delivery {
     if (this.#admitted) return this.#isShut ? "cut" : "done";
     return this.#isShut ? "blocked" : "waiting";
   }
@@ -58,7 +62,7 @@ function isPartOf(element: Element, focused: Element) {
 }
 
 /** Whether the page has replaced a field with a copy of it. */
-export function rendersAnew(field: Element, focused: Element) {
+function rendersAnew(field: Element, focused: Element) {
   const [was, now] = [field, focused] as HTMLInputElement[];
   const isAlike = was.localName === now.localName && was.name === now.name && was.id === now.id;
   return !was.isConnected && isAlike && !!was.value && was.value === now.value;

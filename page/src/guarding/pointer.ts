@@ -2,7 +2,7 @@
 
 import { elementAt, holds, lineage } from "../dom/elements.ts";
 import { reaches } from "../pointing/aim.ts";
-import type { Pledge, Verdict } from "./unchanged.ts";
+import type { Meant } from "./unchanged.ts";
 
 const RELEASE_OF: Record<string, string> = { pointerdown: "pointerup", mousedown: "mouseup", touchstart: "touchend" };
 const CLICK_EVENTS = ["click", "auxclick", "contextmenu"];
@@ -11,7 +11,7 @@ export const POINTER_EVENTS = [...Object.entries(RELEASE_OF).flat(), ...CLICK_EV
 export const FOCUS_EVENTS = ["focus", "focusin"];
 
 export class PointerGuard {
-  readonly #target: Pledge | undefined;
+  readonly #target: Meant | undefined;
   readonly #clicks: number;
   readonly #anyPart: boolean;
   /** The elements around the target's record, from the inside out. A press may take the record out of them. */
@@ -30,7 +30,7 @@ export class PointerGuard {
   #isShut = false;
 
   /** @param clicks 0 for the press of a drag */
-  constructor(target: Pledge | undefined, clicks: number, anyPart: boolean) {
+  constructor(target: Meant | undefined, clicks: number, anyPart: boolean) {
     [this.#target, this.#clicks, this.#anyPart] = [target, clicks, anyPart];
     const record = target ? [target.element, ...(target.rows ?? [])] : [];
     this.#around = target ? lineage(target.element).filter((box) => !record.some((part) => holds(part, box))) : [];
@@ -63,7 +63,7 @@ export class PointerGuard {
     return touches.length > 1 && !touches.some((touch) => touch.defaultPrevented) && !this.#count(...CLICK_EVENTS);
   }
 
-  verdict(): Verdict {
+  delivery(): Delivery {
     if (!this.#admitted.length) return this.#isShut ? "blocked" : "waiting";
     if (this.#hasAllClicks()) return "done";
     // A page that counts presses itself may answer the second before its click.

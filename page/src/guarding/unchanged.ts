@@ -8,10 +8,8 @@ import { changeCount, changes, ownText, seen } from "../dom/changes.ts";
 /** How far a row's text may shift against its control, in pixels, before it may be on another line. */
 const LINE_SHIFT = 6;
 
-export type Verdict = "waiting" | "blocked" | "pressed" | "halved" | "cut" | "done";
-
 /** The element that an input is meant for, with checks that can be run at the moment of the input. */
-export interface Pledge {
+export interface Meant {
   element: HTMLElement;
   /** The rows that make it a part of a record. */
   rows?: Element[];
@@ -22,7 +20,7 @@ export interface Pledge {
 }
 
 /** Nothing if the element has gone, or if the page has been read again since. */
-export function pledge({ id, reading, witnesses, force }: Claim): Pledge | undefined {
+export function meantBy({ id, reading, witnesses, force }: Expected): Meant | undefined {
   const element = elementOf(id);
   // What a later reading saw says nothing about what was meant.
   if (!element || (reading !== seen.reading && !force)) return undefined;
@@ -51,7 +49,7 @@ export function pledge({ id, reading, witnesses, force }: Claim): Pledge | undef
 }
 
 /** @param read the count of changes at the reading */
-function checkOf({ element, row, ticks }: Claim["witnesses"][number], control: Element, read: number) {
+function checkOf({ element, row, ticks }: Witness, control: Element, read: number) {
   const source = elementOf(element);
   if (!source) return () => false;
   const text = seen.texts.get(source);

@@ -1,10 +1,11 @@
 // Finding a point at which the pointer lands on an element and on nothing else.
 
-import { controlRole, standIn } from "../reading/controls.ts";
+import { controlRole, isTextField, standIn } from "../reading/controls.ts";
 import { elementAt, elementOf, holds, idOf, lineage } from "../dom/elements.ts";
 import { listening } from "../dom/hints.ts";
 import { shells } from "../reading/wrappers.ts";
-import { intersect, overlaps, viewportSight } from "../dom/visibility.ts";
+import { hasCue } from "../dom/cues.ts";
+import { intersect, overlaps, plainBox, viewportSight } from "../dom/visibility.ts";
 import { seen } from "../dom/changes.ts";
 
 /** Where in a box to try, as shares of its width and height. */
@@ -29,6 +30,7 @@ function listensApart(part: Element, element: Element) {
   return (
     !part.textContent?.trim() &&
     !!element.textContent?.trim() &&
+    plainBox(part).width < plainBox(element).width * 0.9 &&
     (element instanceof SVGElement ? seen.controls.has(part) : listening.click.has(part))
   );
 }
@@ -42,7 +44,9 @@ export function reaches(element: Element, hit: Element | null, anyPart = false) 
     /^(button|link|tab|menuitem|checkbox|radio)$/.test(playwright.getAriaRole(element) ?? "") ||
     (element as HTMLElement).isContentEditable;
   const isOwnControl = (part: Element) =>
-    !!controlRole(part, playwright.getAriaRole(part) ?? "") || (face === element && listensApart(part, element));
+    (!!controlRole(part, playwright.getAriaRole(part) ?? "") && !(element.role === "combobox" && isTextField(part))) ||
+    (face === element && listensApart(part, element)) ||
+    (hasCue(part, "remover") && !!face && plainBox(part).width < plainBox(face).width / 2);
   return !!face && (anyPart || (isLeaf && face === element) || !within.some(isOwnControl));
 }
 
@@ -103,7 +107,7 @@ export function blockedByOverlay(element: Element) {
   const fillsScreen = (layer: Element | undefined) =>
     !!layer && layer.clientWidth * layer.clientHeight > innerWidth * innerHeight * 0.5;
   const isBlocking = (layer: Element | undefined) => fillsScreen(layer) || !!layer?.matches(":modal,[aria-modal=true]");
-  return aim.by?.map(elementOf).some(isBlocking) ? aim : undefined;
+  return aim.by.map(elementOf).some(isBlocking) ? aim : undefined;
 }
 
 /** The top left corner of an iframe's content, and its scale. */

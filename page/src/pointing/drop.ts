@@ -1,6 +1,8 @@
 // Dropping files on an element, as from the desktop.
 
 /** Each file's name, type and content in base64. */
+import { announce } from "../reading/fields.ts";
+
 export type SentFiles = [string, string, string][];
 
 export function transferOf(files: SentFiles) {
@@ -31,4 +33,9 @@ export function takesFiles(element: Element) {
 export function dropFiles(element: Element, files: SentFiles) {
   const transfer = transferOf(files);
   for (const type of ["dragenter", "dragover", "drop"]) send(element, type, transfer);
+}
+
+export function giveFiles(input: HTMLInputElement, files: SentFiles) {
+  input.files = transferOf(files).files;
+  announce(input);
 }

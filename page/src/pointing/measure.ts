@@ -13,7 +13,7 @@ function boxOf(element: Element) {
 
 /** Each element's tag, text and box in the viewport, and whether it is on top there. */
 export function measure(ids: number[]) {
-  return ids.map(elementOf).map((element) => {
+  return ids.map(elementOf).map((element): Measure | null => {
     if (!element) return null;
     const { x, y, width, height } = boxOf(element);
     const hit = elementAt(x + width / 2, y + height / 2);

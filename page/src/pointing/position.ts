@@ -1,13 +1,8 @@
 // Aiming at a place that the agent chose: one inside an element, or a point of the viewport.
 
-import { aimAt, coveredBy, frameOrigin, reaches, tagOf } from "./aim.ts";
-import { isDisabled } from "../reading/controls.ts";
+import { aimAt, coveredBy, frameOrigin, reaches } from "./aim.ts";
 import { elementAt, idOf, lineage } from "../dom/elements.ts";
-import { arm, type Pledge } from "../guarding/guard.ts";
 import { pin } from "../dom/hints.ts";
-
-export type Length = { pixels: number } | { percent: number };
-export type Spot = { inside: [Length, Length] } | { point: [number, number] };
 
 /** A screenshot shows the visual viewport, which a phone zooms out to fit a wide page. */
 function inLayout([x, y]: [number, number]) {
@@ -18,7 +13,7 @@ function inLayout([x, y]: [number, number]) {
 }
 
 /** The element at a point and those around it, and the same point inside it if it is a frame. */
-export function elementsAt(point: [number, number]) {
+export function elementsAt(point: [number, number]): AtPoint | null {
   const { x, y } = inLayout(point);
   const hit = elementAt(x, y);
   if (!hit) return null;
@@ -26,11 +21,13 @@ export function elementsAt(point: [number, number]) {
   pin(element);
   const origin = element.matches("iframe,frame") ? frameOrigin(element as HTMLElement) : undefined;
   const around = lineage(element);
-  const offsets = around.map((outer) => outer.getBoundingClientRect()).map(({ left, top }) => [x - left, y - top]);
+  const offsets = around
+    .map((outer) => outer.getBoundingClientRect())
+    .map(({ left, top }): [number, number] => [x - left, y - top]);
   return {
     around: around.map(idOf),
     offsets,
-    inner: origin && [(x - origin.x) / origin.scale, (y - origin.y) / origin.scale],
+    inner: origin ? [(x - origin.x) / origin.scale, (y - origin.y) / origin.scale] : null,
   };
 }
 
@@ -75,30 +72,11 @@ function aimInside(
     : coveredBy(element, hit);
 }
 
-function aimAtSpot(element: Element, spot: Spot | null): { x: number; y: number; scrolled: boolean } | Refusal {
-  if (!spot) return aimAt(element);
+export function aimAtSpot(element: Element, spot: Aim): { x: number; y: number; scrolled: boolean } | Refusal {
+  if (spot === "anywhere") return aimAt(element);
   if ("inside" in spot) return aimInside(element, spot.inside);
   const point = inLayout(spot.point);
   const hit = elementAt(point.x, point.y);
   const isThere = reaches(element, hit, true) || (element === document.body && hit === document.documentElement);
   return isThere ? { ...point, scrolled: false } : coveredBy(element, hit);
-}
-
-/** Finds a point for the pointer. With `clicks`, also guards what arrives there. */
-export function aimAndGuard(pledged: Pledge, clicks: number | null, spot: Spot | null) {
-  const { element } = pledged;
-  if (clicks !== null && isDisabled(element)) return { problem: "disabled" };
-  const aim = aimAtSpot(element, spot);
-  if ("problem" in aim) return aim;
-  const hit = elementAt(aim.x, aim.y) ?? element;
-  // Below a short page the pointer is on the root, which holds the body.
-  if (clicks !== null)
-    arm(
-      hit === document.documentElement ? { ...pledged, element: document.documentElement } : pledged,
-      "pointer",
-      clicks,
-      !!spot,
-    );
-  const isTouch = navigator.maxTouchPoints > 0 && matchMedia("(pointer: coarse)").matches;
-  return { ...aim, isTouch, hit: lineage(hit).map(idOf), tag: tagOf(hit) };
 }

@@ -43,8 +43,6 @@ function findScroller(from: Element | undefined, vertical: boolean) {
 
 let lastScroll: { scroller: Element; vertical: boolean; from: number } | undefined;
 
-export type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
-
 function planScroll(from: Element | undefined, direction: Direction, pixels: number | null) {
   const vertical = direction !== "left" && direction !== "right";
   const scroller = findScroller(from, vertical);
@@ -84,7 +82,7 @@ export function scrollPosition() {
  * Where to turn the wheel, if only that can move what is asked for: a box that cuts off its content and listens for
  * the wheel, or anything at all if nothing scrolls.
  */
-export function wheelBox(from: Element | undefined, direction: Direction) {
+export function wheelBox(from: Element | undefined, direction: Direction): [number, number, number, number] | null {
   const vertical = direction !== "left" && direction !== "right";
   const scroller = findScroller(from, vertical);
   const scrollsNatively = canScroll(scroller, vertical);
@@ -99,6 +97,33 @@ export function wheelBox(from: Element | undefined, direction: Direction) {
   if (from) box.scrollIntoView({ block: "nearest", behavior: "instant" });
   const { left, top: upper, right, bottom } = intersect(box.getBoundingClientRect(), viewportSight().view);
   return right > left && bottom > upper ? [left, upper, right - left, bottom - upper] : null;
+}
+
+/** Scrolls the list that an option is in, even one that hides its bar. Tells whether it moved. */
+export async function scrollList(option: Element, way: Scroll) {
+  const around = lineage(option).slice(1);
+  const popup = around.findIndex((box) => getComputedStyle(box).position === "fixed");
+  const hasMore = (box: Element) =>
+    box.scrollHeight > box.clientHeight + 8 && getComputedStyle(box).overflowY !== "visible" && box !== document.body;
+  const list = around.slice(0, popup < 0 ? -1 : popup + 1).find(hasMore);
+  if (!list) return false;
+  const from = list.scrollTop;
+  const toElement = option.getBoundingClientRect().top - list.getBoundingClientRect().top;
+  list.scrollBy({ top: { top: -from, down: list.clientHeight * 0.9, toElement }[way], behavior: "instant" });
+  if (list.scrollTop === from) return false;
+  await nextFrame(SCROLL_FRAME_MS);
+  await nextFrame();
+  return true;
+}
+
+/** Scrolls so that a row is at the top, or else as far as its list goes. Tells by how many pixels it moved. */
+export async function scrollPast(row: Element) {
+  const from = row.getBoundingClientRect().top;
+  row.scrollIntoView({ block: "start", inline: "nearest", behavior: "instant" });
+  const moved = from - row.getBoundingClientRect().top;
+  await nextFrame(SCROLL_FRAME_MS);
+  await nextFrame(SCROLL_FRAME_MS);
+  return moved;
 }
 
 let putPaneBack: (() => void) | undefined;

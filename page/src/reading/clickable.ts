@@ -3,7 +3,7 @@
 import { limit, states } from "./controls.ts";
 import { FIELDS, classOf, elementOf, lineage, squeeze } from "../dom/elements.ts";
 import { handleName } from "./drawings.ts";
-import { BREAK, CONTROL, GUESSED, IN_DRAWING, REPEATED, SPACED } from "./flags.ts";
+import { BREAK, CONTROL, GUESSED, IN_DRAWING, REPEATED, SPACED } from "../dom/flags.ts";
 import { guessName } from "./names.ts";
 import { listening } from "../dom/hints.ts";
 

@@ -1,5 +1,6 @@
 // A control's role, name, value and states.
 
+import { hasCue } from "../dom/cues.ts";
 import { FIELDS, shownText, squeeze } from "../dom/elements.ts";
 import { flattenRichText, frameOfEditor, isCodeEditor, linesInView } from "./editors.ts";
 import {
@@ -15,10 +16,10 @@ import {
   SECRET,
   SELECTED,
   TAKES_TEXT,
-} from "./flags.ts";
+} from "../dom/flags.ts";
 import { fromIconClass, guessName, nearbyLabel } from "./names.ts";
 import { MASK, isSecret } from "./secrets.ts";
-import { choicesOn, hasClassWord, looksChecked, looksDisabled, opensList, widgetOf } from "./wrappers.ts";
+import { choicesOn, looksChecked, looksDisabled, opensList, widgetOf } from "./wrappers.ts";
 import { isShown } from "../dom/visibility.ts";
 import { codeBoxesAround, drawnFigure, skinOf } from "./widgets.ts";
 
@@ -27,7 +28,6 @@ const TEXT_ROLES = new Set(["textbox", "searchbox", "spinbutton"]);
 const OTHER_ROLES = new Set(["button", "link", "tab", "menuitem", "option", "treeitem", "slider", "combobox"]);
 /** Inputs that take their value in one fixed form, not as keystrokes. */
 export const SET_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
-const SWITCH_WORDS = /^(switch|switchery|toggle)$/;
 const STATE_IN_NAME = /\s*\((checked|unchecked|indeterminate)\)$/;
 const LONGEST_NAME = 400;
 const LONGEST_VALUE = 20_000;
@@ -37,7 +37,7 @@ export function controlRole(element: Element, aria: string) {
   const tag = element.localName;
   if (tag === "select" && element instanceof HTMLSelectElement) return "select";
   if (tag === "input" && element instanceof HTMLInputElement && element.type === "file") return "file";
-  if (aria === "checkbox" && hasClassWord(skinOf(element), SWITCH_WORDS)) return "switch";
+  if (aria === "checkbox" && hasCue(skinOf(element), "switch")) return "switch";
   if (TICK_ROLES.has(aria) || OTHER_ROLES.has(aria)) return aria;
   if (TEXT_ROLES.has(aria) || isEditingHost(element, tag)) return opensList(element) ? "combobox" : "input";
   if (skinOf(element) === element) return "slider";
@@ -70,7 +70,7 @@ export function ariaName(element: Element) {
   const skin = element instanceof HTMLInputElement && skinOf(element);
   // The words on a switch tell its state, and are not its name.
   if (skin)
-    return hasClassWord(skin, SWITCH_WORDS)
+    return hasCue(skin, "switch")
       ? (element.ariaLabel ?? "")
       : shownText(skin) || playwright.getElementAccessibleNameText(element, true);
   // A row that opens a picker is named by its label, without the value that it shows.

@@ -2,7 +2,7 @@
 
 import { limit } from "./controls.ts";
 import { classOf, idOf, squeeze } from "../dom/elements.ts";
-import { BREAK, CONTROL, GUESSED, IN_DRAWING, LIVE } from "./flags.ts";
+import { BREAK, CONTROL, GUESSED, IN_DRAWING, LIVE } from "../dom/flags.ts";
 
 /** A group with more texts than this is a layer of the drawing, not one shape. */
 const MOST_LABELS = 3;

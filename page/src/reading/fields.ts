@@ -1,14 +1,12 @@
 // Which field an element stands for, and what that holds.
 
-import { transferOf, type SentFiles } from "../pointing/drop.ts";
-import { controlRole, isTextField, takesText, valueOf } from "./controls.ts";
+import { hasCue } from "../dom/cues.ts";
+import { controlRole, isReadOnly, isTextField, takesText, valueOf } from "./controls.ts";
 import { idOf } from "../dom/elements.ts";
 import { isCodeEditor } from "./editors.ts";
-import { readCode } from "../controls/code.ts";
-import { ratingAround } from "../controls/sliders.ts";
 import { MASK, isSecret } from "./secrets.ts";
-import { hasClassWord, looksChecked, widgetOf } from "./wrappers.ts";
-import { behindSkin, codeBoxesAround, drawnFigure, isEcho, skinOf } from "./widgets.ts";
+import { looksChecked, widgetOf } from "./wrappers.ts";
+import { behindSkin, codeBoxesAround, drawnFigure, isEcho, ratingAround, skinOf } from "./widgets.ts";
 import { seen } from "../dom/changes.ts";
 
 const VALUE_HOLDERS = "input:not([type=hidden]),select,textarea,[contenteditable=true],[role=textbox],[role=slider]";
@@ -38,13 +36,28 @@ export function fieldOf(given: HTMLElement): HTMLElement {
   return drawn.length === 1 ? (drawn[0] as HTMLElement) : element;
 }
 
+/** Where typing for a control goes. A select that is read-only, or no field at all, may have one for searching. */
+export function typingFieldOf(element: HTMLElement) {
+  const field = fieldOf(element);
+  const isSelect = isReadOnly(field) || field.role === "combobox";
+  if (!isSelect || (takesText(field) && !isReadOnly(field))) return field;
+  const inputs = [...widgetOf(field).querySelectorAll("input")];
+  return inputs.find((input) => isTextField(input) && !isReadOnly(input) && input.checkVisibility()) ?? field;
+}
+
 export function announce(field: HTMLElement) {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** A control's value, masked if it is secret. `isWhole` is false if an editor gave only its lines in view. */
-export function readValue(field: HTMLElement) {
+/**
+ * A control's value, masked if it is secret. `isWhole` is false if an editor gave only its lines in view.
+ * @param readCode asks a code editor
+ */
+export function readValue(
+  field: HTMLElement,
+  readCode: (editor: HTMLElement) => { text: string; isWhole: boolean } | undefined,
+) {
   const rating = field.role === "slider" ? undefined : ratingAround(field);
   const read = () =>
     rating ? drawnFigure(rating) : valueOf(field, controlRole(field, playwright.getAriaRole(field) ?? ""));
@@ -71,13 +84,8 @@ export function tickBoxOf(element: HTMLElement) {
     : ticksIn(element).length
       ? ticksIn(element)
       : beside;
-  const isDrawn = looksChecked(element) || hasClassWord(element, /^(checkbox|radio|switch|checkable)$/);
+  const isDrawn = looksChecked(element) || hasCue(element, "tickSkin");
   const box =
     [element, fieldOf(element), ...(own.length === 1 ? own : [])].find(isTickBox) ?? (isDrawn ? element : undefined);
   return box ? idOf(box) : null;
-}
-
-export function giveFiles(input: HTMLInputElement, files: SentFiles) {
-  input.files = transferOf(files).files;
-  announce(input);
 }

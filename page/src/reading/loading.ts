@@ -2,7 +2,7 @@
 
 import { lineage } from "../dom/elements.ts";
 import { isShown } from "../dom/visibility.ts";
-import { CONTROL } from "./flags.ts";
+import { CONTROL } from "../dom/flags.ts";
 
 /** A sign of loading that has stood for longer is a part of the page. */
 const LONGEST_LOADING_MS = 6000;

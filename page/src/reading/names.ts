@@ -84,7 +84,9 @@ export function fromIconClass(element: Element) {
   const classes = selfAndParts(element)
     .toReversed()
     .flatMap((part) => classOf(part).split(/\s+/));
-  const names = classes.map((name) => ICON_CLASS.exec(name)).map((match) => match?.[1] ?? match?.[2] ?? "");
+  // `kit-icon` beside `kit-icon-up` is the kit's own class for all its icons.
+  const own = classes.filter((name) => !classes.some((other) => other.startsWith(`${name}-`)));
+  const names = own.map((name) => ICON_CLASS.exec(name)).map((match) => match?.[1] ?? match?.[2] ?? "");
   return names.find((name) => name && !ICON_STYLES.test(name))?.replace(/[-_]+/g, " ");
 }
 

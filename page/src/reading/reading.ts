@@ -3,7 +3,7 @@
 import { changeCount, changes, forgetAll, observe, seen, viewportState } from "../dom/changes.ts";
 import { elementOf } from "../dom/elements.ts";
 import { stopClock } from "../dom/ticking.ts";
-import { CONTROL } from "./flags.ts";
+import { CONTROL } from "../dom/flags.ts";
 import { isLoading } from "./loading.ts";
 import { walk } from "./walk.ts";
 

@@ -1,6 +1,6 @@
 // What the DOM tells of lists and their records: ids, merged cells, sorting, and rows that are not drawn.
 
-import { CONTROL, EXPANDED, SELECTED } from "./flags.ts";
+import { CONTROL, EXPANDED, SELECTED } from "../dom/flags.ts";
 
 const ID_ATTRIBUTE = /^(id|data-(.+[-_])?(row|item|record|uu?|gu)?id|data-(.+[-_])?(key|pk))$/;
 const LONGEST_ID = 100;
@@ -64,7 +64,7 @@ export function noteUndrawnLength(node: TreeNode, scroller: Element, inside: Tre
   const boxes = inside.flatMap((it) => (it[1] === "text" && it.box) || []);
   const top = boxes.reduce((least, box) => Math.min(least, box.top), Infinity);
   const drawn = boxes.reduce((most, box) => Math.max(most, box.bottom), -Infinity) - top;
-  const fillsView = drawn > scroller.clientHeight * DRAWN_SHARE;
+  const fillsView = boxes.length > 2 && drawn > scroller.clientHeight * DRAWN_SHARE;
   if (
     fillsView &&
     drawn < scroller.scrollHeight * DRAWN_SHARE &&

@@ -1,13 +1,12 @@
-// Values that must not leave the page: passwords, one-time codes and card numbers.
+// Values that must not leave the page: passwords, one-time codes, keys, tokens and card numbers.
 
 import { codeBoxesAround } from "./widgets.ts";
+import { SECRET_NAME } from "../dom/secret-name.ts";
 import { noteChange } from "../dom/changes.ts";
 
 export const MASK = "***";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc)/;
-const SECRET_WORDS =
-  /pass(word|wd|code|phrase)|(^|[^a-z])(pwd|t?otp|pin|cv[vc]2?|2fa|mfa)($|[^a-z])|(one.?time|verification|security|sms|auth\w*).?code|(card|cc).?(number|num|no\b)|密码|口令|验证码|校验码|动态码|安全码|卡号/i;
 
 /** A "show password" button changes a field's type, but not what it holds. */
 const knownSecrets: WeakSet<Element> = new WeakSet();
@@ -22,15 +21,18 @@ export function isSecret(field: Element, name: string, value: string) {
   const byKind =
     field.getAttribute("type")?.toLowerCase() === "password" ||
     SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||
-    (field instanceof HTMLInputElement && SECRET_WORDS.test(clues)) ||
+    ((field instanceof HTMLInputElement || (!/\s/.test(value) && !!value) || value.startsWith("-----")) &&
+      SECRET_NAME.test(clues)) ||
     codeBoxesAround(field).length > 0 ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (byKind) knownSecrets.add(field);
-  return knownSecrets.has(field) || isCardNumber(value);
+  return knownSecrets.has(field) || isCardNumber(value, clues);
 }
 
-function isCardNumber(value: string) {
-  const digits = value.length < 24 ? value.replace(/[ -]/g, "") : "";
+/** One in ten of any long numbers passes the check, so it must also be grouped like a card's, or be named one. */
+function isCardNumber(value: string, clues: string) {
+  const mayBe = /^\d{4}([ -]\d{4,6}){2}/.test(value) || /card|卡/i.test(clues);
+  const digits = mayBe && value.length < 24 ? value.replace(/[ -]/g, "") : "";
   if (!/^[2-6]\d{12,18}$/.test(digits)) return false;
   const luhn = [...digits]
     .toReversed()

@@ -6,6 +6,7 @@
 import { invitation, promote, promoteBareMenu } from "./clickable.ts";
 import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.ts";
 import { classOf, idOf, shadowOf } from "../dom/elements.ts";
+import { hasCue } from "../dom/cues.ts";
 import { nameLines, noteLine, promoteShape } from "./drawings.ts";
 import {
   BREAK,
@@ -27,7 +28,7 @@ import {
   SPACED,
   STRONG,
   UNSEEN,
-} from "./flags.ts";
+} from "../dom/flags.ts";
 import { fromIdentifier } from "./names.ts";
 import {
   isBreadcrumb,
@@ -83,7 +84,7 @@ const SKIPPED_TAGS = new Set([
 /** What these hold is drawn by the browser, or not at all. */
 const OPAQUE_TAGS = new Set(["input", "select", "textarea", "iframe", "frame", "video", "audio", "object", "img"]);
 const NAMED_ROLES =
-  /^(dialog|alertdialog|form|region|navigation|complementary|search|group|radiogroup|tabpanel|listbox|menu|table|grid)$/;
+  /^(dialog|alertdialog|form|region|navigation|complementary|search|group|radiogroup|tabpanel|listbox|menu|menubar|tree|treegrid|table|grid)$/;
 /** Roles of running text, which need no node of their own. */
 const PHRASING_ROLES = new Set([
   "generic",
@@ -217,8 +218,10 @@ function visit(element: Element, outer: Inherited): void {
     isListenedTo,
     inControl,
   };
-  const isScroller =
-    !isInline && style.overflow !== "visible" && clipsItself(element) && enterClip(element, box, style, inner);
+  const clips = !isInline && style.overflow !== "visible" && clipsItself(element);
+  const isScroller = clips && enterClip(element, box, style, inner);
+  const turns = clips && isWheel(element) && overlaps(box, sight.reach);
+  if (turns) inner.sight = { ...inner.sight, reach: { ...inner.sight.reach, top: -Infinity, bottom: Infinity } };
   if (position !== "static" || (inner.sight !== sight && style.transform !== "none"))
     inner.positionedSight = inner.sight;
 
@@ -281,6 +284,7 @@ function visit(element: Element, outer: Inherited): void {
   if (!OPAQUE_TAGS.has(tag) && !isOwnField) visitChildren(element, shadow, isVisible ? style : undefined, box, inner);
   // An editor's text is its value. Only the parts of it that a selector has picked get nodes.
   if (isOwnField) for (const part of outermostPinned(element)) visit(part, inner);
+  if (node && (turns || tag === "tfoot")) addDetails(node, { kind: turns ? "wheel" : "foot" });
   if (node && CELL_ROLES.has(aria)) noteCell(node, element);
   if (node && LIST_ROLES.has(aria)) noteRowCount(node, element);
   if (node && isScroller && !node[5]?.partial) noteUndrawnLength(node, element, tree.slice(at + 1));
@@ -316,6 +320,18 @@ function enterClip(element: Element, box: SizedBox, style: CSSStyleDeclaration, 
   inner.sight = clipSight(inner.sight, element, box, style);
   seen.scrolls.set(element, scrollState(element));
   return (scrolls(style.overflowY) || listening.wheel.has(element)) && element.scrollHeight > element.clientHeight + 24;
+}
+
+/** The window of a picker's column, behind which its rows slide. */
+function isWheel(frame: Element) {
+  const list = frame.firstElementChild;
+  const row = list?.getAttribute("style")?.includes("translate") && list.firstElementChild;
+  return (
+    !!row &&
+    (hasCue(frame, "wheel") || hasCue(list, "wheel")) &&
+    frame.clientHeight > plainBox(row).height * 2.5 &&
+    !frame.querySelector("table,[role=grid]")
+  );
 }
 
 /** Whether a style draws one of a list elsewhere than its place in the DOM. */

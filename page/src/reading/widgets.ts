@@ -1,10 +1,11 @@
 // Controls that a page draws with other elements: code editors, tick boxes, sliders, ratings and slots for a code.
 
+import { hasCue } from "../dom/cues.ts";
 import { FIELDS, INTERACTIVE, classOf, lineage } from "../dom/elements.ts";
 import { isCodeEditor } from "./editors.ts";
 import { pinned } from "../dom/hints.ts";
 import { markSecret } from "./secrets.ts";
-import { hasClassWord, isPlaceholder, opensList, textsOn, widgetOf } from "./wrappers.ts";
+import { isPlaceholder, opensList, textsOn, widgetOf } from "./wrappers.ts";
 import { FAINTEST, alphaOf, plainBox } from "../dom/visibility.ts";
 
 const skins = {
@@ -114,7 +115,7 @@ function noteTickBox(input: HTMLInputElement) {
   const isSkin =
     next &&
     next.localName !== "label" &&
-    hasClassWord(next, /^(checkbox|radio|switch|switchery|toggle|check)$/) &&
+    hasCue(next, "tickSkin") &&
     !next.matches(`${INTERACTIVE},[role]`) &&
     !next.querySelector(INTERACTIVE);
   if (isSkin && !input.checkVisibility() && !input.closest("label")) {
@@ -224,7 +225,7 @@ export function drawnHandles(track: Element) {
 
 /** The stars of a rating, if the element is one. */
 export function starsIn(box: Element) {
-  const stars = hasClassWord(box, /^(rate|rating)$/)
+  const stars = hasCue(box, "rating")
     ? [...box.children].filter(
         (star) => star.localName === box.firstElementChild?.localName && !/[^\s\p{Co}★☆]/u.test(star.textContent ?? ""),
       )
@@ -243,12 +244,17 @@ export function starsIn(box: Element) {
     : [];
 }
 
+/** The rating that an element is, or is a star of. */
+export function ratingAround(element: Element) {
+  return lineage(element)
+    .slice(0, 3)
+    .find((box) => starsIn(box).length);
+}
+
 /** The figure of a slider or rating as it is drawn: its full stars, its handles' places on a known scale, or the tip over its handle. */
 export function drawnFigure(box: Element) {
   const isFull = (star: Element) =>
-    [star, ...star.querySelectorAll("*")].some(
-      (part) => part.ariaChecked === "true" || hasClassWord(part, /^(full|solid|filled|active|on|checked)$/),
-    );
+    [star, ...star.querySelectorAll("*")].some((part) => part.ariaChecked === "true" || hasCue(part, "fullStar"));
   const stars = starsIn(box);
   if (stars.length) return String(stars.filter(isFull).length);
   if (box.ariaValueMax === null) return /-?\d+(\.\d+)?/.exec(box.textContent ?? "")?.[0] ?? "";

@@ -1,5 +1,6 @@
 // What component libraries draw around a bare field: its box, the choices in it, and states told by class.
 
+import { hasCue } from "../dom/cues.ts";
 import { FIELDS, classOf, squeeze } from "../dom/elements.ts";
 import { alphaOf, plainBox } from "../dom/visibility.ts";
 
@@ -7,22 +8,10 @@ import { alphaOf, plainBox } from "../dom/visibility.ts";
 const TALLEST_SHELL = 160;
 const LIST_PARTS = "[role=listbox],[role=menu],[role=option],[role=tree]";
 
-/** Whether a class has one of the words as a part of its own: `is-disabled`, but not `disabled:opacity-50`. */
-export function hasClassWord(element: Element | null | undefined, words: RegExp) {
-  const names = element ? classOf(element).split(/\s+/) : [];
-  return names.some(
-    (name) =>
-      !name.includes(":") &&
-      name
-        .split(/[-_]+|(?<=[a-z])(?=[A-Z])/)
-        .some((word, at, all) => words.test(word.toLowerCase()) && !/^(not?|non|un)$/.test(all[at - 1])),
-  );
-}
-
 /** A class alone may be about a record, such as a disabled user, so the pointer must agree. */
 export function looksDisabled(element: Element) {
   const marked = [element, element.parentElement].find(
-    (box) => box && /disabled/i.test(classOf(box)) && hasClassWord(box, /^disabled$/),
+    (box) => box && /disabled/i.test(classOf(box)) && hasCue(box, "disabled"),
   );
   if (!marked) return false;
   const { cursor, pointerEvents } = getComputedStyle(element);
@@ -31,10 +20,7 @@ export function looksDisabled(element: Element) {
 }
 
 export function looksChecked(element: Element) {
-  return (
-    /checked|on/i.test(classOf(element)) &&
-    hasClassWord(element, hasClassWord(element, /^(switch|toggle)$/) ? /^(checked|on)$/ : /^checked$/)
-  );
+  return /checked|on/i.test(classOf(element)) && hasCue(element, hasCue(element, "switch") ? "on" : "checked");
 }
 
 function hasOutline(element: Element) {
@@ -73,9 +59,7 @@ export function opensList(field: Element) {
     field.parentElement?.parentElement,
     field.parentElement?.parentElement?.parentElement,
   ];
-  const named = around.findLast(
-    (box) => box && /select|cascader/i.test(classOf(box)) && hasClassWord(box, /^(select|cascader)$/),
-  );
+  const named = around.findLast((box) => box && /select|cascader/i.test(classOf(box)) && hasCue(box, "list"));
   return !!named && shells(field).includes(named);
 }
 
@@ -108,13 +92,13 @@ export function textsOn(widget: Element) {
 }
 
 export function isPlaceholder(part: Element) {
-  if (!hasClassWord(part, /^(placeholder|default)$/) && !hasClassWord(part.parentElement, /^placeholder$/))
+  if (!hasCue(part, "placeholder") && !hasCue(part, "prompt") && !hasCue(part.parentElement, "placeholder"))
     return false;
   const { color } = getComputedStyle(part);
   return (
     alphaOf(color) < 0.5 ||
     (color.match(/[\d.]+/g) ?? []).slice(0, 3).every((level) => Number(level) > 115) ||
-    (alphaOf(color) < 0.9 && hasClassWord(part, /^default$/))
+    (alphaOf(color) < 0.9 && hasCue(part, "prompt"))
   );
 }
 

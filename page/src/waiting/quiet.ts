@@ -131,3 +131,11 @@ export async function parsed() {
   if (document.readyState === "loading")
     await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve, { once: true }));
 }
+
+/** Waits until an element has stopped moving, as one in a popup that slides in has not. */
+export async function atRest(element: Element) {
+  const isMoving = (animation: Animation) =>
+    lengthOf(animation) < LONGEST_ENTRANCE_MS && !!animated(animation)?.contains(element);
+  const end = performance.now() + LONGEST_ENTRANCE_MS;
+  while (runningAnimations().some(isMoving) && performance.now() < end) await nextFrame();
+}

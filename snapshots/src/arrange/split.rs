@@ -75,9 +75,11 @@ impl Tree {
     /// Such a list cannot stand alone: nothing in it tells one row from the next.
     fn holds_only_twins(&self, list: usize) -> bool {
         let rows = self.children[list].iter().filter(|&&row| self.contents[row].first_control.is_some());
-        let mut captions = HashSet::default();
+        let captions: HashSet<_> = rows.clone().map(|&row| self.caption(row)).collect();
+        let count = rows.clone().count();
         rows.clone().all(|&row| !self.contents[row].has_words)
-            && !rows.into_iter().all(|&row| captions.insert(self.caption(row)))
+            && captions.len() < count
+            && captions.len() * 2 <= count + 1
     }
 
     fn are_one_table(&self, a: usize, b: usize) -> bool {

@@ -134,7 +134,7 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     let is_busy = new.is_busy();
     lines.retain(|line| !(is_busy && line.nodes.iter().all(is_renumbered_icon)));
     if view.budget.is_some() && !view.text {
-        lines = lines::fold_runs(new, lines, None);
+        lines = crate::fold::fold_runs(new, lines, None);
     }
 
     let removed = spell_removed(removed);

@@ -110,6 +110,8 @@ impl Step<'_> {
     fn has_set_a_figure(&self, pair: &Pair) -> bool {
         let is_counted = |text: &Text| {
             !figures::is_numbered(&text.words)
+                && !figures::has_amount(&text.words)
+                && !figures::has_time(&text.words)
                 && pair.on_its_element(text).any(|now| figures::is_one_apart(&text.words, &now.words))
         };
         self.edited || pair.then.facts().any(is_counted)
@@ -135,7 +137,17 @@ impl Step<'_> {
             return pair.keeps_record();
         }
         // Whoever picks an item of a list means the toolbar over it to serve that item.
-        let has_picked = self.old.row_of(self.at).is_some() || self.old.node(self.at).is_item();
+        let acted = self.old.node(self.at);
+        let is_item = acted.is_item() && (acted.role != "clickable" || acted.is(crate::Flags::REPEATED));
+        let has_picked = self.at != then.at && (self.old.row_of(self.at).is_some() || is_item);
+        // A press may empty a field, or put its own words there. Any other value is another record's.
+        let is_entered = |text: &Text| {
+            let is_its_doing = |now: Text| {
+                now.words.is_empty() || (!acted.name.is_empty() && now.words.contains(&*acted.name))
+            };
+            text.kind == Kind::Value
+                && (self.edited || has_picked || pair.on_its_element(text).any(is_its_doing))
+        };
         // A press beside a sum or a time may as well have brought the next claim or appointment.
         let is_result = |text: &Text| {
             let is_elsewhere = has_picked || !then.extent.contains(&self.at);
@@ -148,7 +160,7 @@ impl Step<'_> {
             self.old.parent(then.at).is_some_and(|own| self.old.subtree(own).contains(&text.at))
         };
         let names = |text: &&Text| {
-            text.kind != Kind::Value
+            !is_entered(text)
                 && (text.at < then.at
                     || (!has_picked && (is_in_same_box(text) || self.old.is_in_heading(text.at))))
                 && !is_result(text)

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::{Identity, Scope};
 use crate::{Flags, Page, records::Text};
 
-/// Text that the page must still show when the input arrives. `browser/src/page/claim.js` checks it.
-#[derive(Debug, Serialize)]
+/// Text that the page must still show when the input arrives. `page/src/guarding/unchanged.ts` checks it.
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct Witness {
     /// The element that showed it.
     element: u32,

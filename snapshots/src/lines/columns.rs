@@ -28,7 +28,11 @@ impl<'a> Columns<'a> {
         };
         let cells: Vec<_> =
             all.iter().enumerate().map(|(column, &cell)| (cell, filler(column, cell))).collect();
-        let has_words = |cell: &usize| page.subtree(*cell).any(|at| page.node(at).is_text());
+        // A button's caption cannot be taken for a value.
+        let is_value = |at: usize| {
+            page.node(at).is_text() && page.owner(at).is_none_or(|it| page.node(it).role != "button")
+        };
+        let has_words = |cell: &usize| page.subtree(*cell).any(is_value);
         let mut after_gap = cells.iter().skip_while(|(_, filler)| filler.is_none());
         let has_gap =
             after_gap.any(|(cell, filler)| filler.is_none() && cell.as_ref().is_some_and(has_words));

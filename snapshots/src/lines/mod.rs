@@ -3,12 +3,10 @@
 mod brief;
 mod columns;
 mod records;
-mod runs;
-mod same;
 
 use std::{borrow::Cow, ops::Range};
 
-pub(crate) use self::{columns::Columns, runs::fold_runs, same::mark_same};
+pub(crate) use self::columns::Columns;
 use crate::{Flags, Node, Page, cache::Slot};
 
 /// What a record's line shows beyond its key.
@@ -83,7 +81,7 @@ impl Line {
     }
 
     /// One line in the place of several.
-    fn merged(kind: Kind, lines: &[Line]) -> Self {
+    pub fn merged(kind: Kind, lines: &[Line]) -> Self {
         let nodes = lines.iter().flat_map(|line| line.nodes.iter().copied()).collect();
         Line { kind, nodes, sign: lines[0].sign, ..Line::default() }
     }

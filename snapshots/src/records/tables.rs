@@ -15,14 +15,6 @@ const MOST_NOTES: usize = 2;
 type Grid = HashMap<usize, Vec<Option<usize>>>;
 
 impl Page {
-    /// A row and the others of its list, without those that label the columns.
-    pub fn rows_like(&self, row: usize) -> Vec<usize> {
-        match self.table_of(row) {
-            Some(table) => self.rows_of(table).filter(|&other| !self.is_head_row(other)).collect(),
-            None => self.peers(row),
-        }
-    }
-
     /// A row's cells by column. One that is merged down stands in each of its rows. One that is merged across
     /// stands in its first column, and leaves the others empty.
     pub fn cells(&self, row: usize) -> Vec<Option<usize>> {
@@ -88,15 +80,36 @@ impl Page {
 
     pub(crate) fn is_head_row(&self, row: usize) -> bool {
         let has_words = |cell: &usize| self.subtree(*cell).any(|at| self.node(at).is_text());
-        let mut labels = self.children(row).filter(has_words).peekable();
+        let mut labels = self.own_cells(row).into_iter().filter(has_words).peekable();
         labels.peek().is_some() && labels.all(|cell| self.is_column_head(cell))
+    }
+
+    /// A grid may wrap the cells of a row, as those of its pinned columns.
+    pub(crate) fn own_cells(&self, row: usize) -> Vec<usize> {
+        let is_cell = |at: usize| self.node(at).is_cell() || self.is_column_head(at);
+        let wraps = |at: usize| self.node(at).role == "generic" && self.subtree(at).any(is_cell);
+        let all: Vec<usize> = self
+            .children(row)
+            .flat_map(|child| if wraps(child) { self.own_cells(child) } else { vec![child] })
+            .collect();
+        // A pinned copy of a table leaves blank cells under those that the other copy shows.
+        let is_blank = |cell: usize| self.subtree(cell).len() == 1;
+        let hides = |cell: usize, other: usize| {
+            (!is_blank(other) || other < cell)
+                && other != cell
+                && self.node(other).rect.overlaps(self.node(cell).rect)
+        };
+        all.iter()
+            .copied()
+            .filter(|&cell| !is_blank(cell) || !all.iter().any(|&other| hides(cell, other)))
+            .collect()
     }
 
     fn is_column_head(&self, cell: usize) -> bool {
         self.node(cell).role == "columnheader" || self.node(cell).details().aria == "columnheader"
     }
 
-    fn table_of(&self, row: usize) -> Option<usize> {
+    pub(crate) fn table_of(&self, row: usize) -> Option<usize> {
         self.ancestors(row).find(|&up| self.node(up).is_table()).filter(|_| self.node(row).role == "row")
     }
 
@@ -104,7 +117,7 @@ impl Page {
         // For each column: the cell that reaches down into it, and through how many more rows.
         let mut above: Vec<(Option<usize>, u32)> = Vec::new();
         let cells_of = |row: usize| {
-            let mut own = self.children(row).flat_map(|cell| {
+            let mut own = self.own_cells(row).into_iter().flat_map(|cell| {
                 let details = self.node(cell).details();
                 let (across, down) =
                     if self.node(cell).is_cell() { (details.level, details.rows) } else { (1, 1) };

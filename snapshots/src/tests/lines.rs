@@ -124,7 +124,7 @@ fn a_row_that_comes_to_read_like_its_neighbour_is_news() {
         page(&format!("list\n row\n  input ;value=a\n  button:{kind}\n row\n  input ;value=b\n  button:text"))
     };
     let reply = diff(&rows("number"), &rows("text"));
-    assert!(reply.contains("e5=button[text]"), "{reply}");
+    assert!(reply.contains("input[]=\"a\" e6=button[text]"), "{reply}");
 }
 
 #[test]

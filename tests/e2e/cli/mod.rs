@@ -26,7 +26,19 @@ fn help_lists_the_commands_in_groups() {
     let headings: Vec<_> = help.lines().filter_map(|line| line.strip_suffix(':')).collect();
     assert_eq!(
         headings,
-        ["Go", "Read", "Act", "Setup", "Wait", "Look", "Inspect", "Window", "Shell only", "Global flags"]
+        [
+            "Go",
+            "Read",
+            "Act",
+            "Setup",
+            "Wait",
+            "Look",
+            "Inspect",
+            "Jobs",
+            "Window",
+            "Shell only",
+            "Global flags"
+        ]
     );
     assert!(eref.ok(&["fill", "--help"]).contains("Usage: eref fill"));
     assert_eq!(eref.ok(&["--version"]), concat!("eref ", env!("CARGO_PKG_VERSION")));

@@ -93,7 +93,7 @@ fn an_option_that_only_repeats_the_typed_text_gets_a_note_even_if_it_loads_a_pag
         </script>"#,
     );
     let reply = page.eref.ok(&["select", "combobox[Author]", "Lovelace"]);
-    assert!(reply.contains(r#"got "Lovelace" as typed. Its list showed "ada", "bo""#), "{reply}");
+    assert!(reply.contains(r#"may take any text. Its list showed "ada", "bo""#), "{reply}");
     assert_eq!(page.eref.eval("location.search"), "?Lovelace");
     let reply = page.eref.ok(&["select", "combobox[Author]", "ada"]);
     assert!(!reply.contains("note"), "{reply}");

@@ -1,5 +1,6 @@
 //! Controls that are more than a native field: real editors, real component libraries, and small pages like them.
 
+mod aria;
 mod editors;
 mod fields;
 mod kits;

@@ -28,12 +28,16 @@ fn extracts(driver: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn the_first_releases_driver_serves_without_a_network_and_one_that_does_not_fit_is_named() {
+fn a_driver_in_the_cache_serves_without_a_network_and_one_that_does_not_fit_is_named() {
     let (registry, site) = (Site::new(), Site::html("<button>Save</button>"));
     let eref = without_driver().env("npm_config_registry", registry.url("/"));
-    let driver = driver_in(&eref, "1.64.0");
+    let own = eref_browser::setup::ensure_driver(&|_| {}).unwrap();
+    let version = own.to_str().unwrap().rsplit('-').next().unwrap();
+    let driver = driver_in(&eref, version);
     fs::create_dir_all(driver.parent().unwrap()).unwrap();
-    let fetch = "npm pack --prefer-offline playwright-core@1.64.0 && tar -xzf *.tgz && mv package \"$0\"";
+    let fetch = &format!(
+        "npm pack --prefer-offline playwright-core@{version} && tar -xzf *.tgz && mv package \"$0\""
+    );
     let mut sh = Command::new("sh");
     let fetched = sh.args(["-c", fetch]).arg(&driver).current_dir(eref.cwd()).output().unwrap();
     assert!(fetched.status.success(), "{fetched:?}");

@@ -1,10 +1,5 @@
 //! Other tools' forms typed at eref, and the commands that they need.
 
-use std::{
-    io::{BufRead, BufReader},
-    process::Stdio,
-};
-
 use serde_json::json;
 
 use crate::support::{Eref, Site};
@@ -62,14 +57,9 @@ fn elements_are_counted_and_asked_about() {
 }
 
 #[test]
-fn the_shell_says_at_once_that_a_long_wait_is_seconds() {
-    let eref = Eref::shared();
-    let mut waiting = eref.command(&["wait", "2000"]).stderr(Stdio::piped()).spawn().unwrap();
-    let mut line = String::new();
-    BufReader::new(waiting.stderr.take().unwrap()).read_line(&mut line).unwrap();
-    waiting.kill().unwrap();
-    waiting.wait().unwrap();
-    assert_eq!(line, "note: waiting 2000 seconds; for milliseconds, write 2000ms\n");
+fn a_bare_wait_from_100_up_is_milliseconds() {
+    // In seconds, it would outlast the tests' patience.
+    assert_eq!(Eref::shared().ok(&["wait", "500"]), "ok");
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn refs_outlive_a_reload_and_going_back_but_not_another_page() {
 fn a_pane_that_shows_another_record_is_another_thing() {
     let page = visit(
         r#"<section><h2 id=a>Ann</h2><button>Remove</button></section>
-        <div><p>Invoice <b id=b>1001</b></p><p><time id=clock>Updated 3s ago</time></p><button>Void</button></div>
+        <div><p>Invoice <b id=b>1001</b></p><p><time id=clock datetime=2026-03-14T09:30>Updated 3s ago</time></p><button>Void</button></div>
         <form><label>Name <input id=c value=Ann></label><button type=button>Erase</button></form>"#,
     );
     insta::assert_snapshot!(page.transcript(
@@ -91,8 +91,8 @@ fn a_dialogs_button_outlives_its_countdown_but_not_its_amount() {
 #[test]
 fn what_an_action_changes_beside_its_element_does_not_end_the_ref() {
     let page = visit(
-        r#"<div><p id=state>idle here</p><button onclick="state.textContent='first pressed'">A</button><button onclick="state.textContent='second pressed'">B</button></div>
-        <form><h2 id=title>Untitled</h2><input aria-label=Title oninput="document.querySelector('h2').textContent=value"><button type=button>Save</button></form>"#,
+        r#"<div><h2>Pump</h2><p id=state>idle here</p><button onclick="state.textContent='first pressed'">A</button><button onclick="state.textContent='second pressed'">B</button></div>
+        <form><h2 id=title>Untitled</h2><input aria-label=Title oninput="document.querySelector('#title').textContent=value"><button type=button>Save</button></form>"#,
     );
     insta::assert_snapshot!(page.transcript("click @e1; click @e2; fill @e3 Plan; click @e4"));
 }

@@ -94,7 +94,7 @@ fn an_agent_reaches_logins_only_where_the_policy_says_so() {
     assert!(tool("cookies set a b --domain localhost").contains("POLICY_BLOCKED"));
     assert!(tool("state save ../a.json").contains("POLICY_BLOCKED"));
     assert!(tool("state save a.json; cookies clear; state load a.json; cookies").contains("f3a9c1"));
-    assert!(eref.home().join("output/a.json").exists());
+    assert!(eref.agents_file("a.json").exists());
 
     let _eref = eref.config(&format!("{policy}\nconfirm = ['cookies', 'permit']"));
     for command in ["cookies set sid moss-secret", "state load a.json", "permit clipboard"] {

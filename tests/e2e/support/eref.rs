@@ -71,6 +71,11 @@ impl Eref {
         &self.home.folder
     }
 
+    /// A file of the one agent that has written any.
+    pub fn agents_file(&self, name: &str) -> PathBuf {
+        fs::read_dir(self.home().join("output/agents")).unwrap().next().unwrap().unwrap().path().join(name)
+    }
+
     /// The folder that commands run in.
     pub fn cwd(&self) -> &Path {
         self.cwd.path()

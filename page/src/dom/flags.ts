@@ -1,0 +1,33 @@
+// Made by the tests of `browser/src/tab/protocol.rs`. Do not edit.
+
+export const CONTROL = 1;
+export const IN_VIEW = 1 << 1;
+export const GUESSED = 1 << 2;
+export const TAKES_TEXT = 1 << 3;
+export const SECRET = 1 << 4;
+export const MODAL = 1 << 5;
+export const REPEATED = 1 << 6;
+export const LIVE = 1 << 7;
+export const LABEL = 1 << 8;
+export const SPACED = 1 << 9;
+export const BREAK = 1 << 10;
+export const CODE = 1 << 11;
+export const CHECKED = 1 << 12;
+export const MIXED = 1 << 13;
+export const SELECTED = 1 << 14;
+export const PRESSED = 1 << 15;
+export const EXPANDED = 1 << 16;
+export const DISABLED = 1 << 17;
+export const READONLY = 1 << 18;
+export const INVALID = 1 << 19;
+export const UNSEEN = 1 << 20;
+export const PINNED = 1 << 21;
+export const CURRENT = 1 << 22;
+export const STRONG = 1 << 23;
+export const TICKS = 1 << 24;
+export const ROTATES = 1 << 25;
+export const OPENS = 1 << 26;
+export const PLACED = 1 << 27;
+export const IN_DRAWING = 1 << 28;
+export const CRUMB = 1 << 29;
+export const GROWS = 1 << 30;

@@ -1,0 +1,5 @@
+//! Whole jobs in one call.
+
+mod collect;
+mod each;
+mod workflows;
