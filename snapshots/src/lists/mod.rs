@@ -161,11 +161,15 @@ impl Page {
 
     pub fn records(&self, list: &List) -> Vec<Record> {
         let labels = self.labels_over(list.rows[0]);
+        // A table with no labels may only lay its rows out, with several values to a cell.
+        let has_words = |cell: &usize| self.subtree(*cell).any(|at| self.node(at).is_text());
+        let has_columns = !labels.is_empty()
+            || list.rows.iter().any(|&row| self.own_cells(row).into_iter().filter(has_words).count() > 1);
         let record = |&row: &usize| Record {
             key: self.key(row),
             rect: self.node(row).rect,
             id: self.record_id(row),
-            values: if self.node(row).role == "row" {
+            values: if self.node(row).role == "row" && has_columns {
                 self.cell_values(row, &labels)
             } else {
                 self.part_values(row)
@@ -235,7 +239,9 @@ impl Page {
         });
         let said = self.join(texts());
         let text = [&*said].into_iter().chain(held).filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
-        let is_pressed = |at: usize| self.owner(at).is_some_and(|owner| !self.is_whole_row(owner));
+        let is_pressed = |at: usize| {
+            self.owner(at).is_some_and(|owner| !self.is_whole_row(owner) && self.address(owner).is_none())
+        };
         Value { column, label, is_caption: text == said && texts().all(is_pressed), text }
     }
 }

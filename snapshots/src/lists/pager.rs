@@ -108,7 +108,11 @@ impl Page {
         let way_on = match (numbered.and_then(|(_, following)| following), next) {
             (Some(following), _) => Some(WayOn::Next(following)),
             (None, Some(next)) if is_on(&next) && is_sure(next) => Some(WayOn::Next(next)),
-            (None, next) => more().map(WayOn::More).or(next.filter(is_on).map(WayOn::Unsure)),
+            // Among page numbers, "more" stands for those that are left out.
+            (None, next) => more()
+                .filter(|_| numbered.is_none())
+                .map(WayOn::More)
+                .or(next.filter(is_on).map(WayOn::Unsure)),
         };
         let is_pager = way_on.is_some() || numbered.is_some() || next.is_some() || previous.is_some();
         is_pager.then_some(Pager { way_on, is_at_end: way_on.is_none(), has_earlier_pages, total: None })
