@@ -35,6 +35,7 @@ try {
   for (const name of [...documents, "docs", "examples"]) {
     fs.cpSync(path.join(repository, name), path.join(staging, name), { recursive: true });
   }
+  execFileSync(process.execPath, [path.join(import.meta.dirname, "notices.mjs"), staging]);
   fs.cpSync(executable, path.join(staging, program));
   fs.writeFileSync(path.join(staging, "package.json"), JSON.stringify(manifest, null, 2));
   const name = execSync("npm pack --silent", { cwd: staging, encoding: "utf8" }).trim();

@@ -15,7 +15,9 @@ const eref = (words) => run(`${path.join("node_modules", ".bin", "eref")} ${word
 fs.writeFileSync(path.join(folder, "package.json"), "{}");
 run(`npm install --offline --no-audit --no-fund "${path.resolve(process.argv[2])}"`);
 try {
-  const page = path.join(folder, "node_modules", `eref-${process.platform}-${process.arch}`, "examples/login.html");
+  const installed = path.join(folder, "node_modules", `eref-${process.platform}-${process.arch}`);
+  assert.match(fs.readFileSync(path.join(installed, "third-party/NOTICES.txt"), "utf8"), /^playwright-rs \d/m);
+  const page = path.join(installed, "examples/login.html");
   assert.match(eref(`open "${page}"`), /e5=button\[提交\]/);
   assert.match(eref('run "fill @e1 ada; fill input-密码 secret; click button[提交]"'), /欢迎，ada/);
   assert.match(eref("log"), /fill input\[密码\] \S*\*\*\*/);
