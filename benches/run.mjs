@@ -9,7 +9,7 @@ import { Site } from "./support/site.mjs";
 
 /** @typedef {{ site: Site, pages: import("./support/site.mjs").Page[], rounds: number }} Setting */
 
-const PARTS = ["tokens", "refs", "hard", "tasks", "speed", "start", "scale", "gateway"];
+const PARTS = ["tokens", "refs", "hard", "tasks", "speed", "start", "scale", "jobs", "gateway"];
 const USAGE = `usage: scripts/bench [--only PART,...] [--page TEXT] [--rounds N] [PAGE_FOLDER...]
        scripts/bench field ...    real applications; see docs/benchmarks.md
 

@@ -5,14 +5,10 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { join } from "node:path";
 
 import { run } from "../support/process.mjs";
-import { sum, table, tokens } from "../support/report.mjs";
+import { sum, table } from "../support/report.mjs";
 import { repository } from "../support/site.mjs";
 import { APPS, PRISTINE, SOURCES, serve, stop } from "./apps.mjs";
-
-/** About what a model is charged for a picture of 1280x720. */
-const SCREENSHOT_TOKENS = 1200;
-
-/** @typedef {{ task: string, args: string[], reply: string, ok: boolean, ms: number }} Call */
+import { billed } from "./bill.mjs";
 
 /** @type {Record<string, { program: () => string, home: string, quit: string, guide: (program: string) => Promise<string> }>} */
 export const TOOLS = {
@@ -55,7 +51,7 @@ export async function begin(folder, tool) {
     "Do these tasks with a command-line browser tool, whose guide follows them.",
     `Run it only as \`${join(folder, "browse")} TASK_ID ARGS...\`, where ARGS would follow the tool's name. Use the id \`learn\` to read its help.`,
     "Do not filter its output, read other files, or reach the applications in another way. Each application has a browser session of its own.",
-    "Work as you would for a user who pays for every token and call, but get each task right and change nothing else.",
+    "You pay for every token and every turn. You may batch steps, and chain calls on one shell line. Get each task right and change nothing else.",
     ...allTasks().map((task) => JSON.stringify(task)),
     await TOOLS[tool].guide(program),
   ];
@@ -68,7 +64,7 @@ export async function call(folder, task, args) {
   if (task !== "learn" && !allTasks().some(({ id }) => id === task)) throw new Error(`there is no task "${task}".`);
   const { tool, program } = settingOf(folder);
   const { ok, text, ms } = await runTool(folder, tool, task.split("-")[0], args, program);
-  appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms })}\n`);
+  appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms, ended: Date.now() })}\n`);
   console.log(text);
   process.exitCode = ok ? 0 : 1;
 }
@@ -89,14 +85,13 @@ export async function finish(folder, answers) {
     await Promise.all([runTool(folder, tool, app, [TOOLS[tool].quit], program), stop(join(folder, app))]);
   }
   const log = join(folder, "calls.jsonl");
-  /** @type {Call[]} */
-  const calls = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").map((line) => JSON.parse(line)) : [];
-  const figures = (/** @type {Call[]} */ own) => {
-    const pictures = own.filter(({ args }) => /\bscreenshot/.test(args.join(" "))).length;
-    const spent = sum(own.map(({ args, reply }) => tokens(args.join(" ")) + tokens(reply)));
-    return [own.length, own.filter(({ ok }) => !ok).length, pictures, spent, spent + pictures * SCREENSHOT_TOKENS, sum(own.map(({ ms }) => ms)) / 1000];
+  const logged = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").map((line) => JSON.parse(line)) : [];
+  const calls = billed(logged.filter(({ task }) => task !== "learn"));
+  const figures = (/** @type {typeof calls} */ own) => {
+    const total = (/** @type {"turns" | "pictures" | "tokens" | "bill" | "ms"} */ key) => sum(own.map((each) => each[key]));
+    return [total("bill"), total("turns"), own.length, own.filter(({ ok }) => !ok).length, total("pictures"), total("tokens"), total("ms") / 1000];
   };
   const rows = allTasks().map(({ id }) => [id, verdict(folder, id, answers[id] ?? ""), ...figures(calls.filter(({ task }) => task === id))]);
-  table(["Task", "Outcome", "Calls", "Errors", "Screenshots", "Tokens", "Cost", "Seconds"], [...rows, [tool, "", ...figures(calls.filter(({ task }) => task !== "learn"))]]);
+  table(["Task", "Outcome", "Bill", "Turns", "Calls", "Errors", "Screenshots", "Tokens", "Seconds"], [...rows, [tool, "", ...figures(calls)]]);
   process.exitCode = rows.every(([, outcome]) => outcome === "right") ? 0 : 1;
 }

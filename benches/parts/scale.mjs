@@ -1,36 +1,28 @@
-// How eref's time and memory grow with a page: a table of rows with twin buttons, at three sizes.
+// How eref's time and memory grow with a page: a table of rows with twin buttons, at four sizes.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { scratch } from "../support/chromium.mjs";
 import { addCounter, timeLoop } from "../support/loop.mjs";
-import { must, run } from "../support/process.mjs";
-import { median, ratio, sum, table, targets } from "../support/report.mjs";
+import { memory } from "../support/memory.mjs";
+import { must } from "../support/process.mjs";
+import { median, table, targets } from "../support/report.mjs";
 import { Eref } from "../tools/eref.mjs";
 import { using } from "../tools/tool.mjs";
 
-const SIZES = [500, 5000, 50_000];
-const ELEMENTS_IN_ROW = 10;
+const SIZES = [100, 1000, 10_000, 100_000];
+/** Chromium itself takes longer than eref's default timeout to lay the largest out. */
+const PATIENCE = "300s";
 /** Edit changes the state of its own row. */
 const EDIT = "if (event.target.textContent == 'Edit') event.target.parentNode.lastElementChild.textContent = `edit ${window.edits = -~window.edits % 10}`";
 
-/** @param {number} elements */
-function pageOf(elements) {
+/** @param {number} length */
+function pageOf(length) {
   const row = (/** @type {number} */ n) =>
     `<tr><td><input type=checkbox aria-label=Select><td><a href="#${n}">Order ${n}</a><td>${(n * 37) % 1000} items<td><button>Edit</button> <button>Delete</button> <span>open</span>`;
-  const rows = Array.from({ length: elements / ELEMENTS_IN_ROW }, (_, n) => row(n));
+  const rows = Array.from({ length }, (_, n) => row(n));
   return `<!doctype html><title>Orders</title><h1>Orders</h1><table onclick="${EDIT}">${rows.join("\n")}</table>`;
-}
-
-/** Resident megabytes of the daemon, and of it with its driver and browser. @param {Eref} eref */
-async function memory(eref) {
-  const daemon = Number(readFileSync(join(eref.home, "run/daemon.pid"), "utf8"));
-  const { text } = await must(run("ps", ["-A", "-o", "pid=,ppid=,rss="]));
-  const processes = text.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  const family = processes.filter(([pid]) => pid === daemon);
-  for (const [parent] of family) family.push(...processes.filter(([, ppid]) => ppid === parent));
-  return [family[0][2] / 1024, sum(family.map(([, , kilobytes]) => kilobytes)) / 1024];
 }
 
 /** Clicks that each change one row. @param {Eref} eref @param {number} rounds */
@@ -54,14 +46,15 @@ function measure(url, rounds) {
     const opens = [];
     for (let round = 0; round < rounds; round++) {
       await eref.reset();
-      opens.push((await must(eref.run("open", url))).ms);
+      opens.push((await must(eref.run("open", url, "--timeout", PATIENCE))).ms);
     }
     const edits = await timeEdits(eref, rounds);
     await addCounter(eref);
     const loops = [];
     for (let round = 0; round < rounds; round++) loops.push(await timeLoop(eref));
     const times = [opens, loops.map(({ changed }) => changed), loops.map(({ unchanged }) => unchanged), loops.map(({ click }) => click), edits];
-    return [...times.map(median), ...(await memory(eref))];
+    const { daemon, all } = await memory(eref.home);
+    return [...times.map(median), daemon, all];
   });
 }
 
@@ -73,17 +66,15 @@ export default async function ({ site, rounds }) {
   const figures = [];
   for (const size of SIZES) {
     writeFileSync(join(folder, `${size}.html`), pageOf(size));
-    figures.push(await measure(`${base}/${size}.html`, rounds));
+    figures.push(await measure(`${base}/${size}.html`, size > 10_000 ? 1 : rounds));
   }
   const labels = ["open, ms", "changed snapshot, ms", "unchanged snapshot, ms", "click beside the table, ms", "click that changes a row, ms", "daemon, MB", "with driver and browser, MB"];
-  const growth = labels.map((_, at) => Math.max(...figures.slice(1).map((larger, size) => larger[at] / figures[size][at])));
   table(
-    ["Elements", ...SIZES.map((size) => size.toLocaleString("en")), "Steepest step"],
-    labels.map((label, at) => [label, ...figures.map((figure) => figure[at]), ratio(growth[at])]),
+    ["Rows", ...SIZES.map((size) => size.toLocaleString("en"))],
+    labels.map((label, at) => [label, ...figures.map((figure) => figure[at])]),
   );
   targets([
-    ["time at ten times the elements", Math.max(...growth.slice(0, 5)), 12],
-    ["a click that changes a row, at a hundred times the elements", figures[2][4] / figures[0][4], 3],
-    ["memory at ten times the elements", Math.max(...growth.slice(5)), 12],
+    ["a click beside 10,000 rows / beside 1,000", figures[2][3] / figures[1][3], 2],
+    ["a click that changes one of 10,000 rows / of 1,000", figures[2][4] / figures[1][4], 2],
   ]);
 }

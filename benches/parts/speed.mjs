@@ -58,11 +58,11 @@ export default async function ({ pages, rounds }) {
       ]),
     );
     targets([
-      [`${LABELS.changed} / agent-browser's`, median(ratios(0, 1)), 0.5],
-      ["the same on the worst page", Math.max(...ratios(0, 1)), 1],
+      [`${LABELS.changed} / agent-browser's`, median(ratios(0, 1)), 0.25],
+      ["the same on the worst page", Math.max(...ratios(0, 1)), 0.8],
       [`${LABELS.unchanged} / agent-browser's`, median(ratios(1, 1)), 0.2],
-      [`${LABELS.click} / agent-browser's`, median(ratios(2, 1)), 0.5],
-      ["the same on the worst page", Math.max(...ratios(2, 1)), 1],
+      [`${LABELS.click} / agent-browser's`, median(ratios(2, 1)), 0.4],
+      ["the same on the worst page", Math.max(...ratios(2, 1)), 0.8],
     ]);
   });
 }

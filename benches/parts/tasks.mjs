@@ -114,7 +114,7 @@ export default async function ({ site, rounds }) {
     targets([
       ["tokens / agent-browser's, the cheaper way", spent[0] / Math.min(spent[1], spent[2]), 0.6],
       ["calls less agent-browser's, the shorter way", calls[0] - Math.min(calls[1], calls[2]), -1],
-      ["time / agent-browser's, the quicker way", times[0] / Math.min(times[1], times[2]), 0.8],
+      ["time / agent-browser's, the quicker way", times[0] / Math.min(times[1], times[2]), 0.7],
       ["time / playwright-mcp's", times[0] / times[3], 0.3],
     ]);
   });

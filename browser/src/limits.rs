@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// The text of one request, all its steps together.
 pub const COMMAND_BYTES: usize = 4 << 20;
+/// The rows of a very long list that one step has the page read.
+pub const READ_ROWS: usize = 20_000;
 pub const BATCH_STEPS: usize = 1000;
 /// The text of one reply.
 pub const REPLY_BYTES: usize = 8 << 20;

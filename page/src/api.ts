@@ -32,7 +32,8 @@ import { atRest, nextFrame, parsed, quiet, takeDownloadRequest } from "./waiting
 import { elementsAt } from "./pointing/position.ts";
 import { aimAndGuard } from "./guarding/aiming.ts";
 import { openersOf } from "./reading/collapsed.ts";
-import { hasChanged, mayHaveGrown, seen } from "./dom/changes.ts";
+import { hasChanged, mayHaveGrown, noteChange, seen } from "./dom/changes.ts";
+import { wantRowsWith } from "./dom/long-lists.ts";
 
 const CHANGED: Refusal = { problem: "changed" };
 const [high, low] = crypto.getRandomValues(new Uint32Array(2));
@@ -88,6 +89,11 @@ export const api = {
     return { document: whole, reading: seen.reading, hosts: possibleHosts.length };
   },
   mayHaveGrown,
+  wantRows(phrases: string[], most: number) {
+    const hasAny = wantRowsWith(phrases, most);
+    if (hasAny) noteChange();
+    return hasAny;
+  },
   takePossibleHosts: () => possibleHosts.splice(0),
   adoptRoot,
   element: inputOrElement,

@@ -21,7 +21,7 @@ type ScrollPosition = { at: number, end: number, moved: boolean, };
 type Direction = "up" | "down" | "left" | "right" | "top" | "bottom" | "into-view";
 type Measure = { tag: string, text: string, box: [number, number, number, number], covered: boolean, };
 type Offset = { x: number, y: number, scale: number, };
-type AllDetails = { aria: string, alias: string, value: string, url: string, options: Array<string>, kind: string, error: string, level: number, rows: number, partial: boolean, writes: number, sort: string, ids: Array<string>, stamp: string, struck: boolean, };
+type AllDetails = { aria: string, alias: string, value: string, url: string, options: Array<string>, kind: string, error: string, level: number, rows: number, partial: boolean, unread: number, late: boolean, writes: number, sort: string, ids: Array<string>, stamp: string, struck: boolean, };
 type Rect = { left: number, top: number, width: number, height: number, };
 type Caret = "untouched" | "kept" | { "onPart": number } | "all" | "end" | { "between": [number, number] };
 type Edit = "select" | { "paste": string } | { "setValue": string } | { "setOptions": Array<number> } | "leave" | "tap";
@@ -39,6 +39,7 @@ interface Protocol {
   poll: (reading: number) => Answer<boolean>;
   read: () => Answer<Read>;
   mayHaveGrown: () => Answer<boolean>;
+  wantRows: (phrases: Array<string>, most: number) => Answer<boolean>;
   ariaTree: (from: number) => Answer<string>;
   query: (kind: string, source: string) => Answer<Array<number> | null>;
   countMatches: (kind: string, source: string) => Answer<number>;

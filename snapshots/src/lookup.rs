@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    Flags, Page, figures,
+    Flags, Key, Page, figures,
     names::{self, Match, has_words},
     roles, text,
 };
@@ -52,7 +52,13 @@ impl Page {
 
     /// The one element that a person would call so, where none has that name: by the caption that it shows, the
     /// first cell of its row, or whole words of a field's label. A part of a button's name never serves.
-    pub fn as_a_person_says(&self, role: &str, name: &str, within: Option<&str>) -> Option<usize> {
+    /// Only those in `part` are asked.
+    pub fn as_a_person_says(
+        &self,
+        (role, name): (&str, &str),
+        within: Option<&str>,
+        part: Range<usize>,
+    ) -> Option<usize> {
         let name = text::clean(name);
         let is_name = |words: &str| names::compare(&name, words).is_some();
         let has_role = |&at: &usize| role == "clickable" || self.has_role(at, role);
@@ -69,18 +75,41 @@ impl Page {
         };
         let is_labelled_so = |at: usize| {
             let node = &self.nodes[at];
-            node.holds_value() && has_words(&node.name.to_lowercase(), &name.to_lowercase())
+            // Where no spaces part the words, a single character may be a piece of any of them.
+            node.holds_value()
+                && name.chars().nth(1).is_some()
+                && has_words(&node.name.to_lowercase(), &name.to_lowercase())
         };
         let ways: [&dyn Fn(usize) -> bool; 3] = [&shows_it, &starts_with_it, &is_labelled_so];
         let found = ways.into_iter().map(|answers| {
             self.narrow(
-                self.controls(self.all()).filter(has_role).filter(|&at| answers(at)).collect(),
+                self.controls(part.clone()).filter(has_role).filter(|&at| answers(at)).collect(),
                 within,
             )
         });
         let found =
             found.take_while(|_| name.contains(char::is_alphanumeric)).find(|found| !found.is_empty())?;
         (found.len() == 1).then(|| found[0])
+    }
+
+    /// The dialogs, menus and popovers that have come over the page since `before`. A notice is none.
+    pub fn layers_since(&self, before: &Page) -> Vec<Key> {
+        let is_layer = |&at: &usize| {
+            let node = self.node(at);
+            let is_notice = |near: usize| matches!(&*self.node(near).role, "alert" | "status");
+            let is_new = |inner: usize| before.index_of(self.key(inner)).is_none();
+            (node.is_dialog() || (node.is(Flags::PLACED) && !node.is(Flags::REPEATED) && !node.is_control()))
+                && self.controls(self.subtree(at)).nth(1).is_some()
+                && self.controls(self.subtree(at)).all(is_new)
+                && (node.is_dialog() || !self.ancestors(at).chain(self.subtree(at)).any(is_notice))
+        };
+        let mut end = 0;
+        let outermost = self.all().filter(is_layer).filter(|&at| {
+            let is_outermost = at >= end;
+            end = end.max(self.subtree(at).end);
+            is_outermost
+        });
+        outermost.filter(|_| self.is_same_view(before)).map(|at| self.key(at)).collect()
     }
 
     /// Whether a text of a control is in a box of its own, in a control that is one of a list.

@@ -7,9 +7,14 @@ use crate::{Flags, Page, text, tokens};
 const FENCE: &str = "```";
 
 /// The visible text of `range`: headings, paragraphs, lists, code, and tables as tables.
+/// Of a whole page it leaves out the captions in menus and toolbars, which a snapshot shows.
 pub fn markdown(page: &Page, range: Range<usize>) -> String {
     let mut out: Vec<String> = Vec::new();
     let mut block: Vec<usize> = Vec::new();
+    let has_menus = range == page.all() && !page.is_shell();
+    let is_furniture = |at: usize| {
+        has_menus && page.owner(at).is_some() && page.is_in_menu(at) && !page.node(at).is(Flags::CRUMB)
+    };
     let mut at = range.start;
     while at < range.end {
         let node = page.node(at);
@@ -25,12 +30,18 @@ pub fn markdown(page: &Page, range: Range<usize>) -> String {
         let is_in_value = page
             .owner(at)
             .is_some_and(|field| field >= range.start && page.node(field).is(Flags::TAKES_TEXT));
-        if (node.is_text() && !is_in_value) || (!node.value().is_empty() && node.is_field()) {
+        if (node.is_text() && !is_in_value && !is_furniture(at))
+            || (!node.value().is_empty() && node.is_field())
+        {
             block.push(at);
         }
         at += 1;
     }
     write_block(page, &block, &mut out);
+    let unread = page.unread_rows(range.clone());
+    out.extend(
+        (unread > 0).then(|| format!("note: {unread} rows of a long list are left out; `find` reaches them")),
+    );
     out.extend(page.notes_on_undrawn_rows(range));
     out.dedup_by(|a, b| a.is_empty() && b.is_empty());
     out.join("\n").trim().to_owned()
@@ -78,6 +89,13 @@ fn write_block(page: &Page, block: &[usize], out: &mut Vec<String>) {
         let code = inline(page, block, |_| false).replace(FENCE, "`\\``");
         let line = format!("{}{code}", &name[..name.len() - name.trim_start().len()]);
         out.extend([text::escape_line_start(line), FENCE.into()]);
+        return;
+    }
+    if let [field] = *block
+        && page.node(field).value().contains('\n')
+    {
+        let lines = page.node(field).value().lines();
+        out.extend(lines.map(|line| text::escape_line_start(text::escape_with(line, |c| c == '\\'))));
         return;
     }
     let words = inline(page, block, |c| c == '\\');

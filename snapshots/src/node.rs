@@ -113,6 +113,10 @@ pub struct Details {
     pub rows: u32,
     /// It draws only the rows that are in view.
     pub partial: bool,
+    /// How many rows right before this one were only counted, as its list is very long.
+    pub unread: u32,
+    /// It was there before, as one of those.
+    pub late: bool,
     /// How often the text of its element was seen to change.
     pub writes: u32,
     /// The direction in which a column is sorted.

@@ -45,7 +45,9 @@ fn label_with(page: &Page, at: usize, name: &str) -> String {
 pub fn state(page: &Page, at: usize) -> String {
     let node = page.node(at);
     let mut state = match node.value() {
-        "" => String::new(),
+        // Editors keep an empty line open with a character of no width.
+        value if value.trim_matches(['\u{FEFF}', '\u{200B}']).is_empty() => String::new(),
+        value if node.role == "button" && node.name.ends_with(value) => String::new(),
         value if value == node.name && node.is(Flags::GUESSED) && !node.is(Flags::TAKES_TEXT) => {
             String::new()
         }
@@ -58,7 +60,7 @@ pub fn state(page: &Page, at: usize) -> String {
         && !node.is_field()
         && page.address(at).is_none()
         && page.owner(at).is_none()
-        && !page.is_marked_like_most(at);
+        && page.stands_out(at);
     let holds = |flag: Flags| {
         (node.is(flag) && node.role != "alert")
             || (flag == Flags::SELECTED
@@ -183,7 +185,7 @@ impl Printer<'_> {
                 parts.push(text::escape(&text::clip(&words, width)));
             } else if words.contains(char::is_alphanumeric)
                 || line.nodes.len() == run.len()
-                || words.contains('|')
+                || (words.contains('|') && line.record.is_some_and(|row| page.node(row).role == "row"))
             {
                 // Quotes keep text that follows an element from passing for its state.
                 parts.push(text::quote(&words, usize::MAX));
@@ -284,7 +286,7 @@ impl Printer<'_> {
 /// Each element on a line of its own, with the text of its row, pane or section, for an error to offer.
 pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
     let printer = Printer { page, urls: false, text: false };
-    let describe_one = |&at: &usize| {
+    let context_of = |&at: &usize| {
         let whole_row = |row: usize| {
             let texts = page.row(row).texts.clone().into_iter().filter(|text| {
                 (text.is_key && !page.node(text.at).is_tick_box()) || text.kind != records::Kind::Caption
@@ -296,10 +298,19 @@ pub fn describe(page: &Page, refs: &mut Refs, elements: &[usize]) -> String {
                 .join(" ")
         };
         let context = page.row_of(at).map(whole_row).or_else(|| page.describe(at).context());
-        let context = context.filter(|words| !words.is_empty() && !page.is_whole_row(at));
-        let element = printer.element(at, refs.number(page, at), false);
-        context
-            .map_or(element.clone(), |context| format!("{} {element}", text::quote(&context, ROW_WIDTH * 2)))
+        context.filter(|words| !words.is_empty() && !page.is_whole_row(at))
     };
-    elements.iter().map(describe_one).collect::<Vec<_>>().join("\n")
+    let contexts: Vec<Option<String>> = elements.iter().map(context_of).collect();
+    // Words that stand near all of them, in no row, tell none apart.
+    let is_shared = contexts.len() > 1
+        && contexts.iter().all(|context| *context == contexts[0])
+        && elements.iter().all(|&at| page.row_of(at).is_none());
+    let describe_one = |(&at, context): (&usize, &Option<String>)| {
+        let element = printer.element(at, refs.number(page, at), false);
+        match context.as_ref().filter(|_| !is_shared) {
+            Some(context) => format!("{} {element}", text::quote(context, ROW_WIDTH * 2)),
+            None => element,
+        }
+    };
+    elements.iter().zip(&contexts).map(describe_one).collect::<Vec<_>>().join("\n")
 }

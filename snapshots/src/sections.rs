@@ -67,4 +67,15 @@ impl Page {
     pub(crate) fn landmark(&self, at: usize) -> Option<usize> {
         self.ancestors(at).find(|&up| self.nodes[up].is_aside() || self.nodes[up].is_dialog())
     }
+
+    /// Whether it has nothing yet but the menus that stand around a view.
+    pub fn is_shell(&self) -> bool {
+        let mut shown = self.all().filter(|&at| self.nodes[at].is_text() || self.nodes[at].is_control());
+        shown.all(|at| self.is_in_menu(at) || self.landmark(at).is_some_and(|up| self.nodes[up].is_aside()))
+    }
+
+    pub(crate) fn is_in_menu(&self, at: usize) -> bool {
+        self.ancestors(at)
+            .any(|up| matches!(&*self.nodes[up].role, "navigation" | "menubar" | "menu" | "toolbar"))
+    }
 }

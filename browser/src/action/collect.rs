@@ -78,7 +78,9 @@ impl Command for Collect {
             .map_or(", which is all of them".into(), |doubt| format!(", which may not be all: {doubt}"));
         head.extend(path.as_ref().map(|path| format!("; saved to {}", path.display())));
         let mut lines = vec![head];
-        lines.extend(shown_rows(&table, path.is_some()));
+        let mut shown = table.clone();
+        lines.extend(asked.urls.then(|| shorten_urls(&mut shown)).flatten());
+        lines.extend(shown_rows(&shown, path.is_some()));
         lines.extend(
             (spanning_rows > 0)
                 .then(|| format!("note: left out {} that span all columns", counted(spanning_rows, "row"))),
@@ -87,6 +89,18 @@ impl Command for Collect {
             json!({"rows": table.to_json(), "complete": doubt.is_none(), "pages": pages, "path": path});
         Ok(Output::text(lines.join("\n"), data))
     }
+}
+
+/// Takes what all addresses in the last column begin with out of them, and gives the line that says so.
+fn shorten_urls(table: &mut Table) -> Option<String> {
+    let urls = || table.rows.iter().filter_map(|row| row.last()).filter(|url| !url.is_empty());
+    let first = urls().next().filter(|_| urls().count() > 2)?;
+    let mut starts = first.rmatch_indices(['/', '=']).map(|(at, _)| &first[..=at]);
+    let start = starts.find(|start| urls().all(|url| url.starts_with(start)))?.to_owned();
+    for url in table.rows.iter_mut().filter_map(|row| row.last_mut()).filter(|url| !url.is_empty()) {
+        url.replace_range(..start.len(), "…");
+    }
+    Some(format!("in url, … is {}", text::escape(&start)))
 }
 
 fn shown_rows(table: &Table, is_saved: bool) -> Vec<String> {
@@ -101,7 +115,7 @@ fn shown_rows(table: &Table, is_saved: bool) -> Vec<String> {
     };
     let mut left = DEFAULT_BUDGET - 100;
     let fits = |line: &String| left.checked_sub(tokens::count(line) + 1).map(|rest| left = rest).is_some();
-    let has_labels = table.columns.iter().any(|name| !name.starts_with("column"));
+    let has_labels = table.columns.iter().any(|name| !name.starts_with("column") && name != "url");
     let most = if is_saved { SAMPLE_ROWS } else { usize::MAX };
     let rows: Vec<String> = table.rows.iter().take(most).map(line).take_while(fits).collect();
     let rest = match table.rows.len() - rows.len() {

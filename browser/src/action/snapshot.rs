@@ -54,7 +54,11 @@ impl Command for Snapshot {
                 ..output
             });
         }
-        let (page, part, held_prose) = act.part().await?;
+        let (page, part, held_prose) = if budget.is_some_and(|budget| budget <= DEFAULT_BUDGET) {
+            act.part_in_brief().await?
+        } else {
+            act.part().await?
+        };
         (view.part, view.text) = (part, view.text || held_prose);
         if asked.renumber {
             act.renumber();

@@ -121,7 +121,10 @@ impl Account<'_> {
         let is_read = |Done { step, output, .. }: &Done| {
             let acts =
                 matches!(step.action.facts().effect, Effect::Goes | Effect::SendsInput | Effect::SetsUp);
-            output.text.is_some() && !acts && !step.options.quiet
+            // `collect` presses only to read on.
+            output.text.is_some()
+                && (!acts || matches!(step.action, Action::Collect(_)))
+                && !step.options.quiet
         };
         self.is_batch() && self.failure.is_none() && self.ran().last().is_some_and(|(_, done)| is_read(done))
     }

@@ -58,6 +58,16 @@ impl<Reach> Act<'_, Reach> {
 
     /// The page, the part of it that is meant if any, and whether that is a fold which held prose.
     pub async fn part(&mut self) -> Result<(Arc<Page>, Option<Range<usize>>, bool)> {
+        match self.part_in_brief().await? {
+            (page, None, _) if page.unread_rows(page.all()) > 0 => {
+                Ok((self.run.page_with_all_rows().await?, None, false))
+            }
+            part => Ok(part),
+        }
+    }
+
+    /// As `part`, but of a whole page's very long lists only what a default snapshot has room for.
+    pub async fn part_in_brief(&mut self) -> Result<(Arc<Page>, Option<Range<usize>>, bool)> {
         if let Some(Place::Fold(page, range, held_prose)) = self.places.front() {
             return Ok((page.clone(), Some(range.clone()), *held_prose));
         }

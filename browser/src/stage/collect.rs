@@ -23,6 +23,8 @@ use crate::{
 /// How long the rows may take to come after a click, and after a scroll if nothing shows that they are on their way.
 const TURN_TIME: Duration = Duration::from_secs(10);
 const FEED_TIME: Duration = Duration::from_millis(600);
+/// A pager with no way to its first page is followed back this far.
+const PAGES_BACK: usize = 100;
 
 pub(crate) struct Collected {
     pub gathered: Gathered,
@@ -44,7 +46,7 @@ pub(super) fn no_list() -> Error {
     Error::new(
         Code::TargetNotFound,
         "there is no list with rows here",
-        "See the page with `snapshot`, and name the list",
+        "It may be empty. Otherwise see the page with `snapshot`, and name the list",
     )
 }
 
@@ -57,11 +59,12 @@ impl Act<'_, CanInput> {
         is_enough: &(dyn Fn(&Gathered) -> bool + Sync),
     ) -> Result<Collected> {
         let list = page.main_list(part).ok_or_else(no_list)?;
-        let began_late = page.pager_of(&list).has_earlier_pages;
         let mut shown = Shown { holder: page.key(list.holder), shape: page.shape_of(&list), page, list };
         let mut collected =
             Collected { gathered: Gathered::default(), pages: 1, doubt: None, spanning_rows: 0 };
         let unobserved = self.run.batch.unobserved;
+        let went_back = next.is_none() && self.rewind(&mut shown).await?;
+        let began_late = shown.page.pager_of(&shown.list).has_earlier_pages;
         let ended = self.read_on(&mut shown, &mut collected, next, is_enough).await;
         let pager = shown.page.pager_of(&shown.list);
         collected.doubt = match ended {
@@ -78,8 +81,29 @@ impl Act<'_, CanInput> {
                 .map(|total| format!("the page counts {total}")),
         };
         self.run.leave_unobserved();
-        self.run.batch.unobserved = unobserved.filter(|_| collected.pages == 1);
+        self.run.batch.unobserved = unobserved.filter(|_| collected.pages == 1 && !went_back);
         Ok(collected)
+    }
+
+    /// Goes to the list's first page, or as near to it as the pager leads. Tells whether it moved.
+    async fn rewind(&mut self, shown: &mut Shown) -> Result<bool> {
+        let values =
+            |shown: &Shown| shown.page.records(&shown.list).into_iter().map(|it| it.values).collect();
+        let mut seen: Vec<Vec<_>> = Vec::new();
+        while let Some(at) = shown.page.pager_of(&shown.list).way_back.filter(|_| seen.len() < PAGES_BACK) {
+            seen.push(values(shown));
+            self.run.start_clock();
+            let way_back = self.run.found(&shown.page, at, false)?;
+            self.click_on(way_back, None, 1).await?;
+            let start = Instant::now();
+            while !self.read_again(shown).await? || seen.contains(&values(shown)) {
+                if start.elapsed() > self.timeout().unwrap_or(TURN_TIME) {
+                    return Ok(true);
+                }
+                tokio::time::sleep(POLL).await;
+            }
+        }
+        Ok(!seen.is_empty())
     }
 
     /// Tells why it stopped, unless that was the end.
@@ -98,6 +122,9 @@ impl Act<'_, CanInput> {
             }
             let gathered = &mut collected.gathered;
             gathered.add(shown.page.records(&shown.list), how);
+            if shown.page.unread_rows(shown.page.subtree(shown.list.holder)) > 0 {
+                return Ok(Some(format!("eref reads at most {} rows of one page", limits::READ_ROWS)));
+            }
             let pager = shown.page.pager_of(&shown.list);
             self.host().progress(JobProgress { rows: gathered.len(), of: pager.total });
             self.run.start_clock();
@@ -181,7 +208,7 @@ impl Act<'_, CanInput> {
 
     /// False while the page has no such list, or is still drawing it.
     async fn read_again(&mut self, shown: &mut Shown) -> Result<bool> {
-        let page = self.page().await?;
+        let page = self.run.page_with_all_rows().await?;
         let Some(list) = page.list_again(shown.holder, &shown.shape).filter(|_| !page.is_loading) else {
             return Ok(false);
         };

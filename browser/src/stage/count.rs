@@ -28,13 +28,19 @@ impl<Reach> Act<'_, Reach> {
             Target::Dom { selector, .. } => self.query(selector).await?,
             _ => Vec::new(),
         };
-        let page = self.page().await?;
+        let page = match &on.target {
+            Target::Named { name, .. } => self.run.page_with_named(name, on).await?,
+            _ => self.page().await?,
+        };
         let within = on.within.as_deref();
         let (matches, nth) = match &on.target {
             Target::Named { role, name, nth, .. } => match page.with_name(role, name, within) {
-                none if none.is_empty() => {
-                    (page.as_a_person_says(role, name, within).into_iter().collect(), *nth)
-                }
+                none if none.is_empty() => (
+                    page.as_a_person_says((role, name), within, self.run.front_of(&page))
+                        .into_iter()
+                        .collect(),
+                    *nth,
+                ),
                 matches => (matches, *nth),
             },
             Target::Dom { nth, .. } => {

@@ -11,6 +11,8 @@ use super::{POLL, Run};
 use crate::Result;
 
 const LOADING_TIME: Duration = Duration::from_secs(4);
+/// How long an application that shows only its menus may take over the requests for its view.
+const SHELL_TIME: Duration = Duration::from_secs(10);
 /// How long the old view may take to leave after the address has changed.
 const LEAVING_TIME: Duration = Duration::from_millis(1500);
 /// How long after a step its toast may come.
@@ -21,7 +23,12 @@ const STILL_STREAMING: &str = "note: text is still being written; `wait load` wa
 impl Run<'_> {
     /// The page once it is more than a spinner. The reply says if that, or a stream, outlasts the wait.
     pub(super) async fn drawn_page(&mut self) -> Result<Arc<Page>> {
-        let page = self.page_when(LOADING_TIME, |page| !page.is_loading || page.is_streaming()).await?;
+        let mut page = self.page_when(LOADING_TIME, |page| !page.is_loading || page.is_streaming()).await?;
+        let (start, patience) = (Instant::now(), self.options.timeout.unwrap_or(SHELL_TIME).min(SHELL_TIME));
+        while self.is_still_loading() && page.is_shell() && start.elapsed() < patience {
+            tokio::time::sleep(POLL).await;
+            page = self.page_when(LOADING_TIME, |page| !page.is_loading || page.is_streaming()).await?;
+        }
         let note = if page.is_streaming() {
             Some(STILL_STREAMING)
         } else {

@@ -24,6 +24,7 @@ mod focus;
 mod input;
 mod keyboard;
 mod logins;
+mod long_lists;
 mod look;
 mod measure;
 mod navigate;
@@ -106,6 +107,8 @@ pub(crate) struct Batch {
     pub is_approved: bool,
     /// The record of a list that the steps are for.
     record: Option<record::Chosen>,
+    /// What the step looks for, which may be in any row of a very long list.
+    sought: Vec<String>,
     /// The fields that the steps have edited, with what each then held.
     edits: Vec<(Key, String)>,
 }

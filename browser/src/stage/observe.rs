@@ -30,6 +30,11 @@ pub(crate) enum Observed {
 impl Run<'_> {
     /// The current tab's page as it is now, if it may be read.
     pub(super) async fn page(&mut self) -> Result<Arc<Page>> {
+        let sought = self.batch.sought.clone();
+        self.page_with_rows(&sought).await
+    }
+
+    pub(super) async fn read_page(&mut self) -> Result<Arc<Page>> {
         self.session.check_agents_turn()?;
         let (enforcer, host, origin) = (&self.shared.enforcer, self.host, self.caller.origin);
         let admits = |url: String| -> futures_util::future::BoxFuture<'_, bool> {
@@ -241,6 +246,13 @@ impl Act<'_, CanInput> {
                 match edited {
                     true => self.note_edit(&now, before.key()),
                     false => self.run.batch.edits.clear(),
+                }
+                if let Ok(tab) = self.run.session.tab_mut() {
+                    tab.opened.retain(|&layer| now.index_of(layer).is_some());
+                    // Of several, nothing says which the step was for.
+                    if let [layer] = now.layers_since(&before.page)[..] {
+                        tab.opened.push(layer);
+                    }
                 }
                 self.run.note_worked(before, edited, &now);
                 self.run.batch.closing_reading = Some((now, Instant::now()));

@@ -22,7 +22,8 @@ pub(crate) struct Chosen {
 impl Act<'_, CanRead> {
     /// The records of the page's list that have these words.
     pub async fn records_with(&mut self, words: &str) -> Result<(Table, ListPlace)> {
-        let page = self.run.drawn_page().await?;
+        self.run.drawn_page().await?;
+        let page = self.run.page_with_rows(&[words.to_owned()]).await?;
         let list = page.main_list(page.all()).ok_or_else(no_list)?;
         let all = page.records(&list);
         let records: Vec<&Record> = all.iter().filter(|record| jobs::has_words(record, words)).collect();

@@ -59,6 +59,16 @@ impl<'a> Admitted<'a> {
     pub async fn resolve(self) -> Result<Resolved<'a>> {
         let Self { mut run, mut action } = self;
         run.start_clock();
+        let (mut words, mut choices) = (Vec::new(), Vec::new());
+        for operand in action.operands() {
+            match operand {
+                Operand::Sought(word) => words.push(word.clone()),
+                Operand::Chosen(choice) => choices.push(choice.clone()),
+                _ => {}
+            }
+        }
+        choices.extend((!words.is_empty()).then(|| words.join(" ")));
+        run.batch.sought = choices;
         let foreign = action.operands().into_iter().find_map(|operand| match operand.into_target()? {
             (Target::Gateway(id), _) => Some(Place::Foreign(id.clone())),
             _ => None,
@@ -122,10 +132,18 @@ impl Run<'_> {
             },
             Operand::Part(part) => {
                 let Some(target) = part.target.clone() else { return Ok(None) };
-                return self
-                    .resolve(&On { target, within: part.within.clone(), force: false })
-                    .await
-                    .map(Some);
+                let on = On { target, within: part.within.clone(), force: false };
+                let place = self.resolve(&on).await?;
+                let unread = match &place {
+                    Place::Fold(page, range, _) => page.unread_rows(range.clone()),
+                    Place::Element(found) => found.page.unread_rows(found.page.extent(found.at)),
+                    _ => 0,
+                };
+                if unread == 0 {
+                    return Ok(Some(place));
+                }
+                self.page_with_all_rows().await?;
+                return self.resolve(&on).await.map(Some);
             }
             Operand::Focus => return Ok(Some(Place::Focus(self.expected_focus().await?.map(Box::new)))),
             _ => return Ok(None),
@@ -207,7 +225,7 @@ impl Run<'_> {
         let (page, mut matches, nth) = match &on.target {
             Target::Ref { number, .. } => return self.look_for_ref(on, *number, start).await,
             Target::Named { role, name, nth, number, .. } => {
-                let page = self.page().await?;
+                let page = self.page_with_named(name, on).await?;
                 if let Some(number) = *number {
                     self.number_unseen_page(&page, number);
                     // `e5=button[Delete]` is e5 if that was given to such a button. Another Delete is another record's.
@@ -216,9 +234,13 @@ impl Run<'_> {
                     }
                 }
                 let mut matches = page.with_name(role, name, on.within.as_deref());
+                let front = self.front_of(&page);
+                if nth.is_none() && matches.iter().any(|at| front.contains(at)) {
+                    matches.retain(|at| front.contains(at));
+                }
                 if matches.is_empty()
                     && is_last(RECOVER_TIME.min(patience))
-                    && let Some(at) = page.as_a_person_says(role, name, on.within.as_deref())
+                    && let Some(at) = page.as_a_person_says((role, name), on.within.as_deref(), front)
                 {
                     self.session.news.push(format!("note: that is {}", eref_snapshots::label(&page, at)));
                     matches.push(at);
@@ -253,6 +275,18 @@ impl Run<'_> {
             [] => Ok(None),
             _ => Err(refusals::ambiguous(&page, &mut self.session.refs, &on.target, &matches)),
         }
+    }
+
+    /// The page with every row that could hold what has this name.
+    pub(super) async fn page_with_named(&mut self, name: &str, on: &On) -> Result<Arc<Page>> {
+        self.page_with_rows(&[on.within.clone().unwrap_or_else(|| name.to_owned())]).await
+    }
+
+    /// The dialog or menu that the agent last opened, or else the whole page.
+    pub(super) fn front_of(&self, page: &Page) -> Range<usize> {
+        let opened = self.session.tab().map_or(&[][..], |tab| &tab.opened);
+        let mut layers = opened.iter().rev().filter_map(|&layer| Some(page.subtree(page.index_of(layer)?)));
+        layers.find(|layer| page.controls(layer.clone()).next().is_some()).unwrap_or(page.all())
     }
 
     /// The visible elements that a selector matches.
@@ -294,6 +328,13 @@ impl Run<'_> {
                 return Err(Error::new(Code::RefUnknown, what, "Take a `snapshot` and use its refs"));
             }
         };
+        // A very long list that was drawn anew has its row on nodes that nobody has asked for.
+        if let Some(label) = was.row_label().filter(|_| page.unread_rows(page.all()) > 0)
+            && !Arc::ptr_eq(&page, &self.page_with_rows(&[label.to_owned()]).await?)
+            && start.elapsed() < APPEAR_TIME
+        {
+            return Ok(None);
+        }
         let patience = if was.may_be_running(&page, node) { RUNNING_TIME } else { RECOVER_TIME };
         if start.elapsed() >= patience || !was.is_on(&page) {
             return Err(refusals::stale(&page, &mut self.session.refs, Some(number), &was, node));

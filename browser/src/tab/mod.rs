@@ -56,6 +56,8 @@ pub(crate) struct Tab {
     pub is_own: bool,
     /// The page as the agent was last told of it.
     pub told: Option<Arc<Page>>,
+    /// The dialogs and menus that the agent's steps have opened, the latest last. A name means what is in them first.
+    pub opened: Vec<eref_snapshots::Key>,
     /// The element that last got input, to tell whether a key would now reach another in its place.
     pub worked: Option<Worked>,
     /// The last reading before the latest action, until a wait or a snapshot has answered that.
@@ -149,6 +151,7 @@ impl Tab {
             told: None,
             worked: None,
             before_action: None,
+            opened: Vec::new(),
             scripted: None,
             is_stuck: false,
             emulation: Emulation::default(),

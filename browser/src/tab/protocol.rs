@@ -37,6 +37,8 @@ protocol! {
     fn poll(reading: u64) -> bool;
     fn read() -> Read;
     fn may_have_grown() -> bool;
+    /// Has later readings take in rows of very long lists: those with all the words of a phrase. True if any are new.
+    fn want_rows(phrases: &[String], most: usize) -> bool;
     fn aria_tree(from: u32) -> String;
     /// Nothing if the selector is not valid.
     fn query(kind: &str, source: &str) -> Option<Vec<u32>>;

@@ -257,17 +257,23 @@ impl Chooser<'_, '_> {
         let is_other = |choice: &String| !labels.iter().any(|label| names::compare(label, choice).is_some());
         // With one choice, the others are parts of what the control draws for that.
         let takes_several = self.popup.is_open(self.worker).await? || self.all_marked;
-        let tags =
-            field.choices.iter().filter(|tag| takes_several && !self.is_in_place && !tag.starts_with('+'));
+        let rows = self.rows(&Level::Top);
+        let is_kept = |row: &&Row| !is_other(&row.label) || !is_other(&row.first_line);
+        // A tag may draw its option in several lines, such as a name and an address.
+        let is_line_of_kept = |tag: &String| {
+            rows.iter().filter(is_kept).any(|row| names::has_words(&row.label, tag))
+                && !rows.iter().any(|row| row.label == *tag || row.first_line == *tag)
+        };
+        let tags = field.choices.iter().filter(|tag| {
+            takes_several && !self.is_in_place && !tag.starts_with('+') && !is_line_of_kept(tag)
+        });
         if let Some(tag) = tags.filter(|_| field.choices.len() > 1).find(|tag| is_other(tag)) {
             return Ok(Some(tag.clone()));
         }
-        for row in
-            self.rows(&Level::Top).into_iter().filter(|row| is_other(&row.label) && is_other(&row.first_line))
-        {
+        for row in rows.iter().filter(|row| !is_kept(row)) {
             let part = self.worker.tab.part(row.key).await?;
             if part.is_chosen() && part.has_sure_marks && part.expanded.is_none() && !part.leads_on {
-                return Ok(Some(row.label));
+                return Ok(Some(row.label.clone()));
             }
         }
         Ok(None)

@@ -1,6 +1,7 @@
 // Knowing cheaply whether the page is as it was last read.
 
 import { hasContent } from "./elements.ts";
+import { hasRowsToAdd, wantChangedRows } from "./long-lists.ts";
 import { hasStreamEnded, noteRhythms } from "./ticking.ts";
 
 /** What the last reading saw. Acting compares the page against it. */
@@ -58,6 +59,7 @@ function noteChanges(records: MutationRecord[]) {
   changes.count++;
   changes.hasGrown ||= records.some(({ addedNodes }) => [...addedNodes].some((node) => node instanceof Element));
   noteRhythms(records);
+  wantChangedRows(records);
   if (records.some(({ attributeName, target }) => attributeName !== "style" || hasContent(target as Element)))
     changes.news++;
 }
@@ -74,7 +76,7 @@ export function changeCount() {
 /** Whether an element may have been added since the last reading. */
 export function mayHaveGrown() {
   changeCount();
-  return changes.hasGrown;
+  return changes.hasGrown || hasRowsToAdd();
 }
 
 /** For a change in how the page reads that no mutation tells of. */

@@ -2,6 +2,7 @@
 
 import { FIELDS, INTERACTIVE, classOf, closedRoots } from "./elements.ts";
 import { observe, noteChange } from "./changes.ts";
+import { unreadRows, wantRowOf } from "./long-lists.ts";
 
 const ALERT_CLASS = /(^|[\s_-])(errors?|invalid-feedback|toast|alert|snackbar|message-notice|text-danger)($|\s)/;
 const FAILURE_CLASS = /error|danger|invalid|fail/i;
@@ -22,16 +23,26 @@ export const pinned: WeakSet<Element> = new WeakSet();
 export function pin(element: Element) {
   if (!pinned.has(element)) noteChange();
   pinned.add(element);
+  wantRowOf(element);
 }
 
 export function hearListeners() {
   addEventListener(channel, noteListener, true);
 }
 
+/** The rows to skip in each long list that the probe has come to. */
+const unprobed: WeakMap<Element, Set<Element> | undefined> = new WeakMap();
+
 function noteListener(event: Event) {
   event.stopImmediatePropagation();
-  const set = (event as CustomEvent).detail === "wheel" ? listening.wheel : listening.click;
+  const { detail } = event as CustomEvent;
   const element = event.composedPath()[0] as Element;
+  if (detail === "list") return void unprobed.set(element, unreadRows(element));
+  if (detail === "row") {
+    if (unprobed.get(element.parentElement ?? element)?.has(element)) event.preventDefault();
+    return;
+  }
+  const set = detail === "wheel" ? listening.wheel : listening.click;
   if (!set.has(element)) noteChange();
   set.add(element);
 }

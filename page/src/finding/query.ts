@@ -4,7 +4,11 @@ import { INTERACTIVE, allRoots, idOf, squeeze } from "../dom/elements.ts";
 import { pin } from "../dom/hints.ts";
 import { behindSkin, findSkins } from "../reading/widgets.ts";
 
-const FINDERS: Record<string, (source: string) => Element[]> = { css: byCss, xpath: byXpath, text: byText };
+const FINDERS: Record<string, (source: string) => Element[]> = { css: byCss, xpath: byXpath, text: byTextOrPassage };
+/** Playwright's addition to CSS, which models write by habit. */
+const HAS_TEXT = /^(.*?):has-text\((["'])(.*?)\2\)(.*)$/s;
+/** Text longer than this is prose, and no caption. */
+const LONGEST_CAPTION = 40;
 
 /** The numbers of the matching elements, which the next reading keeps in its tree. */
 export function query(kind: string, source: string) {
@@ -24,14 +28,39 @@ export function countMatches(kind: string, source: string) {
   return FINDERS[kind](source).length;
 }
 
-function byCss(selector: string) {
-  return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+function byCss(selector: string, roots: ParentNode[] = allRoots()): Element[] {
+  const [, head, , words, tail] = HAS_TEXT.exec(selector) ?? [];
+  if (words === undefined) return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const holders = byCss(/(^|[\s>+~])$/.test(head) ? `${head}*` : head, roots).filter((element) =>
+    squeeze(element.textContent).toLowerCase().includes(words.toLowerCase()),
+  );
+  if (/^[\s>]/.test(tail)) return byCss(`:scope${tail}`, holders);
+  return holders.filter((element) => !tail || element.matches(tail));
 }
 
 export function byXpath(path: string) {
   const result = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
   const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
   return nodes.map((node) => (node instanceof Element ? node : node?.parentElement)).filter((element) => !!element);
+}
+
+/** Several words may also be a passage of prose. One or two could stand anywhere, and a part of a caption never serves. */
+function byTextOrPassage(source: string) {
+  const whole = byText(source);
+  const passage = squeeze(source.replace(/^"(.*)"$|^'(.*)'$/s, "$1$2"));
+  if (whole.length || !/\S+ \S+ \S|\p{Script=Han}{6}/u.test(passage)) return whole;
+  const escaped = passage.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const words = new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, "i");
+  const holders = (outer: Element): Element[] => {
+    if (outer.matches("script,style") || !words.test(squeeze(outer.textContent))) return [];
+    const inner = [...outer.children].flatMap(holders);
+    return inner.length ? inner : [outer];
+  };
+  const isProse = (element: Element) =>
+    squeeze(element.textContent).length > LONGEST_CAPTION &&
+    element !== document.body &&
+    !element.closest("button,a[href],[role=button]");
+  return document.body ? holders(document.body).filter((element) => isProse(element) && element.checkVisibility()) : [];
 }
 
 /** The innermost elements whose whole text is this; never a part of a longer text. */

@@ -1,7 +1,7 @@
 // Names for controls that ARIA leaves nameless. Each comes from the element itself or a label tied to it,
 // since a wrong name is worse than none.
 
-import { FIELDS, INTERACTIVE, classOf, shownText, squeeze } from "../dom/elements.ts";
+import { FIELDS, INTERACTIVE, classOf, lineage, shownText, squeeze } from "../dom/elements.ts";
 
 const ICON_CLASS =
   /^(?:fa|bi|ion(?:-md|-ios)?|mdi|ri|ti|pi|ph|lucide|octicon|feather|glyphicon|(?:[\w-]*?[-_])?\w*?icons?)[-_]+([a-z][\w-]*)$|^(?:[\w-]*__)?([a-z]+(?:-(?:all|up|down))?)[-_]+(?:icon|btn|button)$/i;
@@ -15,7 +15,7 @@ const LONGEST_LABEL = 60;
 
 export function guessName(element: Element, isField: boolean) {
   const rules = isField
-    ? [captionOfDropdown, hint, nearbyLabel, fromIdentifier]
+    ? [captionOfDropdown, hint, labelOfReplaced, nearbyLabel, fromIdentifier]
     : [hint, fromPicture, fromIconClass, fromLinkTarget, fromIdentifier, fromClass];
   for (const rule of rules) {
     const name = squeeze(rule(element));
@@ -43,6 +43,19 @@ function captionOfDropdown(dropdown: Element) {
     !options.some((option) => option && (option === said || said.startsWith(`${option} `)));
   if (said && isCaption) captions.set(dropdown, said);
   return captions.get(dropdown);
+}
+
+/** A widget often stands in for a plain field, which it puts out of reach and which keeps the label. */
+function labelOfReplaced(field: Element) {
+  for (const box of lineage(field).slice(1, 5)) {
+    const [other, ...more] = [...box.querySelectorAll<HTMLInputElement>(FIELDS)].filter((it) => it !== field);
+    if (!other) continue;
+    const isReplaced =
+      !more.length && (other.matches("[tabindex='-1'],[aria-hidden=true]") || !other.checkVisibility());
+    const label = isReplaced ? other.labels?.[0] : undefined;
+    return label?.checkVisibility() && !other.matches("[type=checkbox],[type=radio]") ? shownText(label) : "";
+  }
+  return "";
 }
 
 /** An icon that is hidden, or the search field of a shut menu, says nothing about the control. */

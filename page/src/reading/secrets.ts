@@ -17,7 +17,9 @@ export function markSecret(field: Element) {
 }
 
 export function isSecret(field: Element, name: string, value: string) {
-  const clues = `${name} ${field.getAttribute("name") ?? ""} ${field.id}`.replace(/([a-z])([A-Z])/g, "$1 $2");
+  // A list to choose from is no place for a secret, though its id may speak of its tags as tokens.
+  const id = field.matches("[role=combobox]") ? "" : field.id;
+  const clues = `${name} ${field.getAttribute("name") ?? ""} ${id}`.replace(/([a-z])([A-Z])/g, "$1 $2");
   const byKind =
     field.getAttribute("type")?.toLowerCase() === "password" ||
     SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||

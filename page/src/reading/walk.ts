@@ -7,6 +7,7 @@ import { invitation, promote, promoteBareMenu } from "./clickable.ts";
 import { ariaName, controlRole, describeControl, limit, standIn } from "./controls.ts";
 import { classOf, idOf, shadowOf } from "../dom/elements.ts";
 import { hasCue } from "../dom/cues.ts";
+import { cut, forgetCuts, wasPassedOver } from "../dom/long-lists.ts";
 import { nameLines, noteLine, promoteShape } from "./drawings.ts";
 import {
   BREAK,
@@ -131,6 +132,7 @@ const textRange = document.createRange();
 export function walk() {
   const root = document.documentElement;
   [tree, gap] = [[[0, "document", 0, 0]], BREAK];
+  forgetCuts();
   playwright.beginAriaCaches();
   try {
     findSkins(document);
@@ -460,13 +462,25 @@ function visitChildren(
   const hidesText = tag === "details" && !element.hasAttribute("open");
   /** Adjacent text nodes are one text: frameworks split "Record 2" in two. */
   const run: Text[] = [];
+  const unread = assigned || shadow ? undefined : cut(element);
+  let skipped = 0;
   let child: Node | null = assigned ? assigned[0] : (shadow ?? element).firstChild;
   for (let index = 1; child; child = assigned ? assigned[index++] : child.nextSibling) {
     const type = child.nodeType;
     if (type === TEXT_NODE && !hidesText) run.push(child as Text);
     if (type !== ELEMENT_NODE) continue;
+    if (unread?.has(child as Element)) {
+      skipped++;
+      run.length = 0;
+      continue;
+    }
     if (run.length && style) addText(run.splice(0), element, style, box, inner);
+    const at = tree.length;
     visit(child as Element, inner);
+    if (!tree[at]) continue;
+    if (skipped) addDetails(tree[at], { unread: skipped });
+    if (wasPassedOver(child as Element)) addDetails(tree[at], { late: true });
+    skipped = 0;
   }
   if (run.length && style) addText(run, element, style, box, inner);
 }

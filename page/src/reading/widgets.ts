@@ -4,6 +4,7 @@ import { hasCue } from "../dom/cues.ts";
 import { FIELDS, INTERACTIVE, classOf, lineage } from "../dom/elements.ts";
 import { isCodeEditor } from "./editors.ts";
 import { pinned } from "../dom/hints.ts";
+import { unreadParts } from "../dom/long-lists.ts";
 import { markSecret } from "./secrets.ts";
 import { isPlaceholder, opensList, textsOn, widgetOf } from "./wrappers.ts";
 import { FAINTEST, alphaOf, plainBox } from "../dom/visibility.ts";
@@ -28,7 +29,9 @@ export function findSkins(root: Document | ShadowRoot) {
     if (beside.length && beside.every((part) => part.ariaHidden === "true") && isCodeEditor(text))
       noteSkin(text.parentElement, text);
   }
+  const isUnread = unreadParts();
   for (const input of root.querySelectorAll("input")) {
+    if (isUnread(input)) continue;
     if (input.type === "checkbox" || input.type === "radio") noteTickBox(input);
     else if (input.type !== "hidden" && input.checkVisibility()) noteEchoesOf(input);
   }

@@ -67,7 +67,7 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     reordered.extend(survivors(old, &old_lines, new, &new_lines, &pairs));
     let mut lines = Vec::new();
     for (index, line) in new_lines.iter().enumerate() {
-        if line.nodes.iter().all(|&at| is_noise(new, at)) {
+        if line.nodes.iter().all(|&at| is_noise(new, at)) || is_only_read_late(old, new, line, cause) {
             continue;
         }
         let controls: Vec<usize> = line.controls(new).collect();
@@ -149,6 +149,17 @@ pub fn changes(old: &Page, new: &Page, refs: &mut Refs, view: &View, cause: Caus
     }
     printed.text.push_str(&removed);
     printed
+}
+
+/// Whether a line is of a row that was there all along, in a list too long to be read whole, and is of no interest.
+fn is_only_read_late(old: &Page, new: &Page, line: &Line, cause: Cause) -> bool {
+    let row = new.lineage(line.first()).find(|&up| new.node(up).details().late);
+    let acted = cause.element.and_then(|key| new.index_of(key));
+    row.is_some_and(|row| {
+        old.index_of(new.key(row)).is_none()
+            && !(cause.scrolled && line.is_in_view(new))
+            && acted.is_none_or(|acted| !new.subtree(row).contains(&acted))
+    })
 }
 
 /// Text that changes by itself over and over. An alert is news however often it changes.

@@ -27,7 +27,11 @@ pub(crate) fn list_names(page: &Page, lines: &[Line], most: usize) -> String {
     controls.sort_by_key(|&at| page.node(at).is(Flags::GUESSED) && !page.node(at).is_field());
     let mut names: Vec<&str> = controls.into_iter().map(|at| page.short_name(at)).collect();
     names.retain(|name| !name.is_empty());
-    names.dedup();
+    let counted = |run: &[&str]| match run.len() {
+        1 => run[0].to_owned(),
+        count => format!("{} ×{count}", run[0]),
+    };
+    let names: Vec<String> = names.chunk_by(|a, b| a == b).map(counted).collect();
     let mut width = 0;
     let fit = names.iter().take_while(|name| {
         width += text::width(name) + 1;
@@ -35,7 +39,7 @@ pub(crate) fn list_names(page: &Page, lines: &[Line], most: usize) -> String {
     });
     let shown = fit.count();
     // Figures, such as the days of a month, follow from the first and the last.
-    let name = match names[..] {
+    let name = match &names[..] {
         [first, .., last] if names.iter().all(|name| !name.contains(char::is_alphabetic)) => {
             span(first.into(), last.into())
         }
@@ -121,6 +125,9 @@ fn contents(page: &Page, lines: &[Line]) -> String {
         for node in line.controls(page).map(|at| page.node(at)) {
             counts[if node.role == "link" { 0 } else { 2 - usize::from(node.is_field()) }].0 += 1;
         }
+    }
+    if let (Some(first), Some(last)) = (lines.first(), lines.last()) {
+        counts[4].0 += page.unread_rows(first.first()..last.last());
     }
     if counts.iter().all(|(count, _)| *count == 0) {
         counts[3] = (lines.len(), "heading");

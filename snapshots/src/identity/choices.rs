@@ -33,17 +33,29 @@ impl Page {
             .collect()
     }
 
-    /// Whether most of the controls like it are marked as current too. Such a mark, a class, does not mean "chosen".
-    pub(crate) fn is_marked_like_most(&self, at: usize) -> bool {
+    /// Whether its mark as the current one sets it apart from neighbours of its kind. The mark may be a mere class,
+    /// which on a lone control, an icon or most of a set means something else, such as "enabled".
+    pub(crate) fn stands_out(&self, at: usize) -> bool {
         let others =
             |set: usize| self.controls(self.subtree(set)).filter(move |&other| self.is_like(other, at));
-        let Some(set) = self.ancestors(at).find(|&up| others(up).next().is_some()) else { return false };
-        others(set).filter(|&other| self.node(other).is(Flags::CURRENT)).count() * 2 > others(set).count()
+        let set = self.ancestors(at).take(3).find(|&up| others(up).next().is_some());
+        let is_lone_page_number = figures::whole_number(&self.node(at).name).is_some();
+        !self.node(at).is(Flags::GUESSED)
+            && set.map_or(is_lone_page_number, |set| {
+                others(set).filter(|&other| self.node(other).is(Flags::CURRENT)).count() * 2
+                    <= others(set).count()
+            })
     }
 
     fn is_like(&self, other: usize, at: usize) -> bool {
         other != at
             && (&self.node(other).role, self.node(other).depth) == (&self.node(at).role, self.node(at).depth)
+    }
+
+    /// Whether a control has a neighbour of its kind, as a tab has.
+    pub(super) fn is_among_like(&self, at: usize) -> bool {
+        let near = self.ancestors(at).take(2).last().map_or(0..0, |set| self.subtree(set));
+        self.controls(near).any(|other| self.is_like(other, at))
     }
 
     /// Whether a control is one of a set of tabs, pages or steps.

@@ -86,6 +86,11 @@ impl Identity {
         node.is_some_and(|at| page.describe(at).texts().any(|text| is_unproven(text.at) && is_new(text)))
     }
 
+    /// Words of its row, if it is in one.
+    pub fn row_label(&self) -> Option<&str> {
+        self.description.labels().next().filter(|_| self.description.is_in_row)
+    }
+
     /// Whether `page` is the one that the element was on.
     pub fn is_on(&self, page: &Page) -> bool {
         self.description.place.is_on_page_of(&Place::of(page, 0))

@@ -5,7 +5,7 @@ use super::{
     rules::{Pair, is_replaced},
 };
 use crate::{
-    Key, Page, figures,
+    Flags, Key, Page, figures,
     records::{Kind, Text},
 };
 
@@ -34,7 +34,9 @@ impl Step<'_> {
     pub fn explains(&self, was: usize, now: usize) -> bool {
         let (then, now) = (self.old.describe(was), self.new.describe(now));
         let pair = Pair { then: &then, now: &now, page: self.new };
-        if !pair.is_same_control() || then.record.ids.rule_out(&now.record.ids) {
+        if !(pair.is_same_control() || self.only_marks_name(&pair))
+            || then.record.ids.rule_out(&now.record.ids)
+        {
             return false;
         }
         if !then.is_in_row && self.fills_form_of(was) {
@@ -43,14 +45,52 @@ impl Step<'_> {
         }
         let is_here = then.place.is(&now.place)
             || (then.scope != Scope::View && pair.is_same_node() && then.place.wording != now.place.wording);
+        if is_here && !then.is_in_row && pair.is_same_node() && self.only_unfolds(&pair) {
+            return true;
+        }
         is_here
             && self.keeps_setting(&pair)
             && if then.is_in_row { self.keeps_row(&pair) } else { self.keeps_pane(&pair) }
     }
 
+    /// Whether a control shows the same caption, and its name only gained or lost a word for its state.
+    fn only_marks_name(&self, pair: &Pair) -> bool {
+        let Pair { then, now, .. } = *pair;
+        let caption = self.old.text_of(self.old.subtree(then.at));
+        let is_bare = |side: &Description| side.name == caption;
+        let is_marked = |side: &Description| {
+            side.name.starts_with(&caption) && !side.name[caption.len()..].contains(|c: char| c.is_numeric())
+        };
+        pair.is_same_node()
+            && !then.is_in_row
+            && self.old.is_among_like(then.at)
+            && (&then.role, &then.link) == (&now.role, &now.link)
+            && !caption.is_empty()
+            && caption == self.new.text_of(self.new.subtree(now.at))
+            && ((is_bare(then) && is_marked(now)) || (is_marked(then) && is_bare(now)))
+    }
+
+    /// A dialog is a form too, whatever it is made of.
     fn fills_form_of(&self, control: usize) -> bool {
-        let form = |at: usize| self.old.ancestors(at).find(|&up| self.old.node(up).role == "form");
-        self.edited && (self.at == control || (form(control).is_some() && form(control) == form(self.at)))
+        let holds_both = |up: usize| {
+            let node = self.old.node(up);
+            (node.role == "form" || node.is_dialog()) && self.old.subtree(up).contains(&self.at)
+        };
+        let is_form = |&up: &usize| self.old.node(up).role == "form" || self.old.node(up).is_dialog();
+        self.edited
+            && (self.at == control || self.old.ancestors(control).find(is_form).is_some_and(holds_both))
+    }
+
+    /// Whether the step opened or shut a section of the same dialog, and the control is in none of its sections.
+    fn only_unfolds(&self, pair: &Pair) -> bool {
+        let is_open = |page: &Page, at: usize| page.node(at).is(Flags::EXPANDED);
+        let after = self.new.index_of(self.old.key(self.at));
+        let pane = self.old.ancestors(pair.then.at).find(|&up| self.old.node(up).is_pane());
+        after.is_some_and(|after| is_open(self.old, self.at) != is_open(self.new, after))
+            && self.old.row_of(self.at).is_none()
+            && pane.is_some_and(|pane| {
+                self.old.node(pane).is_dialog() && self.old.subtree(pane).contains(&self.at)
+            })
     }
 
     /// What the agent ticks or selects is its own choice. But another tab's panel is another record, and so is all
@@ -138,7 +178,7 @@ impl Step<'_> {
         }
         // Whoever picks an item of a list means the toolbar over it to serve that item.
         let acted = self.old.node(self.at);
-        let is_item = acted.is_item() && (acted.role != "clickable" || acted.is(crate::Flags::REPEATED));
+        let is_item = acted.is_item() && (acted.role != "clickable" || acted.is(Flags::REPEATED));
         let has_picked = self.at != then.at && (self.old.row_of(self.at).is_some() || is_item);
         // A press may empty a field, or put its own words there. Any other value is another record's.
         let is_entered = |text: &Text| {
@@ -159,8 +199,15 @@ impl Step<'_> {
         let is_in_same_box = |text: &Text| {
             self.old.parent(then.at).is_some_and(|own| self.old.subtree(own).contains(&text.at))
         };
+        // Work elsewhere may bring other words nearer. Those that still stand as they did have not given way.
+        let still_stands = |text: &Text| {
+            pair.is_same_node()
+                && !then.extent.contains(&self.at)
+                && pair.on_its_element(text).any(|now| text.reads_as(&now))
+        };
         let names = |text: &&Text| {
             !is_entered(text)
+                && !still_stands(text)
                 && (text.at < then.at
                     || (!has_picked && (is_in_same_box(text) || self.old.is_in_heading(text.at))))
                 && !is_result(text)

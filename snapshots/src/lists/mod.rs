@@ -58,8 +58,17 @@ impl Page {
     /// The list in or around `part` that says the most. In a whole page, an open modal comes first.
     pub fn main_list(&self, part: Range<usize>) -> Option<List> {
         let modal = part.clone().rfind(|&at| self.node(at).is(Flags::MODAL)).filter(|_| part.start == 0);
-        let inside =
-            |part: Range<usize>| self.lists_in(part).max_by_key(|list| (self.weight(list), !list.holder));
+        // Where the list that was meant is empty, a menu or a lone panel must not pass for it.
+        let is_plain = |list: &List| {
+            let is_panel = |&row: &usize| {
+                self.subtree(row).any(|at| matches!(&*self.node(at).role, "tree" | "main" | "banner"))
+            };
+            let has_rows = list.rows.len() > 1 || self.node(list.rows[0]).is_item();
+            part.start > 0 || (has_rows && !self.is_furniture(list) && !list.rows.iter().take(8).any(is_panel))
+        };
+        let inside = |part: Range<usize>| {
+            self.lists_in(part).filter(is_plain).max_by_key(|list| (self.weight(list), !list.holder))
+        };
         let around = || {
             self.ancestors(part.start)
                 .filter_map(|up| self.list_at(up))
@@ -140,6 +149,13 @@ impl Page {
         })
     }
 
+    fn is_furniture(&self, list: &List) -> bool {
+        self.lineage(list.holder).any(|up| {
+            self.node(up).is_aside()
+                || matches!(&*self.node(up).role, "menu" | "menubar" | "tablist" | "toolbar" | "tree")
+        })
+    }
+
     fn weight(&self, list: &List) -> usize {
         let texts = |row: usize| {
             self.subtree(row).filter(|&at| self.node(at).is_text()).take(WEIGHED_TEXTS * 8).count()
@@ -147,13 +163,9 @@ impl Page {
         let mut counts: Vec<usize> = list.rows.iter().take(200).map(|&row| texts(row)).collect();
         counts.sort_unstable();
         let usual = counts[(counts.len() - 1) / 2];
-        let is_furniture = self.lineage(list.holder).any(|up| {
-            self.node(up).is_aside()
-                || matches!(&*self.node(up).role, "menu" | "menubar" | "tablist" | "toolbar" | "tree")
-        });
         let weight = (list.rows.len() * 2 - 1) * usual.min(WEIGHED_TEXTS).pow(2);
         match self.node(list.rows[0]).role == "row" {
-            _ if is_furniture || usual >= WEIGHED_TEXTS * 8 => 1 + weight / 100,
+            _ if self.is_furniture(list) || usual >= WEIGHED_TEXTS * 8 => 1 + weight / 100,
             true => weight * 4,
             false => weight,
         }

@@ -22,7 +22,17 @@ pub struct Pager {
     /// It shows that this is the last page.
     pub is_at_end: bool,
     pub has_earlier_pages: bool,
+    /// The control that leads to the first page, or else to an earlier one.
+    pub way_back: Option<usize>,
     pub total: Option<usize>,
+}
+
+/// A line of page numbers, with the controls for two of them.
+#[derive(Clone, Copy)]
+struct Numbers {
+    current: usize,
+    first: Option<usize>,
+    following: Option<usize>,
 }
 
 static NEXT: Lazy<Regex> = Lazy::new(|| {
@@ -40,7 +50,7 @@ static MORE: Lazy<Regex> = Lazy::new(|| {
 });
 static TOTAL: Lazy<Regex> = Lazy::new(|| {
     pattern(
-        r"(?i)共\s*([\d,]+)\s*[条项个封笔]|\d\s*(?:-|–|to)\s*[\d,]+\s+of\s+([\d,]+)|total:?\s*([\d,]+)\s*(?:items|rows|records|entries)",
+        r"(?i)共计?\s*([\d,]+)\s*[条项个封笔]|\d\s*(?:-|–|to)\s*[\d,]+\s+of\s+([\d,]+)|total:?\s*([\d,]+)\s*(?:items|rows|records|entries)",
     )
 });
 
@@ -92,7 +102,7 @@ impl Page {
         let (next, previous) =
             (controls().rfind(|&at| called(at, &NEXT)), controls().rfind(|&at| called(at, &PREVIOUS)));
         let numbered = self.numbered_pages(near);
-        let has_earlier_pages = numbered.map_or(previous.filter(is_on).is_some(), |(current, _)| current > 1);
+        let has_earlier_pages = numbered.map_or(previous.filter(is_on).is_some(), |line| line.current > 1);
         let is_sure = |at: usize| {
             let is_link = self.address(at).is_some();
             let is_in_form = self.ancestors(at).take(3).any(|up| self.node(up).role == "form");
@@ -105,7 +115,7 @@ impl Page {
                 .find(|&at| at >= end_of_rows && at < end_of_rows + 12 && called(at, &MORE))
                 .filter(is_on)
         };
-        let way_on = match (numbered.and_then(|(_, following)| following), next) {
+        let way_on = match (numbered.and_then(|line| line.following), next) {
             (Some(following), _) => Some(WayOn::Next(following)),
             (None, Some(next)) if is_on(&next) && is_sure(next) => Some(WayOn::Next(next)),
             // Among page numbers, "more" stands for those that are left out.
@@ -115,11 +125,19 @@ impl Page {
                 .or(next.filter(is_on).map(WayOn::Unsure)),
         };
         let is_pager = way_on.is_some() || numbered.is_some() || next.is_some() || previous.is_some();
-        is_pager.then_some(Pager { way_on, is_at_end: way_on.is_none(), has_earlier_pages, total: None })
+        let before = previous
+            .filter(|at| is_on(at) && is_sure(*at) && (next.is_some() || self.address(*at).is_some()));
+        let way_back = numbered.and_then(|line| line.first).or(before).filter(|_| has_earlier_pages);
+        is_pager.then_some(Pager {
+            way_on,
+            is_at_end: way_on.is_none(),
+            has_earlier_pages,
+            way_back,
+            total: None,
+        })
     }
 
-    /// In a line of page numbers: the current one, and the control for the one after it.
-    fn numbered_pages(&self, near: &[usize]) -> Option<(usize, Option<usize>)> {
+    fn numbered_pages(&self, near: &[usize]) -> Option<Numbers> {
         let number = |&at: &usize| {
             Some((at, Some(self.node(at)).filter(|node| node.is_text())?.name.parse::<usize>().ok()?))
         };
@@ -139,10 +157,8 @@ impl Page {
                 .find(is_marked)
                 .or_else(|| line.iter().find(is_off))
                 .filter(|_| has_control && counts_up)?;
-            Some((
-                current,
-                line.iter().find(|(_, page)| *page == current + 1).and_then(|&(at, _)| self.owner(at)),
-            ))
+            let control_for = |wanted: usize| self.owner(line.iter().find(|(_, page)| *page == wanted)?.0);
+            Some(Numbers { current, first: control_for(1), following: control_for(current + 1) })
         })
     }
 }

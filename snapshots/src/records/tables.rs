@@ -61,6 +61,11 @@ impl Page {
         })
     }
 
+    /// The rows of very long lists that lie within `range`, and were only counted.
+    pub fn unread_rows(&self, range: Range<usize>) -> usize {
+        range.skip(1).map(|at| self.node(at).details().unread as usize).sum()
+    }
+
     /// The direction of the sorted column whose head a node is, or is in.
     pub(crate) fn sort_at(&self, at: usize) -> Option<&str> {
         let cell = [at].into_iter().chain(self.ancestors(at)).take(4).find(|&up| self.is_column_head(up))?;

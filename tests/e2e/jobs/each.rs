@@ -68,7 +68,7 @@ fn each_record_of_a_list_gets_the_steps_and_no_other_does() {
     assert_eq!(page.eref.eval("gone"), json!(["Ann", "Di"]));
 }
 
-/// `benches/jobs` runs it with 100 kills.
+/// `JOB_KILLS=100` makes it the benchmark.
 #[test]
 fn killed_at_random_and_resumed_it_sends_no_row_twice_and_loses_none_in_silence() {
     let kills = env::var("JOB_KILLS").map_or(5, |kills| kills.parse().unwrap());

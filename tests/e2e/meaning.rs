@@ -1,0 +1,72 @@
+//! What a target means when a model writes it as a person would say it.
+
+use crate::{pages::visit, support::ref_of};
+
+#[test]
+fn a_name_means_what_the_agent_has_opened_but_not_what_came_unasked() {
+    let page = visit(
+        "<label>Owner <input id=behind></label><label>Series limit <input></label><button onclick='box.show()'>Edit</button>
+        <dialog id=box><label>Owner <input id=front></label><button onclick='box.close()'>Shut</button></dialog>",
+    );
+    page.eref.ok(&["run", "click button[Edit]; fill input[Owner] Ada"]);
+    assert_eq!(page.eref.eval("[behind.value, front.value].join()"), ",Ada");
+    page.eref.fails(&["fill", "input[limit]", "5", "--timeout", "1s"], "TARGET_NOT_FOUND");
+    page.eref.ok(&["click", "button[Shut]"]);
+    page.eref.eval("box.show()");
+    page.eref.fails(&["fill", "input[Owner]", "Grace"], "TARGET_AMBIGUOUS");
+}
+
+#[test]
+fn one_character_is_no_word_of_a_label() {
+    let page = visit("<label>系列限制 <input></label><label>邮件夹名称 <input id=folder></label>");
+    page.eref.fails(&["fill", "input[列]", "渠道", "--timeout", "1s"], "TARGET_NOT_FOUND");
+    page.eref.ok(&["fill", "input[名称]", "青岚"]);
+    assert_eq!(page.eref.eval("folder.value"), "青岚");
+}
+
+#[test]
+fn a_passage_finds_its_prose_but_never_a_button() {
+    let page = visit(
+        "<p onclick='this.id = `hit`'>Any chance you could stay open later on Saturdays? I finish work at two.</p>
+        <button>Delete all the files that are older than thirty days</button>
+        <ul><li>Alder <b>cut</b><li>Birch <b onclick='this.id = `birch`'>cut</b></ul>",
+    );
+    page.eref.ok(&["run", r#"click "text=Any chance you could"; click 'css=li:has-text("birch") b'"#]);
+    assert_eq!(
+        page.eref.eval("[...document.querySelectorAll('[id]')].map((it) => it.id).join()"),
+        "hit,birch"
+    );
+    page.eref.fails(&["click", "text=Delete all the files", "--timeout", "1s"], "TARGET_NOT_FOUND");
+}
+
+#[test]
+fn the_buttons_of_a_dialog_outlive_what_the_agent_enters_and_unfolds_in_it() {
+    let page = visit(
+        "<dialog open aria-label=Board><button aria-expanded=false onclick=\"this.ariaExpanded = true;
+            section.innerHTML = `<p>Owners</p><p id=who>Ada</p><input aria-label=Add oninput='who.textContent = this.value + 1'>`\">More</button>
+        <div id=section><p>Name</p><p>Sales</p></div><button onclick='this.id = `saved`'>Save</button></dialog>",
+    );
+    let save = ref_of(&page.eref.ok(&["snapshot"]), "button[Save]");
+    page.eref.ok(&["run", &format!("click button[More]; fill input[Add] Grace; click {save}")]);
+    assert_eq!(page.eref.eval("saved.textContent"), "Save");
+}
+
+#[test]
+fn text_leaves_out_menus_and_keeps_the_lines_of_a_field() {
+    let page = visit(
+        "<nav><a href=/a>Inbox</a> <a href=/b>Contacts</a></nav><p>See <a href=/c>the bill</a>.</p>
+        <div><label for=to>To</label><div><textarea id=to tabindex=-1 style='position: absolute; left: -5000px'></textarea>
+        <ul><li><input></ul></div></div><textarea aria-label=Body>One\n\nTwo</textarea>",
+    );
+    assert_eq!(page.eref.ok(&["text"]).trim(), "See the bill.\nTo\nOne\n\nTwo");
+    assert!(page.eref.ok(&["snapshot"]).contains("input[?To]"));
+}
+
+#[test]
+fn an_empty_list_is_not_made_up_from_the_menus() {
+    let page = visit(
+        "<div class=pane><ul role=tree><li role=treeitem>Inbox<li role=treeitem>Sent</ul></div>
+        <div class=pane><table><tr><th>From<th>Subject</table></div><div class=pane></div>",
+    );
+    page.eref.fails(&["collect"], "TARGET_NOT_FOUND");
+}
