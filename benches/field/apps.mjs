@@ -1,4 +1,4 @@
-// Installing, seeding, starting and stopping the three applications. Each listens on loopback only.
+// Installing, seeding, starting and stopping the applications. Each listens on loopback only.
 
 import { execFileSync, spawn } from "node:child_process";
 import { copyFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -18,6 +18,7 @@ const START_MS = 180_000;
  * @property {(home: string) => void} install
  * @property {(home: string, data: string) => Promise<void> | void} seed fills the empty folder `data`
  * @property {(home: string, data: string) => string[]} command
+ * @property {(home: string) => string[]} [crowd] runs its crowd.py, if the system's Python cannot
  */
 
 /** @param {string} cwd @param {string[]} command */
@@ -32,6 +33,9 @@ function gitea(home, data, args) {
   const asNobody = isRoot ? ["setpriv", "--reuid=nobody", `--regid=${String(runIn(data, ["id", "-g", "nobody"])).trim()}`, "--clear-groups", "env", "USER=nobody"] : ["env"];
   return [...asNobody, `HOME=${data}`, binary, "--work-path", data, "--config", join(data, "app.ini"), ...args];
 }
+
+/** Runs a script so that it imports the site where it runs and not the sources beside it. @param {string} home @param {string} script */
+const inSite = (home, script) => [join(home, "bin/python"), "-c", "import runpy, sys; runpy.run_path(sys.argv[1])", join(SOURCES, script)];
 
 /** @type {Record<string, App>} */
 export const APPS = {
@@ -76,7 +80,24 @@ export const APPS = {
     },
     command: (home, data) => [process.execPath, join(home, "node_modules/node-red/red.js"), "--userDir", data, "--settings", join(data, "settings.js")],
   },
+  wagtail: {
+    probe: "http://127.0.0.1:8809/admin/login/",
+    install(home) {
+      runIn(CACHE, ["python3", "-m", "venv", home]);
+      runIn(CACHE, [join(home, "bin/pip"), "install", "-q", "django>=5.2,<5.3", "wagtail==7.4.5"]);
+    },
+    seed(home, data) {
+      for (const part of ["settings.py", "urls.py", "museum"]) cpSync(join(SOURCES, "wagtail", part), join(data, part), { recursive: true });
+      for (const args of [["makemigrations", "museum"], ["migrate"]]) runIn(data, [join(home, "bin/python"), "-m", "django", ...args]);
+      runIn(data, inSite(home, "wagtail/seed.py"));
+    },
+    command: (home) => [join(home, "bin/python"), "-m", "django", "runserver", "--settings", "settings", "--noreload", "127.0.0.1:8809"],
+    crowd: (home) => inSite(home, "wagtail/crowd.py"),
+  },
 };
+
+/** Adds records that no task is about. @param {string} name @param {string} data */
+export const crowd = (name, data) => void runIn(data, APPS[name].crowd?.(join(CACHE, name)) ?? ["python3", join(SOURCES, name, "crowd.py")]);
 
 const answers = (/** @type {string} */ url) => fetch(url).then((response) => response.ok, () => false);
 

@@ -1,16 +1,15 @@
 // Whether the workflows that a trial recorded do its tasks again: on fresh data, and among records added since.
 
-import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { table, tokens } from "../support/report.mjs";
-import { APPS, PRISTINE, SOURCES, serve, start, stop } from "./apps.mjs";
-import { runTool, tasksOf, verdict, workflowOf } from "./trial.mjs";
+import { PRISTINE, crowd, serve, start, stop } from "./apps.mjs";
+import { runTool, settingOf, tasksOf, verdict, workflowOf } from "./trial.mjs";
 
 /** These tasks change nothing. */
-const QUESTIONS = ["gitea-count", "django-total"];
+const QUESTIONS = ["gitea-count", "django-total", "wagtail-count"];
 
 /** @param {string} workflow @param {string} app @param {boolean} isCrowded */
 async function replayOne(workflow, app, isCrowded) {
@@ -23,7 +22,7 @@ async function replayOne(workflow, app, isCrowded) {
   try {
     await serve(app, data);
     if (isCrowded) {
-      execFileSync("python3", [join(SOURCES, app, "crowd.py")], { cwd: data });
+      crowd(app, data);
       // A database that is copied in mid-write cannot be opened for reading.
       await stop(data);
       cpSync(data, join(before, app), { recursive: true });
@@ -42,7 +41,7 @@ async function replayOne(workflow, app, isCrowded) {
 /** @param {string} trial */
 export async function replay(trial) {
   const rows = [];
-  for (const app of Object.keys(APPS)) {
+  for (const app of settingOf(trial).apps) {
     const workflow = workflowOf(trial, app);
     if (!existsSync(workflow)) throw new Error(`there is no ${workflow}. Finish a trial with eref first.`);
     for (const isCrowded of [false, true]) {

@@ -1,6 +1,6 @@
 // What each tool spends to show the main pages of the applications, with no model.
 
-import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -41,7 +41,8 @@ export async function tour() {
   // Gitea may run as another user.
   chmodSync(folder, 0o755);
   const rows = [];
-  for (const app of Object.keys(APPS)) {
+  // The tour is what replies are tuned on, so an application that must stay unseen has none.
+  for (const app of Object.keys(APPS).filter((name) => existsSync(join(SOURCES, name, "tour.json")))) {
     /** @type {Route} */
     const route = JSON.parse(readFileSync(join(SOURCES, app, "tour.json"), "utf8"));
     try {

@@ -23,7 +23,6 @@ export const TOOLS = {
 
 /** @param {string} app @returns {{ id: string, login: { password: string } | null }[]} */
 export const tasksOf = (app) => JSON.parse(readFileSync(join(SOURCES, app, "tasks.json"), "utf8"));
-const allTasks = () => Object.keys(APPS).flatMap(tasksOf);
 
 /** Where a trial with eref keeps the recording of its session with an application. @param {string} folder @param {string} app */
 export const workflowOf = (folder, app) => join(folder, `${app}.eref`);
@@ -35,16 +34,19 @@ export function runTool(folder, tool, app, args, program = TOOLS[tool].program()
   return run(program, args, { ...process.env, [TOOLS[tool].home]: home, AGENT_BROWSER_EXECUTABLE_PATH: process.env.EREF_BROWSER });
 }
 
-/** @param {string} folder @returns {{ tool: string, program: string }} */
-const settingOf = (folder) => JSON.parse(readFileSync(join(folder, "trial.json"), "utf8"));
+/** A trial that lists no applications has those whose data it holds. @param {string} folder @returns {{ tool: string, program: string, apps: string[] }} */
+export const settingOf = (folder) => ({ apps: Object.keys(APPS).filter((app) => existsSync(join(folder, app))), ...JSON.parse(readFileSync(join(folder, "trial.json"), "utf8")) });
 
-/** @param {string} folder @param {string} tool */
-export async function begin(folder, tool) {
+/** @param {string} folder @param {string} tool @param {string[]} asked the applications, or none for all */
+export async function begin(folder, tool, asked) {
+  const unknown = asked.find((app) => !Object.hasOwn(APPS, app));
+  if (unknown !== undefined) throw new Error(`there is no application "${unknown}". Choose from ${Object.keys(APPS).join(", ")}.`);
+  const apps = asked.length > 0 ? [...new Set(asked)] : Object.keys(APPS);
   if (existsSync(folder)) throw new Error(`${folder} exists. Each trial needs a new folder.`);
   mkdirSync(folder, { recursive: true });
   const program = TOOLS[tool].program();
-  writeFileSync(join(folder, "trial.json"), JSON.stringify({ tool, program }));
-  for (const app of Object.keys(APPS)) await serve(app, join(folder, app));
+  writeFileSync(join(folder, "trial.json"), JSON.stringify({ tool, program, apps }));
+  for (const app of apps) await serve(app, join(folder, app));
   const call = [process.execPath, join(import.meta.dirname, "run.mjs"), "call", folder].map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(" ");
   writeFileSync(join(folder, "browse"), `#!/bin/sh\nEREF_BROWSER=\${EREF_BROWSER:-$(command -v chromium)} exec ${call} "$@"\n`, { mode: 0o755 });
   const brief = [
@@ -52,7 +54,7 @@ export async function begin(folder, tool) {
     `Run it only as \`${join(folder, "browse")} TASK_ID ARGS...\`, where ARGS would follow the tool's name. Use the id \`learn\` to read its help.`,
     "Do not filter its output, read other files, or reach the applications in another way. Each application has a browser session of its own.",
     "You pay for every token and every turn. You may batch steps, and chain calls on one shell line. Get each task right and change nothing else.",
-    ...allTasks().map((task) => JSON.stringify(task)),
+    ...apps.flatMap(tasksOf).map((task) => JSON.stringify(task)),
     await TOOLS[tool].guide(program),
   ];
   writeFileSync(join(folder, "brief.md"), `${brief.join("\n\n")}\n`);
@@ -61,8 +63,8 @@ export async function begin(folder, tool) {
 
 /** @param {string} folder @param {string} task @param {string[]} args */
 export async function call(folder, task, args) {
-  if (task !== "learn" && !allTasks().some(({ id }) => id === task)) throw new Error(`there is no task "${task}".`);
-  const { tool, program } = settingOf(folder);
+  const { tool, program, apps } = settingOf(folder);
+  if (task !== "learn" && !apps.flatMap(tasksOf).some(({ id }) => id === task)) throw new Error(`there is no task "${task}".`);
   const { ok, text, ms } = await runTool(folder, tool, task.split("-")[0], args, program);
   appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms, ended: Date.now() })}\n`);
   console.log(text);
@@ -79,8 +81,8 @@ export function verdict(folder, task, answer, before = PRISTINE) {
 
 /** @param {string} folder @param {Record<string, string>} answers by the id of each task that asks a question */
 export async function finish(folder, answers) {
-  const { tool, program } = settingOf(folder);
-  for (const app of Object.keys(APPS)) {
+  const { tool, program, apps } = settingOf(folder);
+  for (const app of apps) {
     if (tool === "eref") writeFileSync(workflowOf(folder, app), `${(await runTool(folder, tool, app, ["log", "--as-workflow"], program)).text}\n`);
     await Promise.all([runTool(folder, tool, app, [TOOLS[tool].quit], program), stop(join(folder, app))]);
   }
@@ -91,7 +93,7 @@ export async function finish(folder, answers) {
     const total = (/** @type {"turns" | "pictures" | "tokens" | "bill" | "ms"} */ key) => sum(own.map((each) => each[key]));
     return [total("bill"), total("turns"), own.length, own.filter(({ ok }) => !ok).length, total("pictures"), total("tokens"), total("ms") / 1000];
   };
-  const rows = allTasks().map(({ id }) => [id, verdict(folder, id, answers[id] ?? ""), ...figures(calls.filter(({ task }) => task === id))]);
+  const rows = apps.flatMap(tasksOf).map(({ id }) => [id, verdict(folder, id, answers[id] ?? ""), ...figures(calls.filter(({ task }) => task === id))]);
   table(["Task", "Outcome", "Bill", "Turns", "Calls", "Errors", "Screenshots", "Tokens", "Seconds"], [...rows, [tool, "", ...figures(calls)]]);
   process.exitCode = rows.every(([, outcome]) => outcome === "right") ? 0 : 1;
 }
