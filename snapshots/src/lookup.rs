@@ -51,7 +51,7 @@ impl Page {
     }
 
     /// The one element that a person would call so, where none has that name: by the caption that it shows, the
-    /// first cell of its row, or whole words of a field's label. A part of a button's name never serves.
+    /// first cell of its row, or whole words of a field's or a tab's label. A part of a button's name never serves.
     /// Only those in `part` are asked.
     pub fn as_a_person_says(
         &self,
@@ -76,7 +76,7 @@ impl Page {
         let is_labelled_so = |at: usize| {
             let node = &self.nodes[at];
             // Where no spaces part the words, a single character may be a piece of any of them.
-            node.holds_value()
+            (node.holds_value() || node.role == "tab")
                 && name.chars().nth(1).is_some()
                 && has_words(&node.name.to_lowercase(), &name.to_lowercase())
         };

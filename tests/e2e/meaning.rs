@@ -36,6 +36,8 @@ fn a_passage_finds_its_prose_but_never_a_button() {
         page.eref.eval("[...document.querySelectorAll('[id]')].map((it) => it.id).join()"),
         "hit,birch"
     );
+    page.eref.ok(&["run", "hover text=Any chance; hover text=cut #2"]);
+    page.eref.fails(&["hover", "text=chance you", "--timeout", "1s"], "TARGET_NOT_FOUND");
     page.eref.fails(&["click", "text=Delete all the files", "--timeout", "1s"], "TARGET_NOT_FOUND");
 }
 
@@ -69,4 +71,28 @@ fn an_empty_list_is_not_made_up_from_the_menus() {
         <div class=pane><table><tr><th>From<th>Subject</table></div><div class=pane></div>",
     );
     page.eref.fails(&["collect"], "TARGET_NOT_FOUND");
+}
+
+#[test]
+fn a_tab_outlives_its_panel_and_answers_to_words_of_its_name() {
+    let page = visit(
+        "<input aria-label=Text oninput=\"panel.innerHTML = `<h2>${this.value.length} blocks</h2><p>About ${Math.random()}`;
+            post.ariaLabel = 'Post'; post.className = ''; block.className = 'active'\">
+        <aside><ul><li><button id=post class=active aria-label='Post (selected)' onclick='this.title = `hit`'>Post</button>
+        <li><button id=block>Block</button></ul><div id=panel><h2>Summary</h2><p>Public</div></aside>
+        <div role=tab tabindex=0 onclick='this.id = `owners`'>Access <span>Manage owners and permissions</span></div>",
+    );
+    let post = ref_of(&page.eref.ok(&["snapshot"]), "button[Post (selected)]");
+    page.eref.ok(&["run", &format!("fill input[Text] Rye; click {post}; click 'tab[Manage owners]'")]);
+    assert_eq!(page.eref.eval("post.title + owners.role"), "hittab");
+}
+
+#[test]
+fn namesakes_in_a_list_are_not_taken_for_the_buttons_of_the_list_beside_it() {
+    let page = visit(
+        "<div style='display: flex'><div role=tree><div role=treeitem>Work</div><div role=treeitem>Home</div></div>
+        <div role=listbox><div role=option>王静</div><div role=option>王静</div></div></div>",
+    );
+    let shown = page.eref.ok(&["snapshot"]);
+    assert!(!shown.lines().any(|line| line.contains("treeitem") && line.contains("option")), "{shown}");
 }

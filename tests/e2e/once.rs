@@ -118,7 +118,8 @@ fn typing_stops_when_enter_has_brought_the_next_record() {
           list.lastChild.hidden = true;
         }</script>"#,
     );
-    page.eref.fails(&["type", "@e1", "40\n50\n"], "REF_STALE");
+    page.eref.fails(&["type", "@e1", "40\n50\n"], "VALUE_REJECTED");
+    page.eref.fails(&["run", "type @e1 40; key Enter; type 50; key Enter"], "REF_STALE");
     assert_eq!(page.eref.eval("paid.join()"), "Alder 40");
 }
 

@@ -43,7 +43,8 @@ fn a_request_without_an_answer_may_have_happened() {
     assert!(!eref.fails(&["snapshot"], "NAVIGATION_FAILED").contains("refresh"));
     eref.fails(&["refresh"], "WOULD_RESEND");
     eref.ok(&["open", &site.url("/")]);
-    assert!(eref.fails(&["click", "button[onward]"], "NAVIGATION_FAILED").contains("the form was sent"));
+    let redirected = eref.fails(&["click", "button[onward]"], "NAVIGATION_FAILED");
+    assert!(redirected.contains("the form was sent"), "{redirected}");
 }
 
 #[test]

@@ -77,6 +77,7 @@ fn step(call: &Call) -> Result<Step> {
         let text = values.split_off(position).join(" ");
         values.push(text);
     }
+    join_lone_target(call, &mut values);
     if !values.is_empty() {
         // After `--`, clap would take the first of `each`'s values for its last.
         arguments.extend((call.command().get_name() != "each").then(|| "--".into()));
@@ -89,6 +90,19 @@ fn step(call: &Call) -> Result<Step> {
         Ok(Step { options: Options::from_arg_matches(own)?, ..Action::from_arg_matches(&matches)?.into() })
     });
     step.map_err(|error| usage_error(&error, &usage()))
+}
+
+/// Where a command takes nothing but a target, the words after one can only be more of it.
+fn join_lone_target(call: &Call, values: &mut Vec<String>) {
+    let positionals: Vec<&str> = call.command().get_positionals().map(|it| it.get_id().as_str()).collect();
+    let is_number = |word: &str| word.strip_prefix('#').is_some_and(|n| n.parse::<usize>().is_ok());
+    let between = match &values[..] {
+        _ if positionals != ["target"] => return,
+        [_, nth] if is_number(nth) => "",
+        [first, _, ..] if first.starts_with("text=") => " ",
+        _ => return,
+    };
+    *values = vec![values.join(between)];
 }
 
 fn unknown_command(name: &str) -> Error {

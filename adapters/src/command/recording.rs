@@ -101,7 +101,8 @@ fn sign_in(entries: &[&Entry]) -> Option<(Target, usize)> {
     let count = secret + on_page[secret..].iter().position(sends)? + 1;
     // A form with more to it than a name, a password and a tick box does something else, and must not be skipped.
     let field = lasting(on_page[secret].elements.first()?).0;
-    (count <= LONGEST_SIGN_IN).then_some((field, count))
+    let is_for_record = on_page[count - 1].elements.iter().any(|element| element.within.is_some());
+    (count <= LONGEST_SIGN_IN && !is_for_record).then_some((field, count))
 }
 
 /// An entry as a step, after any comment on it. `number` tells its variable from those of others.

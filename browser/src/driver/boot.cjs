@@ -4,6 +4,7 @@
 const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
+const v8 = require("node:v8");
 const vm = require("node:vm");
 
 /** Long enough for a launch and a first page, whose functions then go into the cache too. */
@@ -45,3 +46,5 @@ process.execArgv = [];
 loadCached("utilsBundle.js");
 loadCached("coreBundle.js");
 require(cli);
+// V8 lets garbage pile up to several times the live heap. A flag that is set sooner would void the code caches.
+setTimeout(() => v8.setFlagsFromString("--heap-growing-percent=20"), 2 * WARM_AFTER_MS).unref();

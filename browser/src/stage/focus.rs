@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eref_snapshots::{Flags, Key, Page, describe};
+use eref_snapshots::{Flags, Identity, Key, Page, describe};
 
 use super::{Found, Run};
 use crate::{Code, Error, Result, tab::Worked};
@@ -54,7 +54,14 @@ impl Run<'_> {
     pub(super) fn note_worked(&mut self, found: &Found, edited: bool, now: &Arc<Page>) {
         let after = now.index_of(found.key()).map(|at| (now.clone(), at));
         let before = Some((found.page.clone(), found.at));
-        let worked = match found.is(Flags::TAKES_TEXT) {
+        // But Enter may have put the next record into the field's own row.
+        let keeps_row = |(page, at): &(Arc<Page>, usize)| {
+            found
+                .identity
+                .row_label()
+                .is_none_or(|label| edited || Identity::of(page, *at).row_label() == Some(label))
+        };
+        let worked = match found.is(Flags::TAKES_TEXT) && after.as_ref().is_none_or(keeps_row) {
             true => after,
             false => after.filter(|_| edited).or(before),
         };

@@ -65,12 +65,8 @@ pub(super) fn stale(
 
 pub(super) fn ambiguous(page: &Page, refs: &mut Refs, target: &Target, matches: &[usize]) -> Error {
     let what = format!("{} matches {} elements", text::clip(&target.to_string(), 80), matches.len());
-    Error::new(
-        Code::TargetAmbiguous,
-        what,
-        "Use one's ref, add --in TEXT, or end the target in #N with no space",
-    )
-    .with_detail(offer(page, refs, matches, OFFERED))
+    Error::new(Code::TargetAmbiguous, what, "Use one's ref, or add --in TEXT or #N")
+        .with_detail(offer(page, refs, matches, OFFERED))
 }
 
 pub(super) fn not_found(page: &Page, refs: &mut Refs, on: &On) -> Error {

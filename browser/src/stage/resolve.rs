@@ -19,7 +19,7 @@ const APPEAR_TIME: Duration = Duration::from_secs(5);
 /// A list may be empty for a moment while it is rebuilt.
 const RECOVER_TIME: Duration = Duration::from_millis(400);
 /// How long figures that keep changing are watched, to see whether they run by themselves.
-const RUNNING_TIME: Duration = Duration::from_millis(2500);
+const RUNNING_TIME: Duration = Duration::from_millis(3500);
 pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// An element, as one reading showed it.
@@ -177,7 +177,14 @@ impl Run<'_> {
 
     /// The same thing in a new reading, whichever node shows it now. From here on, no other will do.
     pub(super) async fn find_again(&mut self, found: &Found) -> Result<Found> {
-        let page = self.page().await?;
+        let (start, mut page) = (Instant::now(), self.page().await?);
+        while found.identity.find(&page, found.key()).is_none()
+            && found.identity.may_be_running(&page, page.index_of(found.key()))
+            && start.elapsed() < RUNNING_TIME
+        {
+            tokio::time::sleep(POLL).await;
+            page = self.page().await?;
+        }
         let node = page.index_of(found.key());
         match found.identity.find(&page, found.key()).or(node.filter(|_| found.force)) {
             Some(at) => Ok(Found {

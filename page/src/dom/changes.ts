@@ -19,6 +19,8 @@ function nothingSeen() {
   return {
     /** The own text of each element that had any. */
     texts: new WeakMap() as WeakMap<Element, string>,
+    /** The attributes that may hold a record's id, each as `name=value`. */
+    ids: new WeakMap() as WeakMap<Element, string[]>,
     /** ARIA's name for each control. */
     names: new WeakMap() as WeakMap<Element, string>,
     /** The elements that it took for controls. */

@@ -93,11 +93,10 @@ export function looksLive(element: Element, role: string, className: string) {
 /** Whether the page marks it as the chosen one of its kind: a tab, a page number, a row. */
 export function isCurrent(element: Element, className: string) {
   const mark = element.getAttribute("aria-current") ?? element.getAttribute("aria-selected");
-  return mark === null
-    ? CURRENT_CLASS.test(className) &&
-        element.clientHeight < TALLEST_ITEM &&
-        (element.parentElement?.childElementCount ?? 0) > 1
-    : mark !== "false";
+  if (mark !== null) return mark !== "false";
+  if (!CURRENT_CLASS.test(className) || element.clientHeight >= TALLEST_ITEM) return false;
+  const item = element.matches("li > :only-child") ? element.parentElement : element;
+  return (item?.parentElement?.childElementCount ?? 0) > 1;
 }
 
 /** Every step of a breadcrumb trail says where the page is. */

@@ -44,11 +44,12 @@ export function byXpath(path: string) {
   return nodes.map((node) => (node instanceof Element ? node : node?.parentElement)).filter((element) => !!element);
 }
 
-/** Several words may also be a passage of prose. One or two could stand anywhere, and a part of a caption never serves. */
+/** Several words may also be a passage of prose. Two must be its first, and a part of a caption never serves. */
 function byTextOrPassage(source: string) {
   const whole = byText(source);
   const passage = squeeze(source.replace(/^"(.*)"$|^'(.*)'$/s, "$1$2"));
-  if (whole.length || !/\S+ \S+ \S|\p{Script=Han}{6}/u.test(passage)) return whole;
+  if (whole.length || !/ |\p{Script=Han}{4}/u.test(passage)) return whole;
+  const start = / .+ |\p{Script=Han}{6}/u.test(passage) ? "" : passage.toLowerCase();
   const escaped = passage.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   const words = new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, "i");
   const holders = (outer: Element): Element[] => {
@@ -58,6 +59,7 @@ function byTextOrPassage(source: string) {
   };
   const isProse = (element: Element) =>
     squeeze(element.textContent).length > LONGEST_CAPTION &&
+    squeeze(element.textContent).toLowerCase().startsWith(start) &&
     element !== document.body &&
     !element.closest("button,a[href],[role=button]");
   return document.body ? holders(document.body).filter((element) => isProse(element) && element.checkVisibility()) : [];

@@ -1,6 +1,7 @@
 // Checking, at the moment of an input, that an element and its record are still as the last reading showed them.
 
 import { ariaName } from "../reading/controls.ts";
+import { idsOf } from "../reading/records.ts";
 import { classOf, elementOf, focusedElement, holds, shadowOf } from "../dom/elements.ts";
 import { isCurrent } from "../dom/hints.ts";
 import { changeCount, changes, ownText, seen } from "../dom/changes.ts";
@@ -61,8 +62,10 @@ function checkOf({ element, row, ticks }: Witness, control: Element, read: numbe
   const drop = (seen.tops.get(source) ?? NaN) - (seen.tops.get(control) ?? NaN);
   const isOnLine = () =>
     Math.abs(source.getBoundingClientRect().top - control.getBoundingClientRect().top - drop) < LINE_SHIFT;
+  const ids = seen.ids.get(source) ?? [];
   const staysPut = () =>
     source.isConnected &&
+    ids.every((id) => idsOf(source).includes(id)) &&
     current.every((item) => isCurrent(item, classOf(item))) &&
     (row === null || isInRow() || isOnLine());
   const readsTheSame = () =>

@@ -1,5 +1,6 @@
 // What the DOM tells of lists and their records: ids, merged cells, sorting, and rows that are not drawn.
 
+import { seen } from "../dom/changes.ts";
 import { CONTROL, EXPANDED, SELECTED } from "../dom/flags.ts";
 
 const ID_ATTRIBUTE = /^(id|data-(.+[-_])?(row|item|record|uu?|gu)?id|data-(.+[-_])?(key|pk))$/;
@@ -17,15 +18,23 @@ export function addDetails(node: TreeNode, details: Details) {
 
 /** Adds the attributes that may hold the page's id for a record. An `id` counts only on what may be a row. */
 export function noteIds(node: TreeNode, element: Element, mayBeRow: boolean) {
+  const ids = idsOf(element).filter((id) => mayBeRow || !id.startsWith("id="));
+  if (!ids.length) return;
+  addDetails(node, { ids: ids.map((id) => id.toWellFormed()) });
+  seen.ids.set(
+    element,
+    ids.filter((id) => !id.startsWith("id=")),
+  );
+}
+
+/** Each as `name=value`. */
+export function idsOf(element: Element) {
   const isTickBox = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
-  const isId = (name: string) =>
-    name === "value" ? isTickBox : (mayBeRow || name !== "id") && ID_ATTRIBUTE.test(name);
   const ids = element
     .getAttributeNames()
-    .filter(isId)
+    .filter((name) => (name === "value" ? isTickBox : ID_ATTRIBUTE.test(name)))
     .map((name) => `${name}=${element.getAttribute(name)}`);
-  const short = ids.filter((id) => id.length <= LONGEST_ID && !id.endsWith("="));
-  if (short.length) addDetails(node, { ids: short.map((id) => id.toWellFormed()) });
+  return ids.filter((id) => id.length <= LONGEST_ID && !id.endsWith("="));
 }
 
 /** The moment that an element's text stands for, which stays while "3 minutes ago" runs on. */

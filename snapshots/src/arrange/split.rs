@@ -63,6 +63,8 @@ impl Tree {
         let surplus = self.children[host].len().checked_sub(self.children[part].len());
         surplus.is_some_and(|surplus| surplus <= 1)
             && !self.children[part].is_empty()
+            // Each of these stands for itself, even if two have one name.
+            && !self.children[part].iter().any(|&row| matches!(&*self.nodes[row].role, "option" | "treeitem"))
             && outer.iter().any(|up| other.contains(up))
             && !(outer.contains(&part) || other.contains(&host))
             && self.row_pairs(host, part).all(|(a, b)| self.rect(a).shares_line(self.rect(b)))

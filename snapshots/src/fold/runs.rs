@@ -7,6 +7,7 @@ use crate::{Flags, Page, fold, text};
 const ICON_RUN: usize = 4;
 /// A run has this many like controls, and shows the first few.
 const RUN: usize = 12;
+const CHOICE_RUN: usize = 24;
 const SHOWN_OF_RUN: usize = 3;
 /// Controls that the page before had too are folded from this many on.
 const FAMILIAR_RUN: usize = 6;
@@ -128,7 +129,10 @@ fn is_chosen(page: &Page, at: usize) -> bool {
 }
 
 fn fold_like_controls(page: &Page, run: &[Line]) -> Vec<Line> {
-    if run.len() < RUN {
+    // Options are what a list is opened for.
+    let is_choice =
+        page.ancestors(run[0].first()).any(|up| matches!(&*page.node(up).role, "listbox" | "menu"));
+    if run.len() < if is_choice { CHOICE_RUN } else { RUN } {
         return run.to_vec();
     }
     let chosen = run.iter().filter(|line| is_chosen(page, line.first())).count();

@@ -52,10 +52,11 @@ impl Page {
             && (&self.node(other).role, self.node(other).depth) == (&self.node(at).role, self.node(at).depth)
     }
 
-    /// Whether a control has a neighbour of its kind, as a tab has.
-    pub(super) fn is_among_like(&self, at: usize) -> bool {
+    /// Whether a control is one of a few alike, of which just one is marked as the current.
+    pub(super) fn is_in_switch(&self, at: usize) -> bool {
         let near = self.ancestors(at).take(2).last().map_or(0..0, |set| self.subtree(set));
-        self.controls(near).any(|other| self.is_like(other, at))
+        let set: Vec<usize> = self.controls(near).filter(|&it| it == at || self.is_like(it, at)).collect();
+        set.len() > 1 && set.iter().filter(|&&it| self.node(it).is(Flags::CURRENT)).count() == 1
     }
 
     /// Whether a control is one of a set of tabs, pages or steps.

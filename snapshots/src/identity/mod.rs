@@ -24,7 +24,9 @@ pub(crate) use self::{
     place::{Place, Scope},
 };
 pub use self::{own_step::Cause, witness::Witness};
-use crate::{Key, Page, records::Text, roles, text};
+use crate::{Key, Page, figures, records::Text, roles, text};
+
+const NEAR_NAMESAKES: usize = 50;
 
 /// An element's role, name and record.
 #[derive(Clone, Debug)]
@@ -79,11 +81,22 @@ impl Identity {
         hasher.finish()
     }
 
-    /// Whether the record around `node` has a text that has changed again and again, but was not yet seen to run.
+    /// Whether the record, which `node` showed, has a text that was not yet seen to run, but may: one that has changed
+    /// again and again, or a clock whose seconds are all that stands between it and a namesake's record.
     pub fn may_be_running(&self, page: &Page, node: Option<usize>) -> bool {
         let is_unproven = |at: usize| page.node(at).details().writes > 1 && !page.node(at).is_restless();
         let is_new = |now: &Text| !self.description.texts().any(|then| then.reads_as(now));
+        let but_clocks = |side: &Description| {
+            side.facts().map(|text| figures::without_clocks(&text.words).into_owned()).collect::<Vec<_>>()
+        };
+        let has_clock =
+            self.description.facts().any(|text| figures::without_clocks(&text.words) != *text.words);
+        let differs_in_clock = |at: usize| {
+            let now = page.describe(at);
+            but_clocks(&now) == but_clocks(&self.description) && now.facts().any(is_new)
+        };
         node.is_some_and(|at| page.describe(at).texts().any(|text| is_unproven(text.at) && is_new(text)))
+            || (has_clock && self.namesakes(page).into_iter().take(NEAR_NAMESAKES).any(differs_in_clock))
     }
 
     /// Words of its row, if it is in one.

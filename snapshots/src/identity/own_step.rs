@@ -63,7 +63,7 @@ impl Step<'_> {
         };
         pair.is_same_node()
             && !then.is_in_row
-            && self.old.is_among_like(then.at)
+            && self.old.is_in_switch(then.at)
             && (&then.role, &then.link) == (&now.role, &now.link)
             && !caption.is_empty()
             && caption == self.new.text_of(self.new.subtree(now.at))
@@ -199,6 +199,8 @@ impl Step<'_> {
         let is_in_same_box = |text: &Text| {
             self.old.parent(then.at).is_some_and(|own| self.old.subtree(own).contains(&text.at))
         };
+        // What follows a row of tabs is what they choose, and no record of theirs.
+        let is_switch = pair.is_same_node() && self.old.is_in_switch(then.at);
         // Work elsewhere may bring other words nearer. Those that still stand as they did have not given way.
         let still_stands = |text: &Text| {
             pair.is_same_node()
@@ -208,6 +210,7 @@ impl Step<'_> {
         let names = |text: &&Text| {
             !is_entered(text)
                 && !still_stands(text)
+                && !(is_switch && text.at > then.at)
                 && (text.at < then.at
                     || (!has_picked && (is_in_same_box(text) || self.old.is_in_heading(text.at))))
                 && !is_result(text)

@@ -34,8 +34,17 @@ impl Identity {
             now.frame.iter().chain(&now.chosen).chain(pane).chain(&*now.header).map(|text| (text, None));
         // An id vouches for a row whose text is about to change again.
         let has_id = now.record.ids.own().next().is_some();
+        let bears_id = |&node: &usize| {
+            let mut attributes = page.node(node).details().ids.iter().filter_map(|it| it.split_once('='));
+            attributes.any(|(name, value)| name != "id" && now.record.ids.own().any(|id| id.value == value))
+        };
+        // Where the page can check the id itself, that stands in for the texts which keep being rewritten.
+        let id_bearer = now.extent.clone().filter(|_| now.is_in_row).find(bears_id);
+        let is_rewritten =
+            |text: &Text| now.extent.contains(&text.at) && page.node(text.at).details().writes > 1;
         let stands_still = |text: &Text| {
             !(text.grows
+                || (id_bearer.is_some() && is_rewritten(text))
                 || text.floats
                 || !text.stamp.is_empty()
                 || (text.rotates && (has_id || !now.is_in_row)))
@@ -56,6 +65,7 @@ impl Identity {
                     ticks,
                 })
             })
+            .chain(id_bearer.map(|node| Witness { element: page.node(node).id, row, ticks: false }))
             .collect()
     }
 }

@@ -64,7 +64,8 @@ impl Page {
                 self.subtree(row).any(|at| matches!(&*self.node(at).role, "tree" | "main" | "banner"))
             };
             let has_rows = list.rows.len() > 1 || self.node(list.rows[0]).is_item();
-            part.start > 0 || (has_rows && !self.is_furniture(list) && !list.rows.iter().take(8).any(is_panel))
+            part.start > 0
+                || (has_rows && !self.is_furniture(list) && !list.rows.iter().take(8).any(is_panel))
         };
         let inside = |part: Range<usize>| {
             self.lists_in(part).filter(is_plain).max_by_key(|list| (self.weight(list), !list.holder))

@@ -71,6 +71,13 @@ impl Page {
     /// The texts that tell a control from its twins by where they are drawn.
     pub(crate) fn place_labels(&self, at: usize) -> Vec<usize> {
         match self.column_of(at) {
+            // The head of a column is told by its own words, and not by the values under it.
+            Some(_)
+                if !self.node(at).value().is_empty()
+                    && self.ancestors(at).take(3).any(|up| self.is_column_head(up)) =>
+            {
+                Vec::new()
+            }
             Some(column) => {
                 column.texts.iter().filter(|text| text.is_key).take(3).map(|text| text.at).collect()
             }

@@ -110,7 +110,7 @@ impl Page {
             .collect()
     }
 
-    fn is_column_head(&self, cell: usize) -> bool {
+    pub(crate) fn is_column_head(&self, cell: usize) -> bool {
         self.node(cell).role == "columnheader" || self.node(cell).details().aria == "columnheader"
     }
 
