@@ -66,8 +66,15 @@ pub fn lines(entries: &[Entry]) -> Vec<String> {
     while let Some(entry) = entries.get(at) {
         if let Some((field, count)) = sign_in(&entries[at..]) {
             let steps: Vec<_> = (at..at + count).flat_map(|at| line(entries[at], at, false)).collect();
-            lines.push(format!("when {} {}", super::quote(&field.to_string()), in_quotes(&steps.join("\n"))));
             at += count;
+            // A form that is filled in again at once has refused the first try.
+            if sign_in(&entries[at..]).is_none_or(|(next, _)| next != field) {
+                lines.push(format!(
+                    "when {} {}",
+                    super::quote(&field.to_string()),
+                    in_quotes(&steps.join("\n"))
+                ));
+            }
             continue;
         }
         let follows_input = at > 0

@@ -121,7 +121,7 @@ impl Command for Wait {
                         if shows(&*act.page().await?, &words.join(" "), None) =>
                     {
                         format!(
-                            "the page shows {} only where it did before the last action",
+                            "the page showed {} before the last action too, and no new one has come",
                             text::quote(&words.join(" "), 80)
                         )
                     }

@@ -122,6 +122,8 @@ impl Turn<'_> {
     ) -> Result<Output> {
         let total = plan.table.rows.len();
         let (mut said, mut failures, mut stop) = (Vec::new(), 0, None);
+        // What was noted so far is about the job, and not about its first row.
+        let notes = std::mem::take(&mut self.session.news);
         let was_approved = self.batch.is_approved;
         for row in 0..total {
             if !journal.is_due(row) {
@@ -151,6 +153,7 @@ impl Turn<'_> {
             }
         }
         self.host.progress(JobProgress { rows: total, of: Some(total) });
+        self.session.news.extend(notes);
         let (options, progress) = (Options::default(), Progress::default());
         let mut run = self.run(&options, &progress);
         // The last row's page is of use only if the job stopped at it.

@@ -61,6 +61,9 @@ pub(crate) async fn run(
     let questions = Arc::new(host.clone());
     let mut turn =
         Turn { shared, grammar, request, host, questions, session, batch: Batch::default(), depth: 0 };
+    if let Err(error) = turn.check_held(&request.steps) {
+        return error.into();
+    }
     let (done, failure) = turn.take_all(request.steps.clone()).await;
     if let Err(error @ Error { code: Code::FileFailed, .. }) = turn.session.save_logins(false).await {
         turn.session.news.push(format!(
@@ -160,7 +163,21 @@ impl Turn<'_> {
         let shared = Options { timeout: None, if_there: false, ..outer.options.clone() };
         let mut steps = self.grammar.parse(text, variables)?;
         steps.iter_mut().for_each(|step| step.options = step.options.or(&shared));
-        Ok(steps)
+        self.check_held(&steps).map(|()| steps)
+    }
+
+    /// Reads the steps within each `when`, so that a mistake in them stops the batch before it has acted.
+    fn check_held(&self, steps: &[Step]) -> Result<()> {
+        for step in steps {
+            if let crate::Action::When(When { target, steps: held, .. }) = &step.action {
+                let placed = |error: Error| Error {
+                    message: format!("in `when {target}`: {}", error.message),
+                    ..error
+                };
+                self.parse(held, &step.variables, step).map_err(placed)?;
+            }
+        }
+        Ok(())
     }
 
     async fn take_text(&mut self, text: &str, outer: &Step, inner: &mut Vec<Done>) -> Result<Output> {

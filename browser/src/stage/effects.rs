@@ -32,12 +32,14 @@ impl Run<'_> {
         };
         let raised = now.alerts();
         let raised: Vec<_> = raised.iter().filter(is_new).collect();
-        let errors: Vec<_> = raised.iter().filter(|alert| alert.is_error).map(|alert| &*alert.text).collect();
+        // The reason is often in a plain message beside the field that is marked as wrong.
+        let is_refused = raised.iter().any(|alert| alert.is_error);
+        let errors: Vec<_> = raised.iter().filter(|_| is_refused).map(|alert| &*alert.text).collect();
         let by_site = self.batch.last_input.as_ref().zip(self.session.tab().ok());
         let by_site = by_site.and_then(|((_, before), tab)| tab.refused_request(before));
         Effects {
             alerts: raised.iter().map(|alert| alert.text.clone()).collect(),
-            refusal: (!errors.is_empty()).then(|| format!("! {}", errors.join(" "))).or(by_site),
+            refusal: (!errors.is_empty()).then(|| format!("! {}", errors.join(" ! "))).or(by_site),
             dismissed: only_dismissed(&before, &now, element),
         }
     }

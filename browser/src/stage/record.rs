@@ -28,7 +28,7 @@ impl Act<'_, CanRead> {
         let all = page.records(&list);
         let records: Vec<&Record> = all.iter().filter(|record| jobs::has_words(record, words)).collect();
         if page.pager_of(&list).way_on.is_some() || page.draws_part_of(&list) {
-            self.note("note: the list has more rows than it showed, and those were left".into());
+            self.note("note: the list has more rows than it showed, and those were left; `collect --to FILE` gathers all for `each FILE`".into());
         }
         let known = records.iter().map(|record| (record.id.clone(), record.text())).collect();
         Ok((

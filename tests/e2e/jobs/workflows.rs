@@ -39,3 +39,23 @@ fn a_recorded_workflow_survives_a_second_day_and_says_where_it_fails() {
     ]));
     insta::assert_snapshot!(without_ports(&said.join("\n\n")));
 }
+
+#[test]
+fn a_missing_value_within_when_stops_a_workflow_before_it_acts() {
+    let (eref, site) = (Eref::new(), Site::html("<input aria-label=Code>"));
+    let steps = format!("open {}; when input[Code] 'fill input[Code] ${{CODE}}'", site.url("/"));
+    eref.ok(&["workflow", "save", "enter", &steps]);
+    assert!(eref.fails(&["workflow", "run", "enter"], "USAGE").contains("${CODE} is not set"));
+    assert_eq!(site.hits("/"), 0);
+}
+
+#[test]
+fn a_recording_drops_a_sign_in_that_was_refused() {
+    let form = "<form onsubmit='return false'><input aria-label=User><input type=password aria-label=Password><button>Go</button></form>";
+    let (eref, site) = (Eref::new(), Site::html(form));
+    let sign_in =
+        |user: &str| format!("fill input[User] {user}; fill input[Password] moss-99; click button[Go]");
+    eref.ok(&["run", &format!("open {}; {}; {}", site.url("/"), sign_in("nobody"), sign_in("ada"))]);
+    let saved = eref.ok(&["workflow", "save", "enter"]);
+    assert!(saved.contains("ada") && !saved.contains("nobody"), "{saved}");
+}

@@ -76,8 +76,7 @@ async function watch() {
 }
 
 function showStatus() {
-  const seconds = Math.max(0, Math.round((lapsesAt - Date.now()) / 1000));
-  const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const left = String(Math.max(1, Math.ceil((lapsesAt - Date.now()) / 60_000)));
   $("#left").textContent = isOffline ? words.offline : words.left.replace("{}", left);
   $("main").classList.toggle("offline", isOffline);
 }
