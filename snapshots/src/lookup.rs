@@ -94,13 +94,16 @@ impl Page {
 
     /// The dialogs, menus and popovers that have come over the page since `before`. A notice is none.
     pub fn layers_since(&self, before: &Page) -> Vec<Key> {
+        let is_new = |at: usize| before.index_of(self.key(at)).is_none();
+        let new_controls = self.controls(self.all()).filter(|&at| is_new(at)).count();
         let is_layer = |&at: &usize| {
             let node = self.node(at);
             let is_notice = |near: usize| matches!(&*self.node(near).role, "alert" | "status");
-            let is_new = |inner: usize| before.index_of(self.key(inner)).is_none();
             (node.is_dialog() || (node.is(Flags::PLACED) && !node.is(Flags::REPEATED) && !node.is_control()))
                 && self.controls(self.subtree(at)).nth(1).is_some()
                 && self.controls(self.subtree(at)).all(is_new)
+                // A bar that comes with a whole new view or frame was not opened.
+                && (node.is_dialog() || self.controls(self.subtree(at)).count() * 4 > new_controls * 3)
                 && (node.is_dialog() || !self.ancestors(at).chain(self.subtree(at)).any(is_notice))
         };
         let mut end = 0;

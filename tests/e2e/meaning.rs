@@ -96,3 +96,12 @@ fn namesakes_in_a_list_are_not_taken_for_the_buttons_of_the_list_beside_it() {
     let shown = page.eref.ok(&["snapshot"]);
     assert!(!shown.lines().any(|line| line.contains("treeitem") && line.contains("option")), "{shown}");
 }
+
+#[test]
+fn a_floating_bar_that_comes_with_a_new_view_was_not_opened() {
+    let page = visit(
+        "<h1>Orders</h1><p>All of them</p><a href=/a>Home</a> <button onclick=\"view.innerHTML = `<button>Delete</button>
+        <div style='position: fixed; bottom: 0'><button>Delete</button><button>Archive</button></div>`\">Show</button><div id=view></div>",
+    );
+    page.eref.fails(&["run", "click button[Show]; click button[Delete]"], "TARGET_AMBIGUOUS");
+}
