@@ -61,12 +61,15 @@ export async function begin(folder, tool, asked) {
   console.log(`Give ${join(folder, "brief.md")} to a model that can run shell commands.`);
 }
 
+/** What the calls of one shell line have in common: their process group. */
+const shellLine = () => spawnSync("ps", ["-o", "pgid=", "-p", String(process.pid)], { encoding: "utf8" }).stdout.trim();
+
 /** @param {string} folder @param {string} task @param {string[]} args */
 export async function call(folder, task, args) {
   const { tool, program, apps } = settingOf(folder);
   if (task !== "learn" && !apps.flatMap(tasksOf).some(({ id }) => id === task)) throw new Error(`there is no task "${task}".`);
   const { ok, text, ms } = await runTool(folder, tool, task.split("-")[0], args, program);
-  appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms, ended: Date.now() })}\n`);
+  appendFileSync(join(folder, "calls.jsonl"), `${JSON.stringify({ task, args, reply: text, ok, ms, line: shellLine() })}\n`);
   console.log(text);
   process.exitCode = ok ? 0 : 1;
 }
