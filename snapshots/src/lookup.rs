@@ -99,7 +99,12 @@ impl Page {
         let is_layer = |&at: &usize| {
             let node = self.node(at);
             let is_notice = |near: usize| matches!(&*self.node(near).role, "alert" | "status");
-            (node.is_dialog() || (node.is(Flags::PLACED) && !node.is(Flags::REPEATED) && !node.is_control()))
+            let has_list =
+                || self.subtree(at).any(|it| matches!(&*self.node(it).role, "list" | "menu" | "listbox"));
+            // The rows of a long list are often placed too, but hold no list themselves.
+            let floats =
+                || node.is(Flags::PLACED) && !node.is_control() && (!node.is(Flags::REPEATED) || has_list());
+            (node.is_dialog() || floats())
                 && self.controls(self.subtree(at)).nth(1).is_some()
                 && self.controls(self.subtree(at)).all(is_new)
                 // A bar that comes with a whole new view or frame was not opened.
