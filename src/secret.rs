@@ -35,6 +35,9 @@ enum Command {
         /// Store no value, and read this variable of the daemon or the gateway
         #[arg(long, value_name = "VARIABLE")]
         env: Option<String>,
+        /// Store no value, and have the gateway resolve the one of this name in the plugin's `secrets` setting
+        #[arg(long, conflicts_with_all = ["command", "env"])]
+        openclaw: bool,
         /// Who may use it besides the shell: gateway-AGENT, mcp-CLIENT, or gateway or mcp for all of them
         #[arg(long = "for", value_name = "OWNER")]
         owners: Vec<String>,
@@ -59,14 +62,17 @@ enum Command {
 pub fn run(args: Args) -> Result<Reply> {
     let mut secrets = Secrets::open(&Home::from_env()?)?;
     match args.command {
-        Command::Set { name, origin, totp, command, env, owners } => {
+        Command::Set { name, origin, totp, command, env, openclaw, owners } => {
             let origins = origin.iter().map(|origin| origin_of(origin)).collect::<Result<_>>()?;
             let mut owners = checked(owners)?;
             // A new password is for those who had the old one.
             if let (Some(old), true) = (secrets.all.get(&name), owners.is_empty()) {
                 owners.clone_from(&old.owners);
             }
-            let source = command.map(Source::Command).or(env.map(Source::Environment));
+            let source = command
+                .map(Source::Command)
+                .or(env.map(Source::Environment))
+                .or(openclaw.then_some(Source::Gateway));
             let source = source.map_or_else(|| read_value().map(Source::File), Ok)?;
             secrets.set(&name, Secret { origins, totp, source, owners })?;
             Ok(Reply::text(line(&name, secrets.get(&name)?)))
@@ -112,6 +118,7 @@ fn line(name: &str, secret: &Secret) -> String {
         Source::File(_) => "in a private file".into(),
         Source::Keychain(_) => "in the keychain".into(),
         Source::Command(_) => "from a command".into(),
+        Source::Gateway => "from the gateway".into(),
         Source::Environment(variable) => format!("from ${variable}"),
     };
     let kind = if secret.totp { "one-time codes" } else { "a value" };

@@ -34,6 +34,7 @@ pub(crate) trait Questions: Send + Sync {
     async fn admit_url(&self, url: &str) -> Result<()>;
     async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool>;
     async fn share(&self, file: &Path) -> Option<PathBuf>;
+    async fn secret(&self, name: &str) -> Option<String>;
     async fn publish(&self, port: u16) -> Result<Option<String>>;
 }
 

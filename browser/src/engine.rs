@@ -19,6 +19,9 @@ use crate::{
     stage::{Run, Shared, notes},
 };
 
+/// How long a page may take to tell whether it holds a secret.
+const ANSWER_TIME: Duration = Duration::from_secs(5);
+
 /// Holds the browsers and sessions of one home. Clones share them.
 #[derive(Clone)]
 pub struct Engine {
@@ -129,8 +132,20 @@ impl Engine {
     }
 
     /// The browser's ids of the tabs that no other tool may read or work, since a person has them.
-    pub fn private_tabs(&self) -> Vec<String> {
+    pub fn handed_over_tabs(&self) -> Vec<String> {
         self.shared.handovers.tabs()
+    }
+
+    /// Whether another tool could read a secret in the tab with this id. So it could in one that cannot be asked.
+    pub async fn holds_secret(&self, target: &str) -> bool {
+        for session in self.shared.sessions() {
+            let Ok(session) = session.try_lock() else { continue };
+            if let Some(tab) = session.tabs.iter().find(|tab| tab.target == target) {
+                let answer = tokio::time::timeout(ANSWER_TIME, secrets::holds_secret(tab)).await;
+                return !matches!(answer, Ok(Ok(false)));
+            }
+        }
+        true
     }
 
     /// How many sessions have a page open, or are at work.

@@ -37,6 +37,11 @@ pub trait Host: Send + Sync {
     /// Told how far a long job has come. It must not wait.
     fn progress(&self, _progress: JobProgress) {}
 
+    /// Asked between the rows of a job. True if the call must end now, and leave the rest to `each --resume`.
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
+
     /// Told of each tab that the engine opens, by the browser's id.
     fn note_new_tab(&self, _tab: &str) {}
 
@@ -58,6 +63,11 @@ pub trait Host: Send + Sync {
 
     /// Offered each file that a step has saved. Gives the path of a copy that the agent can send to its user.
     async fn share(&self, _file: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// The value of a secret that the host keeps.
+    async fn secret(&self, _name: &str) -> Option<String> {
         None
     }
 
@@ -107,6 +117,10 @@ impl Questions for Arc<dyn Host> {
 
     async fn share(&self, file: &Path) -> Option<PathBuf> {
         (**self).share(file).await
+    }
+
+    async fn secret(&self, name: &str) -> Option<String> {
+        (**self).secret(name).await
     }
 
     async fn publish(&self, port: u16) -> Result<Option<String>> {

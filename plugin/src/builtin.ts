@@ -3,8 +3,9 @@
 import type { OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 
 import type { Client } from "./client.ts";
-import type { Run } from "./context.ts";
+import { runOf } from "./context.ts";
 import { messageOf } from "./program.ts";
+import { noteIfScripted, outerId, plainId } from "./scripts.ts";
 import { type Guarded, shared } from "./shared.ts";
 
 interface Verdict {
@@ -44,20 +45,6 @@ function mayBreakRule({ action, labels }: Record<string, unknown>, guarded: Guar
   return guarded === "everything" || (guarded === "changes" && (!READS.has(String(action)) || labels === true));
 }
 
-/** Under Tool Search, a call's id is built from that of the `tool_call` whose result the model gets. */
-function outerId(toolCallId = ""): string {
-  return plainId(/^tool_search_code:(.+):browser:\d+$/.exec(toolCallId)?.[1] ?? toolCallId);
-}
-
-function plainId(toolCallId: string): string {
-  return toolCallId.replace(/[^A-Za-z0-9]/g, "").slice(0, 40);
-}
-
-function runOf(hook: { agentId?: string; sessionKey?: string; sessionId?: string; runId?: string }): Run {
-  const { agentId, sessionKey, sessionId } = hook;
-  return shared.runs.get(`${sessionKey} ${sessionId}`) ?? { agentId, sessionKey, sessionId };
-}
-
 export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
   api.on(
     "before_tool_call",
@@ -71,8 +58,8 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       const carriesRef = mayCarryErefRef(params, shared.memories.get(session)?.numbered ?? false);
       let dependsOnEref = carriesRef || mayBreakRule(params, shared.guarded.get(session));
       // A call from code mode answers to a script, and no middleware sees its result.
-      const scripted = toolCallId?.startsWith("tool_search_code:") && !shared.searched.delete(key);
-      const inTurn = hook.runId !== undefined && !scripted;
+      const inScript = !shared.searched.delete(key) && noteIfScripted(hook.sessionKey, toolCallId);
+      const inTurn = hook.runId !== undefined && !inScript;
       const patience = new AbortController();
       const timer = setTimeout(() => dependsOnEref || patience.abort(), PATIENCE_MS);
       const signal = AbortSignal.any([patience.signal, hook.abortSignal ?? patience.signal]);
@@ -80,9 +67,10 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       const onQuestion = () => (dependsOnEref = true);
       try {
         const caller = { run, toolName, toolCallId, signal, onQuestion };
-        const verdict = await client.call<Verdict>(caller, { before: { id, params, inTurn } });
+        const verdict = await client.call<Verdict>(caller, { before: { id, params, inTurn, inScript } });
         shared.guarded.set(session, verdict.guarded);
         if (inTurn) shared.awaited.set(key, { takenOver: verdict.takenOver, mayReplace: verdict.mayReplace });
+        if (inScript && !verdict.block) shared.scripted.set(`${hook.sessionKey} ${toolCallId}`, true);
         return verdict.block ? { block: true, blockReason: verdict.block } : { params: verdict.params ?? undefined };
       } catch (cause) {
         client.warn(messageOf(cause));
@@ -115,7 +103,9 @@ export function watchBuiltinTool(api: OpenClawPluginApi, client: Client): void {
       if (!awaited?.mayReplace) return void outcome.catch((cause) => client.warn(messageOf(cause)));
       try {
         const content = await outcome;
-        return content ? { result: { content, details: {} } } : undefined;
+        // The other details are those of the snapshot or stand-in that was replaced.
+        const { browserTab } = (result.details ?? {}) as { browserTab?: object };
+        return content ? { result: { content, details: browserTab ? { browserTab } : {} } } : undefined;
       } catch (cause) {
         client.warn(messageOf(cause));
         // The result of a call that eref took over is only that of its stand-in.

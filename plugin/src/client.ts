@@ -18,8 +18,8 @@ export class Client {
     this.#api = api;
   }
 
-  /** The tool that a run gets, if any. The gateway asks synchronously, so this cannot use the bridge. */
-  offer(run: Run): Offer["tool"] {
+  /** The tools that a run gets. The gateway asks synchronously, so this cannot use the bridge. */
+  offer(run: Run): Offer["tools"] {
     const config = this.#config(run);
     const { version: pluginVersion, runtime } = this.#api;
     const input = JSON.stringify({ context: this.#describe(run, config), pluginVersion, gatewayVersion: runtime.version });
@@ -32,11 +32,11 @@ export class Client {
         shared.offers.set(input, offer);
         shared.guarded.set(run.sessionKey ?? "", offer.guarded ?? "nothing");
       } catch (cause) {
-        offer = { tool: null, warning: cannotRun(program, cause) };
+        offer = { tools: {}, warning: cannotRun(program, cause) };
       }
     }
     if (offer.warning) this.warn(offer.warning);
-    return offer.tool;
+    return offer.tools;
   }
 
   async call<T>(caller: Caller, call: object | string): Promise<T> {

@@ -4,6 +4,8 @@ import { hash } from "node:crypto";
 
 import type { OpenClawConfig, OpenClawPluginToolContext } from "openclaw/plugin-sdk/plugin-entry";
 
+import { shared } from "./shared.ts";
+
 export type Run = Partial<OpenClawPluginToolContext>;
 
 interface ToolRule {
@@ -38,10 +40,21 @@ export function settingsOf(config: OpenClawConfig): Record<string, unknown> {
   return config.plugins?.entries?.eref?.config ?? {};
 }
 
+/** The gateway has put each secret's value in place of its reference, unless that failed. */
+export function secretOf(name: string, config: OpenClawConfig): string | undefined {
+  const value = (settingsOf(config).secrets as Record<string, unknown> | undefined)?.[name];
+  return typeof value === "string" ? value : undefined;
+}
+
+/** A hook is told less about its run than the tool factory was. */
+export function runOf({ agentId, sessionKey, sessionId }: Run): Run {
+  return shared.runs.get(`${sessionKey} ${sessionId}`) ?? { agentId, sessionKey, sessionId };
+}
+
 export function describe(run: Run, config: OpenClawConfig) {
   const { browser = {} } = config;
   return {
-    settings: settingsOf(config),
+    settings: { ...settingsOf(config), secrets: undefined },
     agent: run.agentId,
     agents: Object.keys(config.agents?.entries ?? {}),
     sessionKey: run.sessionKey,

@@ -1,7 +1,6 @@
 // Passes hand-over links through the gateway's own HTTP server, so that they reach as far as it does.
 
 import { type IncomingMessage, request, type ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
 
 import type { OpenClawConfig, OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 
@@ -35,8 +34,10 @@ function passOn(prefix: string): (incoming: IncomingMessage, outgoing: ServerRes
     const headers = visitor === undefined ? {} : { "x-visitor": visitor };
     const onward = request({ host: "127.0.0.1", port, path, method: incoming.method, headers, agent: false }, (answer) => {
       const { connection: _, ...kept } = answer.headers;
-      pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, kept), () => {});
+      // Not `pipeline`, which throws if the person has left meanwhile, and so would end the gateway.
+      answer.on("error", () => outgoing.destroy()).pipe(outgoing.writeHead(answer.statusCode ?? 502, kept));
     });
+    outgoing.on("close", () => onward.destroy());
     onward.on("error", () => (outgoing.headersSent ? outgoing.destroy() : gone()));
     incoming.pipe(onward);
     return true;

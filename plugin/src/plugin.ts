@@ -2,44 +2,15 @@
 
 import { spawnSync } from "node:child_process";
 
-import { type AnyAgentTool, definePluginEntry, type OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
+import { definePluginEntry, type OpenClawPluginApi } from "openclaw/plugin-sdk/plugin-entry";
 
 import { watchBuiltinTool } from "./builtin.ts";
 import { Client } from "./client.ts";
-import type { Run } from "./context.ts";
 import { serveHandovers } from "./handover.ts";
-import { cannotRun, findProgram, messageOf } from "./program.ts";
+import { cannotRun, findProgram } from "./program.ts";
+import { measureScripts } from "./scripts.ts";
 import { shared } from "./shared.ts";
-
-type ToolResult = Awaited<ReturnType<AnyAgentTool["execute"]>>;
-
-function toolFor(run: Run, client: Client): AnyAgentTool | null {
-  shared.runs.set(`${run.sessionKey} ${run.sessionId}`, run);
-  const tool = client.offer(run);
-  if (!tool) return null;
-  let calls = 0;
-  return {
-    ...tool,
-    name: "eref",
-    label: "eref",
-    // Tool Search would wrap each reply in JSON, and turn screenshots into text.
-    catalogMode: "direct-only",
-    resultContentSource: "network",
-    prepareArguments(params) {
-      const { command } = (params ?? {}) as { command?: unknown };
-      return Array.isArray(command) ? { command: JSON.stringify(command) } : params;
-    },
-    async execute(toolCallId, params, signal) {
-      try {
-        const call = { tool: { params, firstOfRun: calls++ === 0 } };
-        return await client.call<ToolResult>({ run, toolName: "eref", toolCallId, signal }, call);
-      } catch (cause) {
-        // The gateway would replace a thrown error with a generic one.
-        return { content: [{ type: "text", text: messageOf(cause) }], details: { ok: false } };
-      }
-    },
-  };
-}
+import { registerTools } from "./tools.ts";
 
 /** The gateway closes the tabs of its own tool at each of these events. */
 function closeTabsAfterRuns(api: OpenClawPluginApi, client: Client): void {
@@ -50,8 +21,13 @@ function closeTabsAfterRuns(api: OpenClawPluginApi, client: Client): void {
   };
   api.on("session_end", ({ sessionKey, reason }) => (reason === "compaction" ? undefined : end(sessionKey)));
   api.on("subagent_ended", ({ targetSessionKey }) => end(targetSessionKey));
-  // A job that runs in a lasting session leaves that session's tabs open.
-  api.on("cron_changed", ({ action, sessionKey }) => (action === "finished" && sessionKey?.includes(":run:") ? end(sessionKey) : undefined));
+  api.on("cron_changed", async ({ action, jobId, sessionKey }) => {
+    if (action !== "finished") return;
+    // A job that runs in a lasting session leaves that session's tabs open.
+    if (sessionKey?.includes(":run:")) await end(sessionKey);
+    // A script runs in a session that the event does not name.
+    await end([...shared.memories.keys()].find((key) => key.endsWith(`:cron:${jobId}:trigger`)));
+  });
 }
 
 function registerStats(api: OpenClawPluginApi): void {
@@ -59,7 +35,7 @@ function registerStats(api: OpenClawPluginApi): void {
   api.registerCli(
     ({ program: cli }) => {
       const stats = cli.command("eref").description(description).command("stats");
-      stats.description("Compare tokens, calls, errors and time between the modes");
+      stats.description("Compare the bill, turns, errors and time between the modes");
       stats.helpOption(false).allowUnknownOption().argument("[flags...]", "the flags of `eref stats`");
       stats.action((flags: string[]) => {
         const program = findProgram(api.pluginConfig);
@@ -78,8 +54,9 @@ export default definePluginEntry({
   description: "Compact page snapshots and safe element refs for the gateway's browser",
   register(api) {
     const client = new Client(api);
-    api.registerTool((run) => toolFor(run, client), { name: "eref" });
+    registerTools(api, client);
     watchBuiltinTool(api, client);
+    measureScripts(api, client);
     serveHandovers(api);
     registerStats(api);
 

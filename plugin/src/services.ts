@@ -4,7 +4,7 @@ import type { OpenClawConfig } from "openclaw/plugin-sdk/plugin-entry";
 
 import type { Serve } from "./bridge.ts";
 import { devToolsUrl, request, type Status } from "./browser.ts";
-import type { Run } from "./context.ts";
+import { type Run, secretOf } from "./context.ts";
 import { checkUpload, share, uploadRoots } from "./files.ts";
 import { publish } from "./handover.ts";
 
@@ -31,7 +31,7 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
     checkUpload,
     share,
     progress: async (text: string) => caller.onProgress?.(text),
-
+    secret: async (name: string) => secretOf(name, config),
     publish: async (port: number) => publish(port, config),
 
     async checkHost({ host, policy }: { host: string; policy: object }) {
@@ -59,7 +59,7 @@ export function servicesFor(caller: Caller, config: OpenClawConfig, stateDir: st
         turnSourceAccountId: accountId,
         turnSourceThreadId: threadId,
         timeoutMs: APPROVAL_MS,
-        };
+      };
       const client = { clientName: "gateway-client", mode: "backend", progress: false, signal } as const;
       const [patience, start] = [{ timeout: String(APPROVAL_MS + 10_000) }, Date.now()];
       const { decision } = await callGatewayFromCli("plugin.approval.request", patience, question, { ...client, scopes: ["operator.approvals"] });

@@ -26,7 +26,7 @@ export type Guarded = "nothing" | "changes" | "everything";
 
 export interface Offer {
   guarded?: Guarded;
-  tool: { description: string; parameters: object } | null;
+  tools: Partial<Record<string, { description: string; parameters: object; outputSchema?: object }>>;
   warning: string | null;
 }
 
@@ -43,6 +43,10 @@ function create() {
     awaited: new Recent<{ takenOver: boolean; mayReplace: boolean }>(),
     /** Calls of `tool_call` that have yet to reach their tool. */
     searched: new Recent<true>(),
+    /** Scripts that have used the browser, by the call that runs or resumes them. */
+    scripts: new Recent<true>(),
+    /** Their calls of the built-in tool that are under way. */
+    scripted: new Recent<true>(),
     /** By the port of the extension relay that each leads to. */
     tunnels: new Map<number, Promise<Tunnel>>(),
     logged: new Set<string>(),

@@ -61,6 +61,17 @@ pub fn admit(context: &Context) -> Result<()> {
     Ok(())
 }
 
+/// Refuses the scripts' tool to a run that is denied `eref`. The gateway itself does so only in the lists where it
+/// takes that for the plugin's id.
+pub fn admit_scripts(context: &Context) -> Result<()> {
+    let rules = context.tool_rules.iter().filter(|rule| applies(rule, context));
+    let mut lists = rules.map(|rule| &rule.deny).chain(&context.inherited_deny);
+    match lists.any(|list| entries(list).any(|entry| matches_glob(&entry, "eref"))) {
+        true => Err(Error::new(Code::PolicyBlocked, "the gateway denies eref here", ASK_OPERATOR)),
+        false => Ok(()),
+    }
+}
+
 /// Checks that the run's browser is one that eref can reach, and returns the tab that it is pinned to.
 pub fn route(context: &Context) -> Result<Option<Binding>> {
     let unsupported = |why: &str, hint: &str| Err(Error::new(Code::Unsupported, why, hint));
@@ -253,6 +264,14 @@ mod tests {
             admit(&context(json!({"sessionKey": "agent:a:subagent:1", "inheritedDeny": denied}))).is_ok()
         };
         assert_eq!([json!(["exec"]), json!(["group:ui"]), json!(null)].map(admitted), [true, false, false]);
+    }
+
+    #[test]
+    fn a_denial_of_eref_covers_scripts() {
+        let admitted = |facts| admit_scripts(&context(facts)).is_ok();
+        let rule = |entry| json!({"toolRules": [{"path": ["tools"], "deny": [entry]}]});
+        assert_eq!([rule("Eref"), rule("*ref"), rule("exec")].map(admitted), [false, false, true]);
+        assert!(!admitted(json!({"inheritedDeny": ["eref"]})));
     }
 
     #[test]

@@ -23,7 +23,7 @@ use super::{
     context::Context,
     intercept,
     link::{Link, Wire},
-    results,
+    results, script,
     session::Memory,
     tool,
 };
@@ -63,6 +63,8 @@ enum Event {
     Before(intercept::Attempt),
     /// The built-in tool's result is on its way to the model.
     After(results::Outcome),
+    /// Something that counts in the ledger has happened in a script.
+    Heard(script::Heard),
     /// The session is over.
     End,
 }
@@ -123,11 +125,15 @@ async fn handle(shared: Arc<Shared>, link: Link, body: Value) -> Result<Value, E
         let message = format!("the plugin does not match this eref: {cause}");
         Error::new(Code::SetupIncomplete, message, "Run `eref openclaw install` again")
     })?;
-    let call = Call::new(shared, link, context, memory);
+    let mut call = Call::new(shared, link, context, memory);
     let outcome = match event {
-        Event::Tool(invocation) => tool::execute(&call, invocation).await?,
+        Event::Tool(invocation) => tool::execute(&mut call, invocation).await?,
         Event::Before(attempt) => json!(intercept::judge(&call, attempt).await),
         Event::After(outcome) => json!(results::review(&call, outcome).await?),
+        Event::Heard(heard) => {
+            script::record(&call, heard);
+            Value::Null
+        }
         Event::End => json!(call.end_session().await),
     };
     Ok(json!({"outcome": outcome, "memory": call.session().memory()}))

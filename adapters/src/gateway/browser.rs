@@ -67,7 +67,7 @@ impl GatewayBrowser {
     pub async fn resolve_tab(&self, alias: Option<&str>) -> Result<String> {
         if let Some(id) = alias.filter(|id| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
         {
-            return Ok(id.to_owned());
+            return Ok(id.to_ascii_uppercase());
         }
         self.find_tab(alias).await
     }

@@ -73,6 +73,10 @@ pub struct Call {
     shared: Arc<Shared>,
     pub link: Link,
     pub context: Context,
+    /// Whether replies are to list their pages' elements.
+    pub wants_elements: bool,
+    /// How long a job may take rows, where the gateway would otherwise abort the call in the middle of one.
+    pub job_time: Option<Duration>,
     session: Arc<Mutex<Session>>,
 }
 
@@ -86,7 +90,7 @@ impl Call {
         let session = session.or_insert_with(|| Arc::new(Mutex::new(Session::new(memory)))).clone();
         drop(sessions);
         session.lock().last_used = Instant::now();
-        Self { shared, link, context, session }
+        Self { shared, link, context, wants_elements: false, job_time: None, session }
     }
 
     pub fn session(&self) -> MutexGuard<'_, Session> {
@@ -112,7 +116,12 @@ impl Call {
         // Session keys hold phone numbers and the like, and have no bound on their length.
         let owner = Owner::gateway_agent(&self.context.agent);
         let session = format!("{owner}-{}{suffix}", ledger::pseudonym(&self.context.session_key));
-        Request { owner, profile: Some(Profile::Shared), ..Request::new(session, Origin::Gateway, steps) }
+        Request {
+            owner,
+            profile: Some(Profile::Shared),
+            wants_data: self.wants_elements,
+            ..Request::new(session, Origin::Gateway, steps)
+        }
     }
 
     /// The gateway's browser, if this run may use it and eref can attach to it.
@@ -147,8 +156,8 @@ impl Call {
             && asked("node").or(asked("dashboard")).is_none()
     }
 
-    pub fn private_tabs(&self) -> Vec<String> {
-        self.shared.engine.private_tabs()
+    pub fn engine(&self) -> &Engine {
+        &self.shared.engine
     }
 
     pub fn guarded(&self) -> Guarded {
@@ -230,6 +239,7 @@ impl Call {
             bound_tab,
             session: self.session.clone(),
             timeout: steps.iter().filter_map(|step| step.options.timeout).max(),
+            deadline: self.job_time.and_then(|time| Instant::now().checked_add(time)),
             admitted: Mutex::default(),
         }
     }

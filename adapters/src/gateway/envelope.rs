@@ -27,9 +27,13 @@ impl From<Image> for Block {
     }
 }
 
+/// Page content without what the gateway or a model would take for an instruction of its own.
+pub fn disarm(text: &str) -> String {
+    disarm_media_lines(&FORGERY.replace_all(text, "[removed]"))
+}
+
 /// Puts page content between the gateway's markers. `notice` adds a warning to the model.
 pub fn seal(reply: &Reply, notice: bool) -> String {
-    let disarm = |text: &str| disarm_media_lines(&FORGERY.replace_all(text, "[removed]"));
     let error = reply.error.as_ref().map(|error| disarm(&error.to_string()));
     let text = fit(&disarm(&reply.text), error.as_deref(), CAP - MARGIN);
     // Drawn after the page has spoken, so the page cannot close the block.

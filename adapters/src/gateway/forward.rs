@@ -31,7 +31,9 @@ pub fn request_for(action: &Action) -> Result<Option<(&'static str, Value)>> {
         }
         Action::Hover(it) if is_plain(&it.pointing) => json!({"kind": "hover", "ref": id}),
         Action::Download(download) if download.file.is_none() => json!({"kind": "click", "ref": id}),
-        Action::Fill(entry) => json!({"kind": "type", "ref": id, "text": entry.text}),
+        Action::Fill(entry) if entry.secret.is_none() => {
+            json!({"kind": "type", "ref": id, "text": entry.text})
+        }
         Action::Type(entry) => json!({"kind": "type", "ref": id, "text": entry.text, "slowly": true}),
         Action::Select(select) => json!({"kind": "select", "ref": id, "values": select.values}),
         Action::Check(_) => checkbox(true),

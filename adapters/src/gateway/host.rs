@@ -7,7 +7,7 @@ use std::{
     collections::HashSet,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use async_trait::async_trait;
@@ -39,6 +39,8 @@ pub struct GatewayHost {
     pub session: Arc<Mutex<Session>>,
     /// How long a forwarded action may take, if the request says.
     pub timeout: Option<Duration>,
+    /// When a job is to stop taking rows.
+    pub deadline: Option<Instant>,
     /// The hosts that the gateway has admitted during this request.
     pub admitted: Mutex<HashSet<String>>,
 }
@@ -81,6 +83,10 @@ impl Host for GatewayHost {
         tokio::spawn(async move { link.ask::<()>("progress", json!(progress.to_string())).await });
     }
 
+    fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
     fn note_new_tab(&self, tab: &str) {
         self.session.lock().opened.push(tab.to_owned());
     }
@@ -118,6 +124,10 @@ impl Host for GatewayHost {
         let request = json!({"path": file.to_str()?, "name": file.file_name()?.to_str()?});
         let shared = self.browser.link.ask("share", request).await;
         shared.inspect_err(|why| eprintln!("eref: cannot copy a file to the gateway's media: {why}")).ok()
+    }
+
+    async fn secret(&self, name: &str) -> Option<String> {
+        self.browser.link.ask("secret", json!(name)).await.ok().flatten()
     }
 
     async fn publish(&self, port: u16) -> Result<Option<String>> {

@@ -15,7 +15,7 @@ use super::{
     envelope,
     ledger::{Tool, Usage},
     mode::Mode,
-    params,
+    params, privacy,
     session::{self, Owner, Pending, Takeover},
     tabs,
     takeover::Plan,
@@ -32,6 +32,8 @@ pub struct Attempt {
     params: Value,
     /// Whether the result is bound for a model, rather than for an HTTP client or a script.
     in_turn: bool,
+    #[serde(default)]
+    in_script: bool,
 }
 
 #[derive(Serialize)]
@@ -70,7 +72,7 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
             }
             lay_over(&mut attempt.params, &steering);
         }
-        tabs::keep_out_of_private(call, &attempt.params).await?;
+        privacy::guard(call, &attempt.params).await?;
         decide(call, &attempt).await
     };
     let (takeover, overlay) = match decision.await {
@@ -83,20 +85,17 @@ pub async fn judge(call: &Call, mut attempt: Attempt) -> Verdict {
         Err(error) => {
             // Such an error may quote the page.
             let reason = envelope::seal(&error.clone().into(), false);
-            let (sent, time) = (attempt.params.to_string(), started.elapsed());
+            let usage = Usage::new(Tool::Browser, attempt.params.to_string(), reason.clone());
             call.record(Usage {
-                tool: Tool::Browser,
-                sent,
-                received: reason.clone(),
-                if_compact: None,
-                failed: true,
-                time,
+                time: started.elapsed(),
+                in_script: attempt.in_script,
+                ..usage.ending_in(Some(&error))
             });
             return Verdict { block: Some(reason), params: None, taken_over: false, may_replace, guarded };
         }
     };
 
-    let Attempt { id, params, in_turn } = attempt;
+    let Attempt { id, params, in_turn, .. } = attempt;
     let (taken_over, is_reached) = (takeover.is_some(), call.reaches(&params));
     let mut session = call.session();
     if !result_arrives && !taken_over && is_reached {

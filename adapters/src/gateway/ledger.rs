@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use eref_browser::{Error, Home, Result};
+use eref_browser::{Code, Error, Home, Result};
 use eref_snapshots::tokens;
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -20,7 +20,7 @@ const FORMAT: u32 = 1;
 const FOLDER: &str = "gateway";
 /// Oldest first. A full file replaces the one before it.
 const FILES: [&str; 2] = ["ledger.1.jsonl", "ledger.jsonl"];
-/// About 200,000 calls.
+/// About 130,000 calls.
 const FILE_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ const FILE_BYTES: u64 = 32 << 20;
 pub enum Tool {
     Eref,
     Browser,
+    /// A script of Code Mode that called one of them.
+    Script,
 }
 
 /// A finished call, before its text is reduced to counts.
@@ -38,7 +40,29 @@ pub(super) struct Usage {
     /// What the model would have received in `upgrade`.
     pub if_compact: Option<String>,
     pub failed: bool,
+    pub code: Option<Code>,
     pub time: Duration,
+    pub in_script: bool,
+}
+
+impl Usage {
+    /// Of a call that the model made, and that succeeded at once.
+    pub fn new(tool: Tool, sent: String, received: String) -> Self {
+        Self {
+            tool,
+            sent,
+            received,
+            if_compact: None,
+            failed: false,
+            code: None,
+            time: Duration::ZERO,
+            in_script: false,
+        }
+    }
+
+    pub fn ending_in(self, error: Option<&Error>) -> Self {
+        Self { failed: error.is_some(), code: error.map(|error| error.code), ..self }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,13 +71,24 @@ pub struct Entry {
     pub at: Timestamp,
     pub agent: String,
     pub session: String,
+    /// A session has a new one after each reset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// The modes and percentages that were set.
+    #[serde(default)]
+    pub trial: Option<String>,
     pub arm: Mode,
     pub tool: Tool,
+    /// A script made the call, so the model saw neither it nor its result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_script: bool,
     pub sent: usize,
     pub received: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub if_compact: Option<usize>,
     pub failed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     pub ms: u64,
 }
 
@@ -64,12 +99,16 @@ impl Entry {
             at: Timestamp::now(),
             agent: context.agent.clone(),
             session: pseudonym(&context.session_key),
+            conversation: context.session_id.as_deref().map(pseudonym),
+            trial: Some(context.settings.rollout()),
             arm: context.mode(),
+            in_script: usage.in_script,
             tool: usage.tool,
             sent: tokens::count(&usage.sent),
             received: tokens::count(&usage.received),
             if_compact: usage.if_compact.as_deref().map(tokens::count),
             failed: usage.failed,
+            code: usage.code.map(|code| code.to_string()),
             ms: usage.time.as_millis() as u64,
         }
     }

@@ -1,9 +1,12 @@
 //! Which sessions get which mode.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+/// The gateway aborts a turn whose tool has taken 15 minutes, whatever progress it reports.
+const JOB_SECONDS: u64 = 12 * 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,13 +27,14 @@ impl fmt::Display for Mode {
 
 /// The plugin's configuration, which the gateway has checked against the manifest's schema.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     mode: Option<Mode>,
     percent: Option<f64>,
     otherwise: Option<Mode>,
     remote: Option<bool>,
     profile: Option<String>,
+    job_seconds: Option<u64>,
     agents: HashMap<String, Settings>,
 }
 
@@ -52,8 +56,30 @@ impl Settings {
         [0.0, 100f64.next_down()].into_iter().all(|percentile| self.mode_at(percentile, agent) == mode)
     }
 
+    /// Who gets which mode, in words: `10% beside, else shadow; ops: upgrade`.
+    pub fn rollout(&self) -> String {
+        let of =
+            |agent: &str| match [0.0, 100f64.next_down()].map(|percentile| self.mode_at(percentile, agent)) {
+                [first, last] if first == last => first.to_string(),
+                [first, last] => {
+                    format!("{}% {first}, else {last}", self.get(agent, |it| it.percent).unwrap_or(100.0))
+                }
+            };
+        let general = of("");
+        let agents = self.agents.keys().filter(|agent| of(agent) != general);
+        let mut parts: Vec<_> =
+            agents.map(|agent| format!("{}: {}", agent.to_lowercase(), of(agent))).collect();
+        parts.sort();
+        parts.insert(0, general);
+        parts.join("; ")
+    }
+
     pub fn is_remote(&self, agent: &str) -> bool {
         self.get(agent, |settings| settings.remote).unwrap_or(false)
+    }
+
+    pub fn job_time(&self, agent: &str) -> Duration {
+        Duration::from_secs(self.get(agent, |settings| settings.job_seconds).unwrap_or(JOB_SECONDS))
     }
 
     pub fn profile(&self, agent: &str) -> Option<&str> {
@@ -92,6 +118,14 @@ mod tests {
         assert!((160..240).contains(&tenth.len()) && (920..1080).contains(&half.len()));
         assert!(tenth.iter().all(|session| half.contains(session)));
         assert_eq!((upgraded(0).len(), upgraded(100).len()), (0, 2000));
+    }
+
+    #[test]
+    fn only_a_change_of_modes_makes_another_trial() {
+        let rollout = |settings| Settings::deserialize(settings).unwrap().rollout();
+        assert_eq!(rollout(json!({"percent": 100, "agents": {"ops": {"profile": "shop"}}})), "beside");
+        let split = json!({"percent": 10, "agents": {"Ops": {"mode": "upgrade", "percent": 100}}});
+        assert_eq!(rollout(split), "10% beside, else shadow; ops: upgrade");
     }
 
     #[test]

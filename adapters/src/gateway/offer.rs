@@ -4,7 +4,7 @@ use eref_browser::{Error, Home};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{access, context::Context, mode::Mode, tool, vet::Guarded};
+use super::{access, context::Context, mode::Mode, script, tool, vet::Guarded};
 
 /// The gateway releases that the tests run against. Its plugin interface promises no stability.
 const TESTED_GATEWAYS: [&str; 1] = ["2026.9.6"];
@@ -17,7 +17,7 @@ pub struct Enquiry {
     gateway_version: Option<String>,
 }
 
-/// The tool's definition, unless the run is not to have it, and a warning for the operator.
+/// The definitions of the tools that the run is to have, by name, and a warning for the operator.
 pub fn answer(enquiry: &Enquiry, home: &Home) -> Value {
     let offered = enquiry.context.mode() != Mode::Shadow && obstacle(&enquiry.context).is_none();
     let own = env!("CARGO_PKG_VERSION");
@@ -26,7 +26,14 @@ pub fn answer(enquiry: &Enquiry, home: &Home) -> Value {
     });
     let warning =
         mismatch.or_else(|| untested(enquiry.gateway_version.as_deref().unwrap_or("of an unknown version")));
-    json!({"tool": offered.then(tool::definition), "warning": warning, "guarded": Guarded::of(&enquiry.context, home)})
+    let mut tools = json!({});
+    if offered {
+        tools["eref"] = tool::definition();
+    }
+    if offered && access::admit_scripts(&enquiry.context).is_ok() {
+        tools[script::NAME] = script::definition();
+    }
+    json!({"tools": tools, "warning": warning, "guarded": Guarded::of(&enquiry.context, home)})
 }
 
 /// What keeps the tool from a run, whatever its mode.

@@ -25,8 +25,10 @@ const FILES: &[(&str, &str)] = files![
     "src/plugin.ts",
     "src/program.ts",
     "src/relay.ts",
+    "src/scripts.ts",
     "src/services.ts",
     "src/shared.ts",
+    "src/tools.ts",
 ];
 
 /// Writes the plugin into `folder`, set to run `binary`, and with `home` as its `EREF_HOME` if given.

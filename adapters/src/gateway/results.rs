@@ -1,6 +1,6 @@
 //! What happens to a result of the built-in tool on its way to the model.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use eref_browser::{Code, Error, Reply, Result};
 use eref_snapshots::DEFAULT_BUDGET;
@@ -80,14 +80,8 @@ struct Replacement {
 
 /// Records the result, and returns the content that replaces it, if any.
 pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>> {
-    let mut usage = Usage {
-        tool: Tool::Browser,
-        sent: outcome.args.to_string(),
-        received: outcome.texts.concat(),
-        if_compact: None,
-        failed: outcome.failed(),
-        time: Duration::ZERO,
-    };
+    let mut usage = Usage::new(Tool::Browser, outcome.args.to_string(), outcome.texts.concat());
+    usage.failed = outcome.failed();
     if outcome.tool_name == "tool_describe" {
         call.record(usage);
         return Ok(None);
@@ -127,9 +121,8 @@ pub async fn review(call: &Call, outcome: Outcome) -> Result<Option<Vec<Block>>>
     let texts = [kept, vec![envelope::seal(&reply, outcome.snapshot().is_some())]].concat();
     call.record(Usage {
         received: texts.concat(),
-        failed: !reply.is_ok(),
         time: usage.time + upgrading.elapsed(),
-        ..usage
+        ..usage.ending_in(reply.error.as_ref())
     });
     let texts = texts.into_iter().map(|text| Block::Text { text });
     Ok(Some(texts.chain(reply.images.into_iter().map(Block::from)).collect()))

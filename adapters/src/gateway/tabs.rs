@@ -19,7 +19,8 @@ use super::{
 /// More tabs than a browser can have open. The oldest entries are of closed ones.
 const REMEMBERED: usize = 5000;
 /// The built-in tool's actions that work no single tab.
-const TABLESS: [&str; 8] = ["doctor", "status", "start", "stop", "profiles", "importprofile", "tabs", "open"];
+pub const TABLESS: [&str; 8] =
+    ["doctor", "status", "start", "stop", "profiles", "importprofile", "tabs", "open"];
 
 #[derive(Default)]
 pub struct Tabs {
@@ -155,26 +156,6 @@ pub async fn steer(call: &Call, params: &Value, result_arrives: bool) -> Result<
             Ok(Some(json!({"action": "open"})))
         }
         None => Err(belongs_to_another()),
-    }
-}
-
-/// Refuses a call of the built-in tool that would show what only a person may see.
-pub async fn keep_out_of_private(call: &Call, params: &Value) -> Result<()> {
-    let private = call.private_tabs();
-    if private.is_empty() || TABLESS.contains(&params::action(params)) {
-        return Ok(());
-    }
-    let (browser, pinned) = call.browser()?;
-    let profile = params::text(params, "profile").map(str::to_owned).or(browser.profile.clone());
-    let alias = pinned.as_deref().or(params::tab_alias(params));
-    // If there is no such tab, the tool says so itself.
-    match (GatewayBrowser { profile, ..browser }).resolve_tab(alias).await {
-        Ok(tab) if private.contains(&tab) => Err(Error::new(
-            Code::PolicyBlocked,
-            "a person has that tab, or it holds a secret",
-            "Use the eref tool",
-        )),
-        _ => Ok(()),
     }
 }
 

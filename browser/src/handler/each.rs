@@ -126,7 +126,7 @@ impl Turn<'_> {
         let notes = std::mem::take(&mut self.session.news);
         let was_approved = self.batch.is_approved;
         for row in 0..total {
-            if !journal.is_due(row) {
+            if !journal.is_due(row) || self.host.is_out_of_time() {
                 continue;
             }
             self.host.progress(JobProgress { rows: row, of: Some(total) });

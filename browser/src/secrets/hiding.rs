@@ -67,11 +67,15 @@ pub(crate) fn hide(text: &str) -> Cow<'_, str> {
     found.fold(text.into(), |text, (pattern, _)| pattern.replace_all(&text, MASK).into_owned().into())
 }
 
+pub(super) fn reveals(text: &str) -> bool {
+    matches!(hide(text), Cow::Owned(_))
+}
+
 /// Only in its strings, so that it stays JSON.
 pub(crate) fn hide_in_json(json: &str) -> Cow<'_, str> {
     static STRING: Lazy<Regex> =
         Lazy::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")(:?)"#).expect("the pattern is valid"));
-    if matches!(hide(json), Cow::Borrowed(_)) {
+    if !reveals(json) {
         return json.into();
     }
     STRING.replace_all(json, |found: &Captures| match serde_json::from_str::<String>(&found[1]) {

@@ -3,14 +3,21 @@
 mod hiding;
 mod keychain;
 mod source;
+mod tabs;
 
 use std::{collections::BTreeMap, fs, io, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub(crate) use self::hiding::{hide, hide_in_json, is_hiding};
-pub use self::source::Source;
+pub(crate) use self::{
+    hiding::{hide, hide_in_json, is_hiding},
+    tabs::{documents_reveal, has_run_outside_script, holds_secret, note_entry},
+};
+pub use self::{
+    source::Source,
+    tabs::{is_any_entered, note_outside_script, was_entered_in},
+};
 use crate::{Code, Error, Home, Owner, Result, home};
 
 const FORMAT: u32 = 1;

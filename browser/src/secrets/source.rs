@@ -11,7 +11,7 @@ use tokio::process::Command;
 use totp_rs::{Algorithm, TOTP};
 
 use super::{Secret, hiding, keychain};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, caller::Questions};
 
 const LONGEST_VALUE: usize = 4096;
 /// A password manager may ask a person first.
@@ -30,6 +30,8 @@ pub enum Source {
     Command(String),
     /// A variable of the daemon or the gateway.
     Environment(String),
+    /// The gateway resolves it, from the setting of the same name in the plugin's `secrets`.
+    Gateway,
 }
 
 impl Source {
@@ -40,7 +42,7 @@ impl Source {
     }
 
     /// A failure tells no more than its kind, as what a command prints may be the value.
-    async fn read(&self) -> Result<String, String> {
+    async fn read(&self, name: &str, host: &dyn Questions) -> Result<String, String> {
         match self.clone() {
             Source::File(value) => Ok(value),
             Source::Keychain(account) => {
@@ -49,6 +51,9 @@ impl Source {
             }
             Source::Environment(name) => std::env::var(&name)
                 .map_err(|_| format!("{name} was not set when eref's daemon or the gateway started")),
+            Source::Gateway => host.secret(name).await.ok_or_else(|| {
+                format!("no gateway has given a value for plugins.entries.eref.config.secrets.{name}")
+            }),
             Source::Command(line) => {
                 let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
                 let mut command = Command::new(shell);
@@ -94,7 +99,7 @@ fn generator(key: &str) -> Option<TOTP> {
 
 impl Secret {
     /// What to enter now. From here on, it is hidden wherever a page shows it.
-    pub(crate) async fn value(&self, name: &str) -> Result<String> {
+    pub(crate) async fn value(&self, name: &str, host: &dyn Questions) -> Result<String> {
         let unusable = |why: String| {
             Error::new(
                 Code::SecretRefused,
@@ -102,7 +107,7 @@ impl Secret {
                 "Ask the user to set it again",
             )
         };
-        let value = self.source.read().await.map_err(unusable)?;
+        let value = self.source.read(name, host).await.map_err(unusable)?;
         check(&value, self.totp).map_err(|error| unusable(error.message))?;
         let value = match generator(&value).filter(|_| self.totp) {
             Some(totp) => fresh_code(&totp).await,

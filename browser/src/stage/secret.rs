@@ -26,7 +26,8 @@ impl Act<'_, CanInput> {
             return refused(format!("{} is no text field", field.label()), "Name the field itself");
         }
         let tab = self.tab()?;
-        if tab.scripted == Some(tab.activity().documents) {
+        let has_run_script = tab.scripted == Some(tab.activity().documents);
+        if has_run_script || secrets::has_run_outside_script(tab).await? {
             return refused(
                 "a script has been run in this page, and could read the secret".into(),
                 "`refresh` it first",
@@ -34,9 +35,10 @@ impl Act<'_, CanInput> {
         }
         // A password manager may ask a person, and a code may have to be waited for.
         self.run.stop_clock();
-        let value = secret.value(name).await;
+        let value = secret.value(name, self.host()).await;
         self.run.start_clock();
         let value = value?;
+        secrets::note_entry(self.tab()?);
         self.work_with(field, &Task::Fill(value.clone()), Some((&value, &secret.origins))).await
     }
 }
@@ -51,7 +53,9 @@ impl Run<'_> {
             page.node(at).name.contains(MASK)
                 || (!page.node(at).is(Flags::SECRET) && page.node(at).value().contains(MASK))
         };
-        let mut held = if page.all().any(says) { SecretHeld::Shown } else { SecretHeld::None };
+        // A page may have asterisks of its own, as in a card's number.
+        let is_shown = page.all().any(says) && secrets::documents_reveal(self.session.tab()?).await?;
+        let mut held = if is_shown { SecretHeld::Shown } else { SecretHeld::None };
         for (_, frame) in self.session.tab()?.frames() {
             held = held.max(frame.secret_held().await.unwrap_or(SecretHeld::None));
         }

@@ -113,8 +113,15 @@ export class Gateway {
   }
 
   /** Runs a program as the gateway's operator would, and returns what it printed. */
-  async run(program, ...args) {
-    return (await promisify(execFile)(program, args, { env: this.env, cwd: this.folder })).stdout;
+  run(program, ...args) {
+    return this.feed(undefined, program, ...args);
+  }
+
+  /** Like `run`, with `input` on the program's standard input. */
+  async feed(input, program, ...args) {
+    const running = promisify(execFile)(program, args, { env: this.env, cwd: this.folder });
+    running.child.stdin.end(input || undefined);
+    return (await running).stdout;
   }
 
   /** On a starved machine the gateway can miss its own deadline for a lease, and exit. It gets three tries. */
@@ -150,7 +157,7 @@ export class Gateway {
       this.process.kill();
       await once(this.process, "exit");
     }
-    }
+  }
 
   async stop() {
     await this.#halt();
@@ -222,8 +229,32 @@ export class Gateway {
     }
   }
 
+  /** Runs a script once as a cron job of `agent`, with no model, and gives the record of the run. */
+  async cronScript(agent, script) {
+    const finished = Promise.withResolvers();
+    const operator = await this.operator((event, payload) => event === "cron" && payload.action === "finished" && finished.resolve(payload));
+    try {
+      const schedule = { kind: "every", everyMs: 86_400_000 };
+      const job = { name: "script", agentId: agent, schedule, sessionTarget: "isolated", payload: { kind: "script", script }, delivery: { mode: "none" } };
+      const { id } = await operator.request("cron.add", job);
+      await operator.request("cron.run", { id, mode: "force" });
+      const { status, summary, error } = await finished.promise;
+      await operator.request("cron.remove", { id });
+      return { status, summary, error };
+    } finally {
+      operator.stop();
+    }
+  }
+
   /** Connects as the operator, and gives each request for approval to `decide`. */
-  async approver(decide) {
+  approver(decide) {
+    const onEvent = (event, payload, client) =>
+      event === "plugin.approval.requested" && client.request("plugin.approval.resolve", { id: payload.id, decision: decide(payload.request) });
+    return this.operator(onEvent, ["approvals"]);
+  }
+
+  /** Connects as the operator. `caps` are the kinds of events that it asks for. */
+  async operator(onEvent = () => {}, caps = []) {
     const { GatewayClient } = await import("openclaw/plugin-sdk/gateway-runtime");
     const { promise, resolve, reject } = Promise.withResolvers();
     const client = new GatewayClient({
@@ -233,14 +264,11 @@ export class Gateway {
       deviceIdentity: null,
       clientName: "gateway-client",
       mode: "backend",
-      caps: ["approvals"],
+      caps,
       scopes: ["operator.admin", "operator.approvals"],
       onHelloOk: () => resolve(client),
       onConnectError: reject,
-      onEvent({ event, payload }) {
-        if (event !== "plugin.approval.requested") return;
-        void client.request("plugin.approval.resolve", { id: payload.id, decision: decide(payload.request) });
-      },
+      onEvent: ({ event, payload }) => void onEvent(event, payload, client),
     });
     client.start();
     return promise;

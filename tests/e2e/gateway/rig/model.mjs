@@ -59,6 +59,15 @@ class Turn {
     return this.call("eref", { command });
   }
 
+  /** Runs a script in Code Mode to its end. Gives its `value` or `error`, and the `reply` that held that. */
+  async script(code) {
+    for (let reply = await this.call("exec", { code }); ; ) {
+      const result = JSON.parse(reply.match(/^\{[^]*\}$/m)?.[0] ?? JSON.stringify({ error: reply }));
+      if (result.status !== "waiting") return { ...result, reply };
+      reply = await this.call("wait", { runId: result.runId });
+    }
+  }
+
   browser(args) {
     return this.tool("browser", args);
   }

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { EREF } from "../rig/gateway.mjs";
+import { until } from "../rig/http.mjs";
 import { refOf } from "../rig/model.mjs";
 
 export function testOperation({ gateway, site, pages }) {
@@ -66,6 +67,11 @@ export function testOperation({ gateway, site, pages }) {
     await gateway.reconfigure({ plugins: { entries: { eref: { config: { binary, agents: { rollout: { percent: 0 } } } } } } });
     assert.ok(await hasTool("main"));
     assert.ok(!(await hasTool(sessions[picked.indexOf(true)])));
+
+    const stats = async (...flags) => JSON.parse(await gateway.run(EREF, "stats", "--json", ...flags)).data;
+    await until("the new trial is in the ledger", async () => (await stats()).trial === 2, 20_000);
+    assert.deepEqual(Object.values((await stats()).arms).map((arm) => [arm.agents, arm.calls]), [[["main"], 1]]);
+    assert.ok((await stats("--trial", "1")).arms.beside.agents.includes("rollout"));
   });
 
   test("when eref fails in upgrade, the built-in tool still reads, but takes no ref of eref's and gets round no rule", async () => {

@@ -116,7 +116,11 @@ export function testParity({ gateway, site, pages }) {
   const overHttp = (session) => ({ browser: async (args) => (await gateway.browser(session, args)).text });
 
   test("with the plugin off, the built-in tool has the expected effects", async (t) => {
-    t.after(() => gateway.reconfigure({ plugins: { entries: { eref: { enabled: true } } } }));
+    t.after(() => {
+      gateway.configure({ plugins: { entries: { eref: { enabled: true } } } });
+      // Until it restarts, the gateway keeps the tools of a plugin that was off from cron's scripts.
+      return gateway.restart();
+    });
     await gateway.browser("main:off", { action: "start", timeoutMs: 120_000 });
     await run(overHttp("main:off"));
   });
