@@ -31,6 +31,7 @@ pub(crate) trait Questions: Send + Sync {
     fn progress(&self, progress: JobProgress);
     fn note_new_tab(&self, tab: &str);
     fn guards_urls(&self) -> bool;
+    fn needs_requests(&self) -> bool;
     async fn admit_url(&self, url: &str) -> Result<()>;
     async fn answer_dialog(&self, tab: &str, accept: bool, text: &str) -> Result<bool>;
     async fn share(&self, file: &Path) -> Option<PathBuf>;

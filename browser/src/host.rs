@@ -50,6 +50,11 @@ pub trait Host: Send + Sync {
         false
     }
 
+    /// Whether [`Host::perform`] fails while the engine pauses the tab's requests.
+    fn needs_requests(&self) -> bool {
+        false
+    }
+
     /// Asked before a tab or frame at `url` is read or acted on, and before a document is requested
     /// from `url` while the engine acts.
     async fn admit_url(&self, _url: &str) -> Result<()> {
@@ -105,6 +110,10 @@ impl Questions for Arc<dyn Host> {
 
     fn guards_urls(&self) -> bool {
         (**self).guards_urls()
+    }
+
+    fn needs_requests(&self) -> bool {
+        (**self).needs_requests()
     }
 
     async fn admit_url(&self, url: &str) -> Result<()> {

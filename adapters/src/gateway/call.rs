@@ -239,6 +239,7 @@ impl Call {
             bound_tab,
             session: self.session.clone(),
             timeout: steps.iter().filter_map(|step| step.options.timeout).max(),
+            is_relayed: false,
             deadline: self.job_time.and_then(|time| Instant::now().checked_add(time)),
             admitted: Mutex::default(),
         }
@@ -308,7 +309,8 @@ impl Attached<'_> {
         }
         let loads = steps.iter().any(|step| matches!(step.action, Action::Open(_) | Action::Navigate(_)));
         let bound_tab = self.pinned.as_ref().and(tab.clone());
-        let host = Arc::new(call.host(self.browser.clone(), bound_tab.clone(), &steps));
+        let host = call.host(self.browser.clone(), bound_tab.clone(), &steps);
+        let host = Arc::new(GatewayHost { is_relayed: self.address.is_extension, ..host });
         let suffix = if purpose == Purpose::Measure { "-shadow" } else { "" };
         let mut request = Request { profile: Some(self.profile(purpose)), ..call.request(suffix, steps) };
         request.browser.endpoint = Endpoint::Cdp(self.address.url.clone());

@@ -39,6 +39,8 @@ pub struct GatewayHost {
     pub session: Arc<Mutex<Session>>,
     /// How long a forwarded action may take, if the request says.
     pub timeout: Option<Duration>,
+    /// The browser is behind the gateway's extension, whose relay lets one client at a time pause a tab's requests.
+    pub is_relayed: bool,
     /// When a job is to stop taking rows.
     pub deadline: Option<Instant>,
     /// The hosts that the gateway has admitted during this request.
@@ -93,6 +95,10 @@ impl Host for GatewayHost {
 
     fn guards_urls(&self) -> bool {
         true
+    }
+
+    fn needs_requests(&self) -> bool {
+        self.is_relayed
     }
 
     async fn admit_url(&self, url: &str) -> Result<()> {

@@ -208,6 +208,10 @@ impl Approved<'_> {
                 || (self.facts.needs == Needs::NewPage && (run.session.tab().is_err() || leaves_profile))
             {
                 run.add_tab().await?;
+                run.session
+                    .tab()?
+                    .filter_requests(|it| drop(it.host.take_if(|host| host.needs_requests())))
+                    .await;
                 run.arrive();
             }
             if let Some(address) = address {
