@@ -1,6 +1,8 @@
 // How a careful model works each tool: it batches each round, acts only on refs that it was shown, and
 // reads more only when what it has does not hold what it needs.
 
+import assert from "node:assert/strict";
+
 const EREF_ROLES = { textbox: "input", searchbox: "input", spinbutton: "input", combobox: "select" };
 
 function findRef(view, [, role, name]) {
@@ -40,6 +42,15 @@ export async function playEref(model, url, { rounds }) {
     if (sees) await readUntil(reply, (seen) => seen.includes(sees), [() => model.eref("text")]);
     view = / \| http/.test(reply) ? reply : `${reply}\n${view}`;
   }
+}
+
+/** The same moves, each as a script of Code Mode. */
+export function playScripts(model, url, task) {
+  const eref = async (command) => {
+    const { value, error } = await model.script(`return (await eref_script(${JSON.stringify({ command })})).text`);
+    return value ?? assert.fail(error);
+  };
+  return playEref({ eref }, url, task);
 }
 
 function builtinAction([verb, , , value], ref) {

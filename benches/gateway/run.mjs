@@ -1,6 +1,6 @@
 // What five tasks cost a model in a real gateway, with eref and with the built-in tool.
 //
-// Usage: node benches/gateway/run.mjs [ROUNDS [on|off]], where on or off is the one Tool Search setting to run.
+// Usage: node benches/gateway/run.mjs [ROUNDS [on|off|code]], for Tool Search on or off, or Code Mode, alone.
 
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
@@ -8,7 +8,7 @@ import { EREF, Gateway } from "../../tests/e2e/gateway/rig/gateway.mjs";
 import { textOf } from "../../tests/e2e/gateway/rig/model.mjs";
 import { repository, Site } from "../support/site.mjs";
 import { using } from "../tools/tool.mjs";
-import { playBuiltin, playEref } from "./players.mjs";
+import { playBuiltin, playEref, playScripts } from "./players.mjs";
 import { TASKS } from "./tasks.mjs";
 
 const ROUNDS = Number(process.argv[2] ?? 3);
@@ -18,6 +18,13 @@ const ARMS = [
   { name: "upgrade", agent: "upgrade", tool: "browser", play: playBuiltin({}) },
   { name: "eref", agent: "beside", tool: "eref", play: playEref },
 ];
+/** The built-in tool has no arm here: a script gets neither the text of its snapshots nor their refs. */
+const CODE_ARMS = [{ name: "eref_script", agent: "beside", tool: "eref_script", play: playScripts }, ARMS.at(-1)];
+const SETTINGS = {
+  on: { title: "Tool Search on", tools: {}, arms: ARMS },
+  off: { title: "Tool Search off", tools: { toolSearch: false }, arms: ARMS },
+  code: { title: "Code Mode", tools: { codeMode: true }, arms: CODE_ARMS },
+};
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -56,23 +63,23 @@ async function runTask(gateway, site, arm, task) {
 }
 
 /** For each arm and task, the median of each measure. The arms take turns. */
-async function runAll(toolSearch, site) {
+async function runAll({ tools, arms }, site) {
   const gateway = await Gateway.create();
   return using([gateway], async () => {
     await gateway.run(EREF, "openclaw", "install");
     gateway.configure({
-      tools: toolSearch ? {} : { toolSearch },
+      tools,
       agents: { ownership: "explicit", entries: { main: {}, plain: { tools: { deny: ["eref"] } }, beside: {}, upgrade: {} } },
       plugins: { entries: { eref: { config: { agents: { upgrade: { mode: "upgrade" } } } } } },
     });
     await gateway.start();
     await gateway.eref("main", "open");
     // An agent's first turn is slow.
-    for (const arm of ARMS.slice(1)) await runTask(gateway, site, arm, TASKS[0]);
-    const runs = ARMS.map(() => TASKS.map(() => []));
+    for (const arm of arms.slice(1)) await runTask(gateway, site, arm, TASKS[0]);
+    const runs = arms.map(() => TASKS.map(() => []));
     for (let round = 0; round < ROUNDS; round++) {
       for (const [t, task] of TASKS.entries()) {
-        for (const [a, arm] of ARMS.entries()) runs[a][t].push(await runTask(gateway, site, arm, task));
+        for (const [a, arm] of arms.entries()) runs[a][t].push(await runTask(gateway, site, arm, task));
       }
     }
     const medians = (samples) => Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((run) => run[key]))]));
@@ -80,11 +87,12 @@ async function runAll(toolSearch, site) {
   });
 }
 
-function report(title, results) {
+function report({ title, arms }, results) {
+  const bases = arms.slice(0, -1).slice(0, 2);
   const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
   const show = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
-  const line = (label, values) => row([label, ...values.map(show), ...values.slice(0, 2).map((base) => (values.at(-1) / base).toFixed(2))]);
-  const head = [title, ...ARMS.map((arm) => arm.name), "eref / built-in", "eref / interactive"];
+  const line = (label, values) => row([label, ...values.map(show), ...values.slice(0, bases.length).map((base) => (values.at(-1) / base).toFixed(2))]);
+  const head = [title, ...arms.map((arm) => arm.name), ...bases.map((arm) => `eref / ${arm.name}`)];
   row(head);
   row(head.map(() => "---"));
   const labels = {
@@ -102,6 +110,6 @@ function report(title, results) {
 
 const site = await Site.start([]);
 site.mount("eref", repository("examples"));
-for (const setting of process.argv[3] ? [process.argv[3]] : ["on", "off"]) {
-  report(`Tool Search ${setting}`, await runAll(setting === "on", site));
+for (const setting of process.argv[3] ? [SETTINGS[process.argv[3]]] : Object.values(SETTINGS)) {
+  report(setting, await runAll(setting, site));
 }
