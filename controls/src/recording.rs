@@ -59,10 +59,9 @@ impl Tab for Recorder<'_> {
     }
 
     async fn part(&mut self, element: Key) -> Outcome<Part> {
-        self.tab
-            .part(element)
-            .await
-            .inspect(|part| drop(self.scene().parts.insert(element.element, part.clone())))
+        let part = self.tab.part(element).await?;
+        self.scene().parts.insert(element.element, part.clone());
+        Ok(part)
     }
 
     async fn code(&mut self, editor: Key) -> Outcome<CodeText> {

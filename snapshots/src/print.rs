@@ -165,8 +165,7 @@ impl Printer<'_> {
             {
                 let skipped = columns.skipped_before(at);
                 parts.extend(
-                    (!skipped.is_empty())
-                        .then(|| text::quote(&format!("| {skipped}").trim_end(), usize::MAX)),
+                    (!skipped.is_empty()).then(|| text::quote(format!("| {skipped}").trim_end(), usize::MAX)),
                 );
                 let labels =
                     if !line.is_told && page.needs_its_row(at) { page.place_labels(at) } else { Vec::new() };

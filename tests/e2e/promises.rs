@@ -1,4 +1,4 @@
-//! What was written against the first release, and what was stored with it. See `tests/promises/README.md`.
+//! What was written against earlier releases, and what was stored with them. See `tests/promises/README.md`.
 
 use std::{fs, io::Write};
 
@@ -131,6 +131,35 @@ fn a_home_of_the_first_release_opens_whole() {
     let (server, url) = crate::remote::serve(&eref, &["--listen", SERVER]);
     let _desktop = crate::remote::connect(&eref, &server, &[&url]);
     assert!(eref.ok(&["devices"]).ends_with("书房  (connected)"));
+}
+
+#[test]
+fn the_owner_of_a_home_of_release_3ded916_is_still_signed_in() {
+    let (eref, folder) = (Eref::new(), repository("tests/promises/signed-in"));
+    let mut unpack = eref.program("tar");
+    unpack.args(["--no-same-owner", "-xzf"]).arg(folder.join("home.tar.gz")).arg("-C").arg(eref.home());
+    assert!(unpack.status().unwrap().success());
+    let then: Value = serde_json::from_str(&recorded("signed-in/answers.json")).unwrap();
+    assert_eq!(losses("", &then["log"], &call(&eref, "log --all")["data"]), [""; 0]);
+
+    let node = eref_browser::setup::find_node().unwrap();
+    let site = Running::start(eref.program(node).arg(folder.join("site.mjs")));
+    let url = site.line();
+    let mut places = vec!["session", "local", "indexed"];
+    // Chromium ends a cookie after 400 days, whoever opens the profile.
+    if jiff::Timestamp::now().as_second() < then["cookie_ends"].as_i64().unwrap() {
+        places.push("lasting");
+    }
+    // The second start opens what the first has written.
+    for start in 1..=2 {
+        eref.ok(&["run", &format!("open {url}; wait text Found")]);
+        let found = eref.ok(&["text"]);
+        for place in &places {
+            assert!(found.contains(&format!("{place}=ada")), "start {start}, {place}: {found}");
+        }
+        eref.fails(&["open", "http://denied.localhost/"], "POLICY_BLOCKED");
+        eref.ok(&["shutdown"]);
+    }
 }
 
 #[test]

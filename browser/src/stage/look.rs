@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Act, CanRead, Found};
-use crate::{Result, driver::string};
+use crate::{Result, driver::string, tab::DrawnRef};
 
 impl Act<'_, CanRead> {
     /// A picture in base64, by Playwright's `options`.
@@ -25,7 +25,7 @@ impl Act<'_, CanRead> {
     }
 
     /// Draws labels, each a text with its box. None erases them.
-    pub async fn draw_refs(&self, labels: Option<Vec<(String, f64, f64, f64, f64)>>) -> Result<()> {
+    pub async fn draw_refs(&self, labels: Option<Vec<DrawnRef>>) -> Result<()> {
         let top = self.tab()?.top_frame().await?;
         match labels {
             Some(labels) => top.draw_refs(&labels).await,

@@ -101,11 +101,13 @@ protocol! {
     fn frame_origin(iframe: u32) -> Option<Offset>;
     fn scroll_offset() -> Offset;
     fn viewport_size() -> [f64; 2];
-    /// Each label has a text, and the left, top, width and height of its element.
-    fn draw_refs(labels: &[(String, f64, f64, f64, f64)]) -> ();
+    fn draw_refs(labels: &[DrawnRef]) -> ();
     fn erase_refs() -> ();
     fn shrink_picture(picture: &str, side: usize) -> String;
 }
+
+/// A text, and the left, top, width and height of its element.
+pub(crate) type DrawnRef = (String, f64, f64, f64, f64);
 
 fn camel_case(name: &str) -> String {
     let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];

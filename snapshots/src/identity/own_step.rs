@@ -208,9 +208,7 @@ impl Step<'_> {
                 && pair.on_its_element(text).any(|now| text.reads_as(&now))
         };
         let names = |text: &&Text| {
-            !is_entered(text)
-                && !still_stands(text)
-                && !(is_switch && text.at > then.at)
+            !(is_entered(text) || still_stands(text) || is_switch && text.at > then.at)
                 && (text.at < then.at
                     || (!has_picked && (is_in_same_box(text) || self.old.is_in_heading(text.at))))
                 && !is_result(text)
