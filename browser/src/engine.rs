@@ -11,7 +11,7 @@ use crate::{
     Action, Draft, Error, Grammar, Home, Host, Options, Origin, Reply, Request, Result,
     caller::Questions,
     facts::parse_setting,
-    handler, limits,
+    handler, hiding, limits,
     log::Attempt,
     outside::Outside,
     secrets,
@@ -170,14 +170,14 @@ impl Engine {
 
 /// The page's readings have them hidden already. Addresses, requests and console messages come another way.
 fn without_secrets(mut reply: Reply) -> Reply {
-    if secrets::is_hiding() {
+    if hiding::is_hiding() {
         let error =
             reply.error.iter_mut().flat_map(|error| [&mut error.message, &mut error.hint, &mut error.detail]);
         let outline = reply.outline.iter_mut().map(|node| &mut node.name);
         for text in error.chain(outline).chain([&mut reply.text]).chain(&mut reply.url) {
-            *text = secrets::hide(text).into_owned();
+            *text = hiding::hide(text).into_owned();
         }
-        reply.data = serde_json::from_str(&secrets::hide_in_json(&serde_json::json!(reply.data).to_string()))
+        reply.data = serde_json::from_str(&hiding::hide_in_json(&serde_json::json!(reply.data).to_string()))
             .unwrap_or_default();
     }
     reply

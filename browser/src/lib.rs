@@ -13,6 +13,7 @@ mod error;
 mod facts;
 mod handler;
 mod handover;
+mod hiding;
 mod home;
 pub mod host;
 pub mod jobs;

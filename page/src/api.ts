@@ -34,6 +34,7 @@ import { aimAndGuard } from "./guarding/aiming.ts";
 import { openersOf } from "./reading/collapsed.ts";
 import { hasChanged, mayHaveGrown, noteChange, seen } from "./dom/changes.ts";
 import { wantRowsWith } from "./dom/long-lists.ts";
+import { keepStyles } from "./dom/styles.ts";
 
 const CHANGED: Refusal = { problem: "changed" };
 const [high, low] = crypto.getRandomValues(new Uint32Array(2));
@@ -73,6 +74,7 @@ function keepListening() {
 
 keepListening();
 indexLabels();
+keepStyles();
 
 export const api = {
   poll(reading: number) {

@@ -127,6 +127,9 @@ pub struct Details {
     pub stamp: String,
     /// A line is drawn through the text.
     pub struck: bool,
+    /// The passages of an editor's text that are set in bold, and those in italics.
+    pub bold: String,
+    pub italic: String,
 }
 
 /// What stands at both ends of a text with a line through it, as in Markdown.
@@ -261,7 +264,9 @@ impl Node {
             self.name = format!("{STRUCK}{}{STRUCK}", self.name).into();
         }
         if let Some(details) = self.details.as_mut().map(Arc::make_mut) {
-            for text in details.options.iter_mut().chain([&mut details.error]) {
+            for text in
+                details.options.iter_mut().chain([&mut details.error, &mut details.bold, &mut details.italic])
+            {
                 *text = text::clean(text);
             }
         }

@@ -75,6 +75,11 @@ pub fn state(page: &Page, at: usize) -> String {
         state.push(' ');
         state.push_str(word);
     }
+    for (style, passages) in [("bold", &node.details().bold), ("italic", &node.details().italic)] {
+        if !passages.is_empty() {
+            let _ = write!(state, " {style}={}", text::quote(passages, VALUE_WIDTH));
+        }
+    }
     if let Some(sort) = page.sort_at(at) {
         let _ = write!(state, " {sort}");
     }

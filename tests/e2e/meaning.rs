@@ -105,3 +105,26 @@ fn a_floating_bar_that_comes_with_a_new_view_was_not_opened() {
     );
     page.eref.fails(&["run", "click button[Show]; click button[Delete]"], "TARGET_AMBIGUOUS");
 }
+
+#[test]
+fn a_head_that_sorts_outlives_the_rows_under_it() {
+    let page = visit(
+        "<input aria-label=Search oninput='rows.innerHTML = `<tr><td>Cy<td>Rome<td>$70<tr><td>Di<td>Rome<td>$55`'>
+        <table onclick='sorted = event.target.textContent'><thead style='cursor: default'>
+        <tr><th style='cursor: pointer'>Name<th style='cursor: pointer'>City<th style='cursor: pointer'>Pay</thead>
+        <tbody id=rows><tr><td>Ann<td>Oslo<td>$10<tr><td>Bo<td>Lima<td>$20<tr><td>Cy<td>Rome<td>$70</table>",
+    );
+    let pay = ref_of(&page.eref.ok(&["snapshot"]), "columnheader[Pay]");
+    let reply = page.eref.ok(&["run", &format!("fill input[Search] Rome; click {pay}")]);
+    assert_eq!(page.eref.eval("sorted"), "Pay");
+    assert!(!reply.contains("columnheader"), "{reply}");
+}
+
+#[test]
+fn an_editor_tells_what_is_bold() {
+    let page = visit(
+        "<div contenteditable role=textbox aria-label=Body><h2>Terms</h2><p>Pay <i>in full</i> before Friday</div>",
+    );
+    let reply = page.eref.ok(&["run", "highlight input[Body] 'before Friday'; key Control+b"]);
+    assert!(reply.contains(r#" bold="before Friday" italic="in full""#), "{reply}");
+}

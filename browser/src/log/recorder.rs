@@ -55,7 +55,7 @@ impl Recorder {
         let mut unwritten = self.unwritten.lock();
         // Only refusals pile up behind a failed write, and the oldest entries matter most.
         if unwritten.len() < BACKLOG_BYTES {
-            unwritten.extend(crate::secrets::hide_in_json(&line).as_bytes());
+            unwritten.extend(crate::hiding::hide_in_json(&line).as_bytes());
             unwritten.push(b'\n');
         }
         drop(unwritten);

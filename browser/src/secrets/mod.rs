@@ -1,6 +1,5 @@
 //! Passwords and one-time codes that an agent enters by name, and never sees.
 
-mod hiding;
 mod keychain;
 mod source;
 mod tabs;
@@ -10,10 +9,7 @@ use std::{collections::BTreeMap, fs, io, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub(crate) use self::{
-    hiding::{hide, hide_in_json, is_hiding},
-    tabs::{documents_reveal, has_run_outside_script, holds_secret, note_entry},
-};
+pub(crate) use self::tabs::{documents_reveal, has_run_outside_script, holds_secret, note_entry};
 pub use self::{
     source::Source,
     tabs::{is_any_entered, note_outside_script, was_entered_in},

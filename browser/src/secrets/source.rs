@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use totp_rs::{Algorithm, TOTP};
 
-use super::{Secret, hiding, keychain};
-use crate::{Code, Error, Result, caller::Questions};
+use super::{Secret, keychain};
+use crate::{Code, Error, Result, caller::Questions, hiding};
 
 const LONGEST_VALUE: usize = 4096;
 /// A password manager may ask a person first.

@@ -6,9 +6,9 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::hiding::reveals;
 use crate::{
     Result,
+    hiding::reveals,
     tab::{SecretHeld, Tab},
 };
 

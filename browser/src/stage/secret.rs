@@ -5,7 +5,7 @@ use eref_snapshots::{Flags, secrets::MASK, text};
 
 use super::{Act, CanInput, Found, Output, Run};
 use crate::{
-    Code, Error, Result,
+    Code, Error, Result, hiding,
     secrets::{self, Secrets},
     tab::SecretHeld,
 };
@@ -45,7 +45,7 @@ impl Act<'_, CanInput> {
 
 impl Run<'_> {
     async fn secret_held(&mut self) -> Result<SecretHeld> {
-        if !secrets::is_hiding() {
+        if !hiding::is_hiding() {
             return Ok(SecretHeld::None);
         }
         let page = self.page().await?;

@@ -300,7 +300,7 @@ impl Frame {
         let call = super::frame::invocation(function, arguments);
         let expression = format!("(async () => JSON.stringify(await {call} ?? null))()");
         let result = self.run(serde_json::json!({"expression": expression, "awaitPromise": true})).await?;
-        serde_json::from_str(&crate::secrets::hide_in_json(result["value"].as_str().unwrap_or("null")))
+        serde_json::from_str(&crate::hiding::hide_in_json(result["value"].as_str().unwrap_or("null")))
             .map_err(|cause| {
                 super::frame::internal(&format!("{function} gave an unreadable answer: {cause}"))
             })

@@ -2,7 +2,7 @@
 
 import { hasCue } from "../dom/cues.ts";
 import { FIELDS, shownText, squeeze } from "../dom/elements.ts";
-import { flattenRichText, frameOfEditor, isCodeEditor, linesInView } from "./editors.ts";
+import { flattenRichText, frameOfEditor, isCodeEditor, linesInView, stressedPassages } from "./editors.ts";
 import {
   CHECKED,
   CONTROL,
@@ -203,6 +203,8 @@ export function describeControl(
     if (label && label.querySelectorAll(FIELDS).length > 1) name = withoutLabelMarks(shownText(label));
     const rest = value.length > LONGEST_VALUE ? "… (`get value` has the rest)" : "";
     details.value = secret ? MASK : value.slice(0, LONGEST_VALUE).toWellFormed() + rest;
+    const isRichText = element instanceof HTMLElement && element.isContentEditable && !isCodeEditor(element);
+    if (isRichText && value && !(flags & SECRET)) Object.assign(details, stressedPassages(element));
   }
   // A calendar's "Choose a month" button shows which month it is now.
   const caption = role === "button" && element.hasAttribute("aria-label") ? shownText(element) : "";

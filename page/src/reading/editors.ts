@@ -5,6 +5,7 @@ import { plainBox } from "../dom/visibility.ts";
 import { skinOf } from "./widgets.ts";
 
 const MOST_LINES_SHOWN = 80;
+const LONGEST_PASSAGES = 400;
 
 /** Whether a control is an editor that draws its own text, and may keep only the lines in view in the DOM. */
 export function isCodeEditor(control: Element) {
@@ -94,4 +95,24 @@ export function flattenRichText(host: Element): { text: string; runs: { node: Te
   };
   walk(host);
   return { text, runs };
+}
+
+/** What an editor sets in bold and in italics, where the rest of its paragraph need not be. */
+export function stressedPassages(host: Element): { bold: string; italic: string } {
+  const { text, runs } = flattenRichText(host);
+  const passages = (isStressed: (style: CSSStyleDeclaration) => boolean) => {
+    let [joined, end] = ["", 0];
+    for (const { node, start } of runs) {
+      const part = node.parentElement ?? host;
+      const block = lineage(part).find((it) => it === host || getComputedStyle(it).display !== "inline") ?? host;
+      if (!isStressed(getComputedStyle(part)) || isStressed(getComputedStyle(block))) continue;
+      joined += (joined && start > end ? " | " : "") + text.slice(start, (end = start + node.length));
+      if (joined.length > LONGEST_PASSAGES) break;
+    }
+    return joined.trim().toWellFormed();
+  };
+  return {
+    bold: passages((style) => Number(style.fontWeight) >= 600),
+    italic: passages((style) => style.fontStyle !== "normal"),
+  };
 }

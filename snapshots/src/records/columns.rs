@@ -36,7 +36,10 @@ impl Page {
         let is_whole_group =
             controls.iter().all(|&control| self.twins(control).iter().all(|twin| controls.contains(twin)));
         let is_named = controls.iter().all(|&control| !self.node(control).name.is_empty());
+        // A head that sorts its column is named by its own words, whichever rows stand under it.
+        let is_head = self.is_column_head(at) && is_named && !has_twins;
         if !is_whole_group
+            || is_head
             || !(is_table_row || (has_twins && is_named))
             || (twins.len() > 1 && self.row_of(at).is_some_and(|row| row > line && !self.node(row).is_cell()))
         {

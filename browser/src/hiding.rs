@@ -22,7 +22,7 @@ const LONGEST_CLIPPED: usize = 64;
 /// What matches each value however it is written, the longest first, and until when it is hidden.
 static HIDDEN: RwLock<Vec<(Regex, Option<Instant>)>> = RwLock::new(Vec::new());
 
-pub(super) fn begin(value: &str, is_code: bool) {
+pub(crate) fn begin(value: &str, is_code: bool) {
     let Some(pattern) = spellings(value.trim()) else { return };
     let mut hidden = HIDDEN.write();
     hidden.retain(|(known, until)| {
@@ -67,7 +67,7 @@ pub(crate) fn hide(text: &str) -> Cow<'_, str> {
     found.fold(text.into(), |text, (pattern, _)| pattern.replace_all(&text, MASK).into_owned().into())
 }
 
-pub(super) fn reveals(text: &str) -> bool {
+pub(crate) fn reveals(text: &str) -> bool {
     matches!(hide(text), Cow::Owned(_))
 }
 
