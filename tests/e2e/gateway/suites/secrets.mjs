@@ -1,14 +1,14 @@
 // Signing in with a password and a one-time code that the model never sees.
 
 import assert from "node:assert/strict";
-import { createHmac, randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 
 import { EREF } from "../rig/gateway.mjs";
 import { listen } from "../rig/http.mjs";
+import { codeAt, filesWith } from "../rig/secrets.mjs";
 
 /** The gateway has it in its environment too, for a reference in the plugin's settings. */
 export const PASSWORD = `moss-${randomUUID().slice(0, 13)}`;
@@ -16,14 +16,6 @@ const KEY = { base32: "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ", bytes: "12345678901234
 /** Short, since a second sign-in waits for a new code. With nine digits, none is found in a file by chance. */
 const [PERIOD, DIGITS] = [10, 9];
 const REFUSED = /SECRET_REFUSED/;
-
-/** RFC 6238. */
-function codeAt(step) {
-  const counter = Buffer.alloc(8);
-  counter.writeBigUInt64BE(BigInt(step));
-  const mac = createHmac("sha1", KEY.bytes).update(counter).digest();
-  return String((mac.readUInt32BE(mac.at(-1) & 15) & 0x7fffffff) % 10 ** DIGITS).padStart(DIGITS, "0");
-}
 
 /** Asks for the password and then for a code, and takes each code once. */
 async function serveBank() {
@@ -38,30 +30,13 @@ async function serveBank() {
       page = form("<input name=code aria-label=Code>");
     } else if (sent.has("hint")) {
       page = `<h1>Wrong. Your hint is ${sent.get("hint")}</h1>`;
-    } else if (request.headers.cookie?.includes("known=yes") && [step, step - 1].map(codeAt).includes(code) && !accepted.includes(code)) {
+    } else if (request.headers.cookie?.includes("known=yes") && [step, step - 1].map((at) => codeAt(KEY.bytes, at, DIGITS)).includes(code) && !accepted.includes(code)) {
       accepted.push(code);
       page = "<h1>Balance 4,182 on card ****1234</h1>";
     }
     response.writeHead(200, { "content-type": "text/html" }).end(`<title>Bank</title>${page}`);
   });
   return { ...server, accepted, url: `http://127.0.0.1:${server.port}/` };
-}
-
-/** The files under `folder` that have one of `values`, in UTF-8 or as Chromium stores text. */
-function filesWith(folder, values) {
-  const needles = values.flatMap((value) => [Buffer.from(value), Buffer.from(value, "utf16le")]);
-  // Not `recursive`, which follows the plugin's link to all of OpenClaw.
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    try {
-      if (entry.isDirectory()) return filesWith(path, values);
-      const bytes = entry.isFile() && readFileSync(path);
-      return bytes && needles.some((needle) => bytes.includes(needle)) ? [path] : [];
-    } catch (error) {
-      if (error.code === "ENOENT") return [];
-      throw error;
-    }
-  });
 }
 
 export function testSecrets({ gateway }) {
