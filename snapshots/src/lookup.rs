@@ -92,6 +92,10 @@ impl Page {
         (found.len() == 1).then(|| found[0])
     }
 
+    pub fn dialog_around(&self, at: usize) -> Option<Key> {
+        self.ancestors(at).find(|&up| self.node(up).is_dialog()).map(|dialog| self.key(dialog))
+    }
+
     /// The dialogs, menus and popovers that have come over the page since `before`. A notice is none.
     pub fn layers_since(&self, before: &Page) -> Vec<Key> {
         let is_new = |at: usize| before.index_of(self.key(at)).is_none();
@@ -186,11 +190,13 @@ impl Page {
             let is_plain = |&piece: &usize| self.nodes[piece].is_text() && self.owner(piece).is_none();
             [self.text_of(row.clone()), self.join(row.filter(is_plain))]
         };
-        let kinds: [&dyn Fn(usize) -> bool; 4] = [
+        let kinds: [&dyn Fn(usize) -> bool; 5] = [
             &|at| pieces(at).any(is_wanted),
             &|at| self.section_texts(at).iter().any(|text| is_wanted(text)),
             &|at| pieces(at).any(has_wanted) || whole(at).iter().any(|text| has_wanted(text)),
             &|at| self.section_texts(at).iter().any(|text| has_wanted(text)),
+            // A reply calls it so, whatever its title.
+            &|at| wanted == "dialog" && self.dialog_around(at).is_some(),
         ];
         let matching =
             |holds: &dyn Fn(usize) -> bool| candidates.iter().copied().filter(|&at| holds(at)).collect();

@@ -76,8 +76,10 @@ pub fn state(page: &Page, at: usize) -> String {
         state.push_str(word);
     }
     for (style, passages) in [("bold", &node.details().bold), ("italic", &node.details().italic)] {
-        if !passages.is_empty() {
-            let _ = write!(state, " {style}={}", text::quote(passages, VALUE_WIDTH));
+        match passages.as_str() {
+            "" => {}
+            all if all == node.value() => state += &format!(" {style}"),
+            some => state += &format!(" {style}={}", text::quote(some, VALUE_WIDTH)),
         }
     }
     if let Some(sort) = page.sort_at(at) {

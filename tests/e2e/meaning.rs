@@ -128,3 +128,25 @@ fn an_editor_tells_what_is_bold() {
     let reply = page.eref.ok(&["run", "highlight input[Body] 'before Friday'; key Control+b"]);
     assert!(reply.contains(r#" bold="before Friday" italic="in full""#), "{reply}");
 }
+
+#[test]
+fn a_dialog_that_came_unasked_is_meant_once_it_is_named_or_worked_in() {
+    let page = visit(
+        "<button onclick='hit = `page`'>Apply</button>
+        <dialog open><h2>Picture</h2><label><input type=checkbox> Rye</label><button onclick='hit = `dialog`'>Apply</button></dialog>",
+    );
+    page.eref.fails(&["click", "button[Apply]"], "TARGET_AMBIGUOUS");
+    page.eref.ok(&["is", "enabled", "button[Apply]", "--in", "dialog"]);
+    page.eref.ok(&["run", "check checkbox[Rye]; click button[Apply]"]);
+    assert_eq!(page.eref.eval("hit"), "dialog");
+}
+
+#[test]
+fn a_class_that_means_enabled_does_not_select() {
+    let page = visit(
+        "<div><button class=active>Pick</button><button disabled>Threads</button><button class=active>Options</button></div>
+        <h2>Mail</h2><div><button>New</button><button>Print</button><button class=active aria-haspopup=true>More</button></div>",
+    );
+    let shown = page.eref.ok(&["snapshot"]);
+    assert!(shown.contains("More") && !shown.contains("selected"), "{shown}");
+}

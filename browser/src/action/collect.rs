@@ -53,13 +53,12 @@ impl Command for Collect {
         Facts { effect: SendsInput, needs: LivePage, time: Slow, released: Refused, like: &["click"] };
 
     async fn run(asked: &Self, mut act: Act<'_, CanInput>) -> Result<Output> {
-        let (page, part, _) = act.part().await?;
-        let (part, words) = (part.unwrap_or(page.all()), asked.words.as_deref());
+        let words = asked.words.as_deref();
         let limit = asked.limit.map_or(usize::MAX, NonZeroUsize::get);
         let is_enough =
             |gathered: &Gathered| gathered.len() >= limit && gathered.with_words(words).len() >= limit;
         let Collected { gathered, pages, doubt, spanning_rows } =
-            act.collect((page, part), asked.next.as_ref(), &is_enough).await?;
+            act.collect(asked.next.as_ref(), &is_enough).await?;
         let mut records = gathered.with_words(words);
         records.truncate(limit);
         let table = Table::of_records(&records, asked.urls);

@@ -1,7 +1,6 @@
 //! Reading a list to its end: through its pager, its "more" button, or by scrolling.
 
 use std::{
-    ops::Range,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -51,15 +50,18 @@ pub(super) fn no_list() -> Error {
 }
 
 impl Act<'_, CanInput> {
-    /// Reads the list in `part`, until `is_enough`.
+    /// Reads the list in the step's part of the page, until `is_enough`.
     pub async fn collect(
         &mut self,
-        (page, part): (Arc<Page>, Range<usize>),
         next: Option<&Target>,
         is_enough: &(dyn Fn(&Gathered) -> bool + Sync),
     ) -> Result<Collected> {
-        let list = page.main_list(part).ok_or_else(no_list)?;
+        self.run.await_answers().await?;
+        let (page, part, _) = self.part().await?;
+        let list = page.main_list(part.unwrap_or(page.all())).ok_or_else(no_list)?;
         let mut shown = Shown { holder: page.key(list.holder), shape: page.shape_of(&list), page, list };
+        // A target was looked up before those answers came.
+        self.read_again(&mut shown).await?;
         let mut collected =
             Collected { gathered: Gathered::default(), pages: 1, doubt: None, spanning_rows: 0 };
         let unobserved = self.run.batch.unobserved;

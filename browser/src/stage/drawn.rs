@@ -39,6 +39,22 @@ impl Run<'_> {
         Ok(page)
     }
 
+    /// Waits for the answers to the requests of the batch's last step. Until its rows come, another list would pass
+    /// for the page's main one.
+    pub(super) async fn await_answers(&mut self) -> Result<()> {
+        let (start, patience) = (Instant::now(), self.options.timeout.unwrap_or(SHELL_TIME).min(SHELL_TIME));
+        while self.is_still_loading() && start.elapsed() < patience {
+            tokio::time::sleep(POLL).await;
+            if !self.is_still_loading() {
+                // An answer may set off the next request.
+                let tab = self.session.tab()?;
+                tab.settle(&tab.checkpoint(), None).await?;
+            }
+        }
+        self.start_clock();
+        Ok(())
+    }
+
     /// The page after a step on `before`. If that changed the address, the view on its way out must take no input.
     pub(super) async fn page_after(&mut self, before: &Page) -> Result<Arc<Page>> {
         let is_leaving = |page: &Page| {

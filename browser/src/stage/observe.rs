@@ -249,6 +249,10 @@ impl Act<'_, CanInput> {
                 }
                 if let Ok(tab) = self.run.session.tab_mut() {
                     tab.opened.retain(|&layer| now.index_of(layer).is_some());
+                    // A dialog may come too late to be known as a step's doing. Working in it makes it the agent's.
+                    let around =
+                        before.page.dialog_around(before.at).filter(|&it| now.index_of(it).is_some());
+                    tab.opened.extend(around.filter(|dialog| !tab.opened.contains(dialog)));
                     // Of several, nothing says which the step was for.
                     if let [layer] = now.layers_since(&before.page)[..] {
                         tab.opened.push(layer);

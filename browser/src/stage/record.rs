@@ -22,6 +22,7 @@ pub(crate) struct Chosen {
 impl Act<'_, CanRead> {
     /// The records of the page's list that have these words.
     pub async fn records_with(&mut self, words: &str) -> Result<(Table, ListPlace)> {
+        self.run.await_answers().await?;
         self.run.drawn_page().await?;
         let page = self.run.page_with_rows(&[words.to_owned()]).await?;
         let list = page.main_list(page.all()).ok_or_else(no_list)?;

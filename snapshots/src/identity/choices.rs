@@ -34,13 +34,15 @@ impl Page {
     }
 
     /// Whether its mark as the current one sets it apart from neighbours of its kind. The mark may be a mere class,
-    /// which on a lone control, an icon or most of a set means something else, such as "enabled".
+    /// which on a lone control, an icon, a menu's button or most of a set means something else, such as "enabled".
     pub(crate) fn stands_out(&self, at: usize) -> bool {
-        let others =
-            |set: usize| self.controls(self.subtree(set)).filter(move |&other| self.is_like(other, at));
+        let is_choice =
+            move |&other: &usize| self.is_like(other, at) && !self.node(other).is(Flags::DISABLED);
+        let others = |set: usize| self.controls(self.subtree(set)).filter(is_choice);
         let set = self.ancestors(at).take(3).find(|&up| others(up).next().is_some());
         let is_lone_page_number = figures::whole_number(&self.node(at).name).is_some();
         !self.node(at).is(Flags::GUESSED)
+            && !self.node(at).is(Flags::OPENS)
             && set.map_or(is_lone_page_number, |set| {
                 others(set).filter(|&other| self.node(other).is(Flags::CURRENT)).count() * 2
                     <= others(set).count()

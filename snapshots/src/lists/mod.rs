@@ -151,10 +151,12 @@ impl Page {
     }
 
     fn is_furniture(&self, list: &List) -> bool {
-        self.lineage(list.holder).any(|up| {
-            self.node(up).is_aside()
-                || matches!(&*self.node(up).role, "menu" | "menubar" | "tablist" | "toolbar" | "tree")
-        })
+        let is_command = |at: usize| matches!(&*self.node(at).role, "menuitem" | "tab");
+        list.rows.iter().all(|&row| is_command(row))
+            || self.lineage(list.holder).any(|up| {
+                self.node(up).is_aside()
+                    || matches!(&*self.node(up).role, "menu" | "menubar" | "tablist" | "toolbar" | "tree")
+            })
     }
 
     fn weight(&self, list: &List) -> usize {

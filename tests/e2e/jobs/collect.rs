@@ -116,3 +116,16 @@ fn text_and_a_scripts_value_are_saved() {
     let read = |name| fs::read_to_string(page.eref.cwd().join(name)).unwrap();
     assert_eq!([read("a.md"), read("b.csv")], ["# 李娜\n", "\u{feff}a,b,c\r\n1,\"x,y\",\r\n,,\r\n"]);
 }
+
+#[test]
+fn rows_that_come_late_are_awaited_and_the_filters_are_not_taken_for_them() {
+    let site = Site::new()
+        .page("/", "<ul><li>Status <b>any</b><li>Owner <b>any</b></ul><div id=list></div>
+            <script>fetch('/rows').then(answer => answer.text()).then(rows => list.innerHTML = rows)</script>")
+        .route("/rows", |_| {
+            std::thread::sleep(std::time::Duration::from_secs(4));
+            Response::html("<table><tr><th>Name<th>City<tr><td>Ann<td>Oslo<tr><td>Bo<td>Lima</table>")
+        });
+    let reply = Eref::shared().ok(&["run", &format!("open {}; collect", site.url("/"))]);
+    assert!(reply.contains("2 rows, which is all of them\nName | City\nAnn | Oslo"), "{reply}");
+}
