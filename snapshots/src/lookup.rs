@@ -51,8 +51,8 @@ impl Page {
     }
 
     /// The one element that a person would call so, where none has that name: by the caption that it shows, the
-    /// first cell of its row, or whole words of a field's or a tab's label. A part of a button's name never serves.
-    /// Only those in `part` are asked.
+    /// first cell of its row, whole words of a field's or a tab's label, or the heading of a box with that one field.
+    /// A part of a button's name never serves. Only those in `part` are asked.
     pub fn as_a_person_says(
         &self,
         (role, name): (&str, &str),
@@ -80,7 +80,19 @@ impl Page {
                 && name.chars().nth(1).is_some()
                 && has_words(&node.name.to_lowercase(), &name.to_lowercase())
         };
-        let ways: [&dyn Fn(usize) -> bool; 3] = [&shows_it, &starts_with_it, &is_labelled_so];
+        let stands_under_it = |at: usize| {
+            let says = |&other: &usize| self.nodes[other].is_text() || self.nodes[other].is_control();
+            let is_title = |text: usize| self.is_in_heading(text) && self.owner(text).is_none();
+            self.nodes[at].holds_value()
+                && (0..at).rfind(says).is_some_and(|text| is_title(text) && is_name(&self.nodes[text].name))
+                && self.ancestors(at).any(|up| {
+                    let mut fields =
+                        self.controls(self.subtree(up)).filter(|&it| self.nodes[it].holds_value());
+                    self.subtree(up).any(is_title) && fields.nth(1).is_none()
+                })
+        };
+        let ways: [&dyn Fn(usize) -> bool; 4] =
+            [&shows_it, &starts_with_it, &is_labelled_so, &stands_under_it];
         let found = ways.into_iter().map(|answers| {
             self.narrow(
                 self.controls(part.clone()).filter(has_role).filter(|&at| answers(at)).collect(),

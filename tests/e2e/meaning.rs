@@ -150,3 +150,29 @@ fn a_class_that_means_enabled_does_not_select() {
     let shown = page.eref.ok(&["snapshot"]);
     assert!(shown.contains("More") && !shown.contains("selected"), "{shown}");
 }
+
+#[test]
+fn a_lone_field_answers_to_the_heading_of_its_box() {
+    let page = visit(
+        "<div><h4>Region</h4><input aria-label=FILTER-0 id=region></div>
+        <div><h4>Dates</h4><input aria-label=FILTER-1><input aria-label=FILTER-2></div>",
+    );
+    page.eref.ok(&["fill", "input[Region]", "East"]);
+    assert_eq!(page.eref.eval("region.value"), "East");
+    page.eref.fails(&["fill", "input[Dates]", "May", "--timeout", "1s"], "TARGET_NOT_FOUND");
+}
+
+#[test]
+fn a_popup_shows_all_its_choices_and_a_selector_needs_no_quotes() {
+    let buttons = |word: &str, count| {
+        (0..count).map(|n| format!("<li><button>{word} {n}</button>")).collect::<String>()
+    };
+    let page = visit(&format!(
+        "<p><button onclick='folders.hidden = false'>Move</button><ul>{}</ul>
+        <ul id=folders hidden style='position: absolute; top: 0; left: 300px'>{}</ul>",
+        buttons("Tool", 60),
+        buttons("Folder", 14)
+    ));
+    let reply = page.eref.ok(&["run", "click css=p > button"]);
+    assert!(reply.contains("=button[Folder 13]"), "{reply}");
+}

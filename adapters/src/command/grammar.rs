@@ -99,7 +99,7 @@ fn join_lone_target(call: &Call, values: &mut Vec<String>) {
     let between = match &values[..] {
         _ if positionals != ["target"] => return,
         [_, nth] if is_number(nth) => "",
-        [first, _, ..] if first.starts_with("text=") => " ",
+        [first, _, ..] if ["text=", "css=", "xpath="].iter().any(|kind| first.starts_with(kind)) => " ",
         _ => return,
     };
     *values = vec![values.join(between)];

@@ -130,8 +130,10 @@ fn is_chosen(page: &Page, at: usize) -> bool {
 
 fn fold_like_controls(page: &Page, run: &[Line]) -> Vec<Line> {
     // Options are what a list is opened for.
-    let is_choice =
-        page.ancestors(run[0].first()).any(|up| matches!(&*page.node(up).role, "listbox" | "menu"));
+    let has_just_come = !run[0].sign.is_empty();
+    let is_choice = page.ancestors(run[0].first()).map(|up| page.node(up)).any(|around| {
+        matches!(&*around.role, "listbox" | "menu") || (has_just_come && around.is(Flags::PLACED))
+    });
     if run.len() < if is_choice { CHOICE_RUN } else { RUN } {
         return run.to_vec();
     }
