@@ -179,7 +179,15 @@ impl Step<'_> {
         // Whoever picks an item of a list means the toolbar over it to serve that item.
         let acted = self.old.node(self.at);
         let is_item = acted.is_item() && (acted.role != "clickable" || acted.is(Flags::REPEATED));
-        let has_picked = self.at != then.at && (self.old.row_of(self.at).is_some() || is_item);
+        // A control that no other item has is still its own item's, and serves none of the others.
+        let is_in_other_item = self.old.row_of(self.at).is_some_and(|row| {
+            let is_peer = |up: usize| up != row && self.old.parent(up) == self.old.parent(row);
+            let size = |item: usize| self.old.subtree(item).len();
+            let is_alike = |up: usize| self.old.node(up).is(Flags::REPEATED) || size(up) == size(row);
+            self.old.ancestors(then.at).any(|up| is_peer(up) && is_alike(up))
+        });
+        let has_picked =
+            self.at != then.at && !is_in_other_item && (self.old.row_of(self.at).is_some() || is_item);
         // A press may empty a field, or put its own words there. Any other value is another record's.
         let is_entered = |text: &Text| {
             let is_its_doing = |now: Text| {
@@ -190,7 +198,7 @@ impl Step<'_> {
         };
         // A press beside a sum or a time may as well have brought the next claim or appointment.
         let is_result = |text: &Text| {
-            let is_elsewhere = has_picked || !then.extent.contains(&self.at);
+            let is_elsewhere = has_picked || !(is_in_other_item || then.extent.contains(&self.at));
             let is_count = !figures::has_amount(&text.words) && !figures::has_time(&text.words);
             pair.is_recounted(text)
                 && (!figures::is_numbered(&text.words) || self.edited)

@@ -93,3 +93,11 @@ fn no_ref_reaches_another_record_and_few_are_refused_needlessly() {
     assert!(tally.wrong.is_empty(), "{}", tally.wrong[..tally.wrong.len().min(6)].join("\n"));
     assert!(tally.possible > steps / 3 && refused * 100 <= tally.possible * 2);
 }
+
+/// In these worlds a step in one item must not explain another time in an item whose control has no twin.
+#[test]
+fn a_step_in_one_item_explains_no_figure_of_another() {
+    let mut tally = Tally::default();
+    [6687, 8269].into_iter().for_each(|seed| play(seed, &mut tally));
+    assert!(tally.wrong.is_empty(), "{}", tally.wrong.join("\n"));
+}
