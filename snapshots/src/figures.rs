@@ -64,6 +64,11 @@ pub(crate) fn has_time(text: &str) -> bool {
     text.as_bytes().windows(3).any(|it| it[0].is_ascii_digit() && it[1] == b':' && it[2].is_ascii_digit())
 }
 
+/// Whether the figures of a text can be a clock's or a counter's. A new price, code or date is another record's.
+pub(crate) fn can_run(text: &str) -> bool {
+    !has_amount(text) && (has_time(text) || codes(text).next().is_none())
+}
+
 /// `Inbox (3)` is `Inbox`.
 pub(crate) fn without_count(text: &str) -> &str {
     static COUNT: Lazy<Regex> = Lazy::new(|| pattern(r" ?[(（][0-9]{1,3}\+?[)）]$"));

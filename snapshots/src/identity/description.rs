@@ -126,7 +126,8 @@ impl Page {
             (None, None) => {
                 let pane = self.pane_of(at);
                 let ids = self.ids_around(at, &pane.own_box);
-                (Arc::new(Row { texts: pane.near, ids, list_length: 0 }), pane.far, pane.extent)
+                let record = Row { texts: pane.near, ids, list_length: 0 }.hold_name_still();
+                (Arc::new(record), pane.far, pane.extent)
             }
         };
         let is_badge = |&inner: &usize| {

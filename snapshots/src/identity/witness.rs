@@ -53,7 +53,7 @@ impl Identity {
         witnesses
             .filter(|(text, _)| text.node.document == page.key(at).document && stands_still(text))
             .flat_map(|(text, row)| {
-                let ticks = page.node(text.at).is(Flags::TICKS);
+                let ticks = text.ticks || (has_id && page.node(text.at).is(Flags::TICKS));
                 // A control's words are in the elements inside it.
                 let inside = page.subtree(text.at).filter(|_| page.node(text.at).is_control());
                 let words = inside

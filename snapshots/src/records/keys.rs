@@ -36,6 +36,28 @@ impl Row {
         self.content().take(length).fold(0, |sum, text| hash((sum, text.steady_part())))
     }
 
+    /// "Order 17" seems to tick in a list or a queue that moves on by itself.
+    pub fn hold_name_still(mut self) -> Self {
+        let name = self.texts.iter_mut().find(|text| text.is_content() && figures::can_name(&text.words));
+        if let Some(name) = name.filter(|name| name.ticks && figures::is_numbered(&name.words)) {
+            name.ticks = false;
+        }
+        self
+    }
+
+    /// Which of its texts of content tick, a bit for each.
+    fn ticking(&self) -> u64 {
+        self.content().take(MOST_TEXTS).zip(0..).map(|(text, place)| u64::from(text.ticks) << place).sum()
+    }
+
+    /// A hash of its content, without the figures of the texts in `ticking`.
+    fn apart_from(&self, ticking: u64) -> u64 {
+        self.content().take(MOST_TEXTS).zip(0..).fold(0, |sum, (text, place)| match ticking >> place & 1 {
+            0 => hash((sum, text.steady_part())),
+            _ => hash((sum, figures::wording(&text.words).collect::<String>())),
+        })
+    }
+
     /// How many texts of content it takes to reach one that can be a name, with the number that completes it.
     fn length_to_name(&self, page: &Page) -> Option<usize> {
         let name = self.content().position(|text| figures::can_name(&text.words))?;
@@ -85,6 +107,8 @@ impl Page {
     /// The rows of one list, with all that comparing them shows.
     pub(super) fn keyed(&self, mut rows: Vec<Row>) -> Vec<Row> {
         Ids::sort_out(&mut rows.iter_mut().map(|row| &mut row.ids).collect::<Vec<_>>());
+        let mut rows: Vec<Row> = rows.into_iter().map(Row::hold_name_still).collect();
+        hold_telling_figures_still(&mut rows);
         mark_unique_texts(&mut rows);
         mark_positions(&mut rows);
         let lengths = self.key_lengths(&mut rows);
@@ -134,7 +158,7 @@ impl Page {
         for (index, row) in rows.iter_mut().enumerate() {
             match row.length_to_name(self).filter(|_| whole[&contents[index]] == 1) {
                 Some(name) => open.push((index, name)),
-                // Its figures are all that names it. "Order 17" seems to tick in a list that scrolls by itself.
+                // Its figures are all that names it.
                 None => row.texts.iter_mut().for_each(|text| (text.counts_from, text.ticks) = (None, false)),
             }
         }
@@ -161,6 +185,21 @@ fn tally<T: Hash + Eq>(values: impl Iterator<Item = T>) -> HashMap<T, usize> {
     let mut counts = HashMap::default();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     counts
+}
+
+/// Figures may run only in a row that the rest of its texts tell from the others. It may be the one row that was
+/// seen to change, so the others are read without their figures in the same places.
+fn hold_telling_figures_still(rows: &mut [Row]) {
+    let mut counts: HashMap<u64, HashMap<u64, usize>> = HashMap::default();
+    let needs_figures = |row: &Row| {
+        let ticking = row.ticking();
+        let all = || tally(rows.iter().map(|row| row.apart_from(ticking)));
+        ticking != 0 && counts.entry(ticking).or_insert_with(all)[&row.apart_from(ticking)] > 1
+    };
+    let needs_figures: Vec<bool> = rows.iter().map(needs_figures).collect();
+    for (row, _) in rows.iter_mut().zip(needs_figures).filter(|(_, needs)| *needs) {
+        row.texts.iter_mut().for_each(|text| text.ticks = false);
+    }
 }
 
 fn mark_unique_texts(rows: &mut [Row]) {

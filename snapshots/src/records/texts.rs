@@ -31,7 +31,7 @@ pub(crate) struct Text {
     pub is_strong: bool,
     /// It is in a small box that floats over the page.
     pub floats: bool,
-    /// Its figures were seen to change by themselves, again and again. A sum of money never counts.
+    /// Its figures were seen to change by themselves, again and again, and they do not name its record.
     pub ticks: bool,
     /// It was seen to be written piece by piece.
     pub grows: bool,
@@ -169,7 +169,7 @@ impl Page {
             node: self.key(at),
             is_strong: self.subtree(at).any(|inner| self.node(inner).is(Flags::STRONG))
                 || self.is_in_heading(at),
-            ticks: node.is(Flags::TICKS) && !figures::has_amount(&node.name),
+            ticks: node.is(Flags::TICKS) && figures::can_run(&node.name),
             grows: node.is(Flags::GROWS),
             rotates: node.is(Flags::ROTATES),
             is_notice: self

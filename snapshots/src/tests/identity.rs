@@ -63,7 +63,21 @@ fn text_that_runs_by_itself_is_no_change() {
     check(&["张三|3分钟前 ;stamp=10:15", "李四"], &["张三|一小时前 ;stamp=09:00", "李四"], None);
     check(&["Ann|Dear ;grows", "Bo"], &["Ann|Dear Bo, I", "Bo"], Some(0));
     check(&["Taxi|$10.00 ;ticks", "Bo"], &["Taxi|$12.00 ;ticks", "Bo"], None);
+}
+
+#[test]
+fn a_list_that_moves_on_at_even_intervals_is_no_clock() {
     check(&["Order 17 ;ticks", "Order 18 ;ticks"], &["Order 19 ;ticks", "Order 20 ;ticks"], None);
+    check(&["Order 12", "Order 13", "Order 14"], &["Order 13 ;ticks", "Order 14"], None);
+    check(&["Order 12 ;ticks"], &["Order 13 ;ticks"], None);
+    check(&["Ann|R-12x", "Bo|R-13x"], &["Ann|R-14x ;ticks", "Bo|R-13x"], None);
+    check(&["Ann|2026-01-02 ;ticks", "Bo"], &["Ann|2026-01-09 ;ticks", "Bo"], None);
+    check(&["Ann|09:30", "Ann|11:15", "Ann|12:00"], &["Ann|11:15 ;ticks", "Ann|12:00"], None);
+    check(
+        &["Order 12|Views 7", "Order 13|Views 7"],
+        &["Order 12|Views 8 ;ticks", "Order 13|Views 7"],
+        Some(0),
+    );
 }
 
 /// Where e1 goes after the agent has pressed e`pressed` and the page has changed.
