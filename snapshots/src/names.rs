@@ -16,14 +16,14 @@ pub enum Match {
     Exact,
     /// But for case, spacing, Unicode width, and hyphens written for spaces.
     Loose,
-    /// But for symbols at its ends that cannot be typed: `Poll` for `Poll ↻`.
+    /// But for symbols at its ends that nobody says: `Poll` for `Poll ↻`, and `Save as` for `Save as...`.
     Undecorated,
 }
 
 /// The one rule for the names of elements and the labels of options. A sign counts, so `A-` is never `A`.
 pub fn compare(asked: &str, name: &str) -> Option<Match> {
     let is_icon = |c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric() || SIGNS.contains(c));
-    let bare = name.trim_matches(is_icon);
+    let bare = name.trim_end_matches("...").trim_matches(is_icon);
     if asked == name {
         Some(Match::Exact)
     } else if text::loosely_equal(asked, name) {
@@ -112,6 +112,7 @@ mod tests {
         }
         assert_eq!(compare("sign-in", "Sign In"), Some(Match::Loose));
         assert_eq!(compare("Poll", "Poll ↻"), Some(Match::Undecorated));
+        assert_eq!(compare("另存为", "另存为 ..."), Some(Match::Undecorated));
     }
 
     #[test]

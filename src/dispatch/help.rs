@@ -51,7 +51,7 @@ pub fn answer(root: Command, arguments: &[OsString]) -> Reply {
         format!("See `eref {}--help`", named.map_or(String::new(), |named| format!("{} ", named.get_name())));
     match (refusal.kind(), named) {
         (ErrorKind::DisplayHelp, Some(named)) => Reply::text(format!("Usage: eref {}", command::help(named))),
-        (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, _) => Reply::text(refusal.render().to_string()),
+        (ErrorKind::DisplayHelp, _) => Reply::text(refusal.render().to_string()),
         _ if arguments.len() <= 1 => {
             Reply { text: root.render_help().to_string(), ..Error::usage("there is no command", hint).into() }
         }

@@ -8,7 +8,7 @@ mod run;
 
 use std::{env, process::ExitCode};
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, error::ErrorKind};
 use eref_adapters::command::habits::may_be_misread;
 use eref_browser::{
     Action, Home, Reply, Result,
@@ -94,6 +94,9 @@ pub fn main() -> ExitCode {
             // The MCP server's standard output carries the protocol and nothing else.
             let json = globals.json && !matches!(command, Command::Mcp(_));
             (globals.check().and_then(|()| dispatch(command, &globals)), json)
+        }
+        (_, Err(version)) if version.kind() == ErrorKind::DisplayVersion => {
+            (Ok(Reply::text(version.render().to_string())), wants_json)
         }
         (_, Err(_)) => (Ok(help::answer(Cli::command(), &arguments)), wants_json),
     };

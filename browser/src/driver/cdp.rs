@@ -1,6 +1,6 @@
 //! A DevTools session, carried by the driver.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use serde_json::{Value, json};
 
@@ -38,6 +38,13 @@ impl Cdp {
     pub async fn send_past_dialogs(&self, method: &str, params: Value) -> Result<Value> {
         Ok(self.link.call(&self.guid, "send", json!({"method": method, "params": params})).await?["result"]
             .take())
+    }
+
+    /// The browser's counts and clocks for the session's process, by name.
+    pub async fn metrics(&self) -> Result<HashMap<String, f64>> {
+        let answer = self.send("Performance.getMetrics", json!({})).await?;
+        let pair = |metric: &Value| Some((metric["name"].as_str()?.to_owned(), metric["value"].as_f64()?));
+        Ok(answer["metrics"].as_array().into_iter().flatten().filter_map(pair).collect())
     }
 
     /// Sends a command whose answer, and whose turn among the others, does not matter.

@@ -55,11 +55,8 @@ pub fn note_outside_script(tab: &str) {
 /// Whether the tab's document is older than such a script. The browser tells its age, as the script could lie.
 pub(crate) async fn has_run_outside_script(tab: &Tab) -> Result<bool> {
     let Some(since_script) = SCRIPTED.time_since(&tab.target) else { return Ok(false) };
-    let answer = tab.cdp.send("Performance.getMetrics", json!({})).await?;
-    let seconds = |name: &str| {
-        answer["metrics"].as_array()?.iter().find(|metric| metric["name"] == name)?["value"].as_f64()
-    };
-    let age = seconds("Timestamp").zip(seconds("NavigationStart")).map(|(now, start)| now - start);
+    let seconds = tab.cdp.metrics().await?;
+    let age = seconds.get("Timestamp").zip(seconds.get("NavigationStart")).map(|(now, start)| now - start);
     Ok(age.is_none_or(|age| age >= since_script.as_secs_f64()))
 }
 

@@ -114,6 +114,7 @@ impl Act<'_, CanInput> {
         let Guarded { frames: others, is_text } = std::mem::take(&mut self.guarded);
         let deliveries = join_all(others.iter().map(|frame| timeout(OTHER_FRAME_TIME, frame.disarm()))).await;
         let has_strayed = deliveries.contains(&Ok(Ok(Delivery::Blocked)));
+        self.run.session.tab_mut()?.expect_change(found.key().document);
         let own = self.tab()?.settle(before, Some(found.frame.clone())).await?;
         let delivery = match own {
             Delivery::Waiting if has_strayed => Delivery::Blocked,

@@ -233,9 +233,6 @@ impl Act<'_, CanRead> {
 impl Act<'_, CanInput> {
     /// Lets the refs around an element live through what acting on it did to their context.
     pub async fn follow_refs(&mut self, before: &Found, edited: bool) -> Result<()> {
-        if let Ok(tab) = self.run.session.tab_mut() {
-            tab.expect_change(before.key().document);
-        }
         match self.run.page_after(&before.page).await {
             Ok(now) => {
                 self.run.session.refs.follow(

@@ -19,7 +19,7 @@ const MOST_FRAMES: usize = 100;
 /// Closed shadow roots can nest, and each level shows only after the one above was read.
 const SHADOW_LEVELS: usize = 4;
 /// From this many nodes on, probing each element for listeners takes longer than asking whether that is needed.
-const MANY_NODES: usize = 2000;
+const MANY_NODES: usize = 500;
 
 /// The browser's counts for a frame's process. They move with every change that no script can observe: an
 /// edited style rule, a hover, a late shadow root, a new listener.
@@ -272,14 +272,11 @@ impl Reading {
 }
 
 async fn counters(cdp: &Cdp) -> Result<Option<Counters>> {
-    let answer = match cdp.send("Performance.getMetrics", json!({})).await {
+    let metrics = match cdp.metrics().await {
         Err(error) if error.code == Code::BrowserFailed => return Ok(None),
-        answer => answer?,
+        metrics => metrics?,
     };
-    let count = |name: &str| {
-        let metric = answer["metrics"].as_array()?.iter().find(|metric| metric["name"] == name)?;
-        Some(metric["value"].as_f64()? as u64)
-    };
+    let count = |name: &str| metrics.get(name).map(|&count| count as u64);
     let all = || {
         let styles_and_layouts = [count("RecalcStyleCount")?, count("LayoutCount")?];
         Some(Counters { styles_and_layouts, listeners: count("JSEventListeners")? })

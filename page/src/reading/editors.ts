@@ -100,12 +100,13 @@ export function flattenRichText(host: Element): { text: string; runs: { node: Te
 /** What an editor sets in bold and in italics, where the rest of its paragraph need not be. */
 export function stressedPassages(host: Element): { bold: string; italic: string } {
   const { text, runs } = flattenRichText(host);
+  const blockOf = (part: Element) =>
+    lineage(part).find((it) => it === host || getComputedStyle(it).display !== "inline") ?? host;
   const passages = (isStressed: (style: CSSStyleDeclaration) => boolean) => {
     let [joined, end] = ["", 0];
     for (const { node, start } of runs) {
       const part = node.parentElement ?? host;
-      const block = lineage(part).find((it) => it === host || getComputedStyle(it).display !== "inline") ?? host;
-      if (!isStressed(getComputedStyle(part)) || isStressed(getComputedStyle(block))) continue;
+      if (!isStressed(getComputedStyle(part)) || isStressed(getComputedStyle(blockOf(part)))) continue;
       joined += (joined && start > end ? " | " : "") + text.slice(start, (end = start + node.length));
       if (joined.length > LONGEST_PASSAGES) break;
     }
