@@ -52,7 +52,7 @@ export async function begin(folder, tool, asked) {
   const brief = [
     "Do these tasks with a command-line browser tool, whose guide follows them.",
     `Run it only as \`${join(folder, "browse")} TASK_ID ARGS...\`, where ARGS would follow the tool's name. Use the id \`learn\` to read its help.`,
-    "Do not filter its output, read other files, or reach the applications in another way. Each application has a browser session of its own.",
+    "Do not filter its output, read other files, or reach the applications in another way. Each application has one browser session, which all its tasks share, so a sign-in lasts.",
     "You pay for every token and every turn. You may batch steps, and chain calls on one shell line. Get each task right and change nothing else.",
     ...apps.flatMap(tasksOf).map((task) => JSON.stringify(task)),
     await TOOLS[tool].guide(program),

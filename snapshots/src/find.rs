@@ -15,8 +15,8 @@ const LINES_UNDER_HEADING: usize = 5;
 /// The lines that hold all of `words`, each under its heading. Controls named so come before prose.
 /// `openers` are the controls that open a shut part of the page which has them.
 pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], budget: usize) -> Printed {
-    let has_all = matcher(page, words);
     let lines = lines::whole(page, Detail { text: true, links: false });
+    let has_all = matcher(page, words, &lines);
     let mut hits: Vec<(bool, Line)> = Vec::new();
     for mut line in lines.iter().filter(|line| has_all(&line.nodes)).cloned() {
         let named: Vec<usize> =
@@ -62,8 +62,9 @@ pub fn find(page: &Page, refs: &mut Refs, words: &[String], openers: &[usize], b
             elements[elements.len() - 1].1
         }));
     }
-    // Beside several visible matches, one more that is hidden is seldom the one that was meant.
-    for &opener in openers.iter().filter(|_| total < 2) {
+    // Beside several visible matches, one more that is hidden is seldom the one that was meant. Nor is a control that
+    // has the words itself the way to more of them.
+    for &opener in openers.iter().filter(|&&opener| total < 2 && !has_all(&[opener])) {
         elements.push((opener, refs.number(page, opener)));
         out.push(format!(
             "note: {}hidden until you open e{}={}",
@@ -104,18 +105,25 @@ pub fn shows(page: &Page, words: &str, since: Option<&Page>) -> bool {
 }
 
 pub fn has_match(page: &Page, words: &[String]) -> bool {
-    let has_all = matcher(page, words);
-    lines::whole(page, Detail { text: true, links: false }).iter().any(|line| has_all(&line.nodes))
+    let lines = lines::whole(page, Detail { text: true, links: false });
+    let has_all = matcher(page, words, &lines);
+    lines.iter().any(|line| has_all(&line.nodes))
 }
 
-/// A test of whether some nodes have all of `words` between them.
-fn matcher(page: &Page, words: &[String]) -> impl Fn(&[usize]) -> bool {
+/// A test of whether some nodes have all of `words` between them. If no line has, a word may also be a control's
+/// role, as a snapshot prints it.
+fn matcher<'a>(page: &'a Page, words: &[String], lines: &[Line]) -> impl Fn(&[usize]) -> bool + use<'a> {
     let words: Vec<String> =
         words.iter().flat_map(|word| word.split_whitespace()).map(text::fold_case).collect();
-    move |nodes| {
+    let is_role = |nodes: &[usize], word: &str| {
+        nodes.iter().any(|&at| page.node(at).is_control() && page.node(at).role == word)
+    };
+    let has_all = move |nodes: &[usize], with_roles: bool| {
         let content: String = nodes.iter().map(|&at| searchable(page, at)).collect();
-        words.iter().all(|word| content.contains(word))
-    }
+        words.iter().all(|word| content.contains(word) || (with_roles && is_role(nodes, word)))
+    };
+    let with_roles = !lines.iter().any(|line| has_all(&line.nodes, false));
+    move |nodes| has_all(nodes, with_roles)
 }
 
 fn heading_line(page: &Page, line: &Line) -> Option<String> {

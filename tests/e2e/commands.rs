@@ -208,3 +208,19 @@ fn a_browser_elsewhere_is_used_through_a_playwright_server() {
     );
     moves_files(&eref);
 }
+
+#[test]
+fn a_path_is_on_the_current_site_unless_the_shell_has_such_a_file() {
+    let site = Site::html("<title>Home</title>").page("/orders", "<title>Orders</title>");
+    let eref = Eref::shared();
+    eref.fails(&["navigate", "/orders"], "FILE_FAILED");
+    eref.ok(&["open", &site.url("/")]);
+    let reply = eref.ok(&["navigate", "/orders?page=2"]);
+    assert!(reply.starts_with(&format!("Orders | {}", site.url("/orders?page=2"))), "{reply}");
+    eref.fails(&["navigate", &format!("//localhost:{}/orders", site.port())], "FILE_FAILED");
+    assert!(eref.ok(&["navigate", "/"]).starts_with("Home"));
+
+    let file = eref.cwd().join("local.html");
+    std::fs::write(&file, "<title>Local</title>").unwrap();
+    assert!(eref.ok(&["navigate", file.to_str().unwrap()]).starts_with("Local | file:"));
+}

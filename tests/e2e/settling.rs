@@ -1,6 +1,10 @@
 //! A reply shows what its action set off, however the page brings that about.
 
-use std::{thread, time::Duration};
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    thread,
+    time::Duration,
+};
 
 use crate::{
     pages::{visit, visit_site},
@@ -53,4 +57,18 @@ fn the_network_is_idle_beside_streams_polls_and_workers() {
         });
     let reply = visit_site(site).eref.ok(&["run", "click @e1; wait network-idle --timeout 60s"]);
     assert!(reply.contains("+ ! Loaded") && !reply.contains("no answer"), "{reply}");
+}
+
+#[test]
+fn a_view_is_waited_for_while_its_answers_keep_coming() {
+    let site = Site::html(
+        r#"<button onclick="Promise.all([...'abcdef'].map((part) => fetch(`/part?${part}`))).then(() => out.textContent = 'Whole')">Load</button>
+        <p id=out></p>"#,
+    );
+    let turn = AtomicU64::new(1);
+    let page = visit_site(site.route("/part", move |_| {
+        thread::sleep(Duration::from_millis(600 * turn.fetch_add(1, Ordering::Relaxed)));
+        Response::new("text/plain", "")
+    }));
+    assert_eq!(page.eref.ok(&["click", "@e1"]), "ok\n+ \"Whole\"");
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Open {
-    /// An address; in the shell, also the path of a local page
+    /// An address, or /PATH on the current site; in the shell, also a local page
     pub url: Option<String>,
     /// Show the window and bring it to the front
     #[arg(long)]
@@ -32,7 +32,7 @@ impl Command for Open {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Args)]
 pub struct Navigate {
-    /// An address; in the shell, also the path of a local page
+    /// An address, or /PATH on the current site; in the shell, also a local page
     pub url: String,
     /// Number refs from e1 again
     #[arg(long)]

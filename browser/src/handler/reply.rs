@@ -49,14 +49,12 @@ impl Account<'_> {
         let first_line = if self.ends_in_read() { run.first_line().await } else { None };
         let mut lines = self.lines(first_line.as_deref());
         lines.append(&mut run.session.news);
-        if run.is_still_loading() {
-            lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
-        }
+
         let raised = self
             .ran()
             .into_iter()
             .flat_map(|(number, done)| done.effects.alerts.iter().map(move |it| (number, it.clone())));
-        let (raised, said_so_far) = (raised.filter(|_| self.is_batch()).collect::<Vec<_>>(), lines.len());
+        let raised: Vec<_> = raised.filter(|_| self.is_batch()).collect();
         let error = self.failure.map(|failure| failure.error);
         let mut images = Vec::new();
         let mut data: Vec<_> = self.done.into_iter().map(|done| done.into_data(&mut images)).collect();
@@ -67,6 +65,11 @@ impl Account<'_> {
                 run.observe(&said, error.as_ref()).await
             }
         };
+        // Observing waits for the page, so only now is it known what is still to come.
+        if run.is_still_loading() {
+            lines.push("note: the page is still loading; `wait network-idle` shows the rest".into());
+        }
+        let said_so_far = lines.len();
         let lacks_result = matches!(observed, Some(Observed::NotShown(_)));
         match observed {
             Some(Observed::Page(seen)) => {

@@ -44,6 +44,19 @@ pub(super) fn resolve(written: &str, origin: &Origin) -> Result<Url> {
     with_scheme(written, first_segment).ok_or_else(not_an_address)
 }
 
+/// `/orders?page=2` as an address of the site that `page` is on. In the shell, a file of that name comes first.
+pub(crate) fn on_site_of(page: &str, written: &str, origin: &Origin) -> Option<Url> {
+    let page = Url::parse(page).ok().filter(|page| matches!(page.scheme(), "http" | "https"))?;
+    let is_file = matches!(origin, Origin::Shell { .. })
+        && [Some(written), written.split(['?', '#']).next()]
+            .iter()
+            .flatten()
+            .any(|it| Path::new(it).is_file());
+    page.join(written)
+        .ok()
+        .filter(|url| written.starts_with('/') && !is_file && url.origin() == page.origin())
+}
+
 /// `localhost:3000/x` parses as a URL whose scheme is `localhost`.
 fn is_host_and_port(url: &Url) -> bool {
     let port = url.path().split('/').next().unwrap_or_default();

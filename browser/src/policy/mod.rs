@@ -19,7 +19,7 @@ use std::{sync::Arc, time::Duration};
 use once_cell::sync::OnceCell;
 use url::Url;
 
-pub(crate) use self::machine::METADATA_PATTERNS;
+pub(crate) use self::{addresses::on_site_of, machine::METADATA_PATTERNS};
 use self::{consent::Consent, gate::Gate, rules::Rules, upstream::Upstream};
 use crate::{
     Code, Error, Home, Origin, Result,

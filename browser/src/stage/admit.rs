@@ -4,6 +4,7 @@ use super::{Run, window};
 use crate::{
     Code, Error, Origin, Result, Target,
     facts::{Declared, Needs, Operand},
+    policy,
     tab::Tab,
 };
 
@@ -17,7 +18,15 @@ impl<'a> Run<'a> {
     /// Leaves the addresses and paths of `action` absolute.
     pub async fn admit(mut self, action: &mut dyn Declared) -> Result<Admitted<'a>> {
         self.session.update_tabs().await;
-        self.progress.lock().url = self.session.tab().ok().map(Tab::url);
+        let page = self.session.tab().ok().map(Tab::url);
+        for operand in action.operands() {
+            if let (Operand::Address(written), Some(page)) = (operand, &page)
+                && let Some(url) = policy::on_site_of(page, written, self.caller.origin)
+            {
+                *written = url.into();
+            }
+        }
+        self.progress.lock().url = page;
         self.shared.enforcer.admit(self.caller, action)?;
         action
             .operands()

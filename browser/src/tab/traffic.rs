@@ -207,6 +207,13 @@ impl Traffic {
 }
 
 impl super::Tab {
+    /// Whether a request that can change the page was answered within `time`. A poll does not count.
+    pub fn was_answered_within(&self, time: Duration) -> bool {
+        let traffic = &self.activity().traffic;
+        let is_recent = |it: &&Exchange| it.is_content() && it.answered.is_some_and(|at| at.elapsed() < time);
+        traffic.exchanges.iter().rev().filter(is_recent).any(|exchange| !traffic.is_poll(exchange))
+    }
+
     /// What the site said against the last thing that the page sent it since `before`, if it did not take that.
     pub fn refused_request(&self, before: &super::Checkpoint) -> Option<String> {
         let activity = self.activity();

@@ -131,7 +131,8 @@ function isPartOfField(element: Element, name: string) {
     return box.clientHeight < 64 && box.querySelectorAll(FIELDS).length === 1;
   };
   return (
-    /^$|select|input|switch|picker|checkbox|radio|suffix|prefix|caret|^(arrow|chevron|angle) (up|down)$/.test(name) &&
-    lineage(element).slice(1, 5).some(isWidget)
+    /^$|select|input|switch|picker|check(box|ed)|radio|suffix|prefix|caret|^(arrow|chevron|angle) (up|down)$/.test(
+      name,
+    ) && lineage(element).slice(1, 5).some(isWidget)
   );
 }

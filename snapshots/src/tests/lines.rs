@@ -203,3 +203,14 @@ fn a_link_past_the_cut_of_a_long_row_keeps_its_ref() {
     let shown = lines(&format!("table\n{}{}", row("Ash"), row("Elm")));
     assert!(shown.contains("=link[On Ash]") && shown.contains("\"By Ash and so on"), "{shown}");
 }
+
+#[test]
+fn find_takes_a_role_for_a_word_only_where_no_line_has_that_word() {
+    let find = |outline: &str, words: &str, openers: &[usize]| {
+        crate::find(&page(outline), &mut Refs::default(), &[words.into()], openers, 2000).text
+    };
+    assert_eq!(find("button:Owner\nselect:Owner", "select owner", &[]), "e1=select[Owner]");
+    assert_eq!(find("select:Owner\n\"Select an owner\"", "select owner", &[]), "\"Select an owner\"");
+    // Its row may keep a hidden copy of the words.
+    assert_eq!(find("link:Rye week", "rye", &[1]), "e1=link[Rye week]");
+}
