@@ -103,9 +103,11 @@ impl<'a> Pair<'a> {
     /// Every word, figure and value of a row, in order.
     pub fn reads_alike(&self) -> bool {
         let [then, now] = [(self.then, self.now), (self.now, self.then)].map(|(side, other)| {
-            // The one record of a pane has the headings over it among its texts.
-            let is_frame =
-                |text: &Text| !side.is_in_row && other.frame.iter().any(|it| it.words == text.words);
+            // The one record of a pane has the headings over it among its texts, and a row may have its group's title.
+            let is_frame = |text: &Text| {
+                let is_in = |it: &Description| it.frame.iter().any(|title| title.words == text.words);
+                is_in(other) && (!side.is_in_row || (!other.is_in_row && is_in(side)))
+            };
             side.facts().filter(|text| !is_frame(text)).collect::<Vec<_>>()
         });
         then.len() == now.len() && then.iter().zip(now).all(|(then, now)| then.reads_as(now))

@@ -278,3 +278,17 @@ fn no_number_is_given_out_twice() {
     let shown = [["Ann", "Bo"], ["Bo", "Cy"], ["Ann", "Cy"]].map(|rows| show(&table(&rows), &mut refs));
     insta::assert_snapshot!(shown.join("\n\n"));
 }
+
+#[test]
+fn a_form_among_rows_keeps_its_refs_while_a_neighbours_buttons_come_and_go() {
+    let list = |hovered: &str, title: &str| {
+        page(&format!(
+            "table\n row\n  cell\n   group:{title}\n    \"{title}\"\n    button:Send ;id=send\n row\n  cell\n   \
+             link:Ann ;url=/ann\n{hovered}"
+        ))
+    };
+    let (hovered, plain) = (list("   button:Approve", "Reply to Ann"), list("", "Reply to Ann"));
+    assert_eq!(follow(&hovered, 1, &plain), Some(0));
+    assert_eq!(follow(&plain, 1, &hovered), Some(0));
+    assert_eq!(follow(&hovered, 1, &list("", "Reply to Bo")), None);
+}
