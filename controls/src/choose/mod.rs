@@ -67,7 +67,7 @@ impl Worker<'_> {
         }
         let chosen = chooser.choose_all(values, only).await;
         chooser.popup.shut_on_failure(chooser.worker, chosen).await?;
-        chooser.conclude(&field.shown()).await
+        chooser.conclude(&field.shown(), &page).await
     }
 }
 
@@ -280,7 +280,7 @@ impl Chooser<'_, '_> {
     }
 
     /// Confirms and shuts the popup, and fails unless the control has taken the choice.
-    async fn conclude(mut self, before: &str) -> Outcome {
+    async fn conclude(mut self, before: &str, page_before: &Page) -> Outcome {
         let control = self.popup.control;
         if self.is_in_place {
             let page = &self.worker.page;
@@ -304,7 +304,8 @@ impl Chooser<'_, '_> {
         let mut wait = Wait::of(if self.all_marked { Default::default() } else { ANSWER_TIME });
         let field = loop {
             let field = self.worker.field(control).await?;
-            if !holds_value || self.labels.iter().all(|label| shows(&field, label)) {
+            let is_kept = |label: &String| shows(&field, label) || self.has_come_beside(label, page_before);
+            if !holds_value || self.labels.iter().all(is_kept) {
                 return Ok(());
             }
             if !self.worker.again(&mut wait).await? {
@@ -317,6 +318,18 @@ impl Chooser<'_, '_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A control may keep its caption, and list its choices next to it.
+    fn has_come_beside(&self, label: &str, before: &Page) -> bool {
+        let page = &self.worker.page;
+        let holder = page.index_of(self.popup.control).and_then(|control| page.lineage(control).nth(1));
+        let offered = self.popup.nodes(page);
+        holder.map_or(0..0, |holder| page.subtree(holder)).any(|at| {
+            names::compare(label, &page.node(at).name).is_some()
+                && before.index_of(page.key(at)).is_none()
+                && !offered.contains(&at)
+        })
     }
 }
 

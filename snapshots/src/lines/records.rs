@@ -109,7 +109,10 @@ impl Page {
             )
         };
         let title = links.iter().copied().max_by_key(weight);
-        links.retain(|&link| Some(link) != title);
+        // A first column that tells the rows apart by itself holds their names, however short.
+        let mut key = texts.iter().filter(|text| text.is_content() && text.is_key);
+        let name = key.next().filter(|_| key.next().is_none()).map(|text| text.at);
+        links.retain(|&link| ![title, name].contains(&Some(link)));
         self.those_that_fit(line, links)
     }
 

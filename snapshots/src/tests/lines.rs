@@ -214,3 +214,15 @@ fn find_takes_a_role_for_a_word_only_where_no_line_has_that_word() {
     // Its row may keep a hidden copy of the words.
     assert_eq!(find("link:Rye week", "rye", &[1]), "e1=link[Rye week]");
 }
+
+#[test]
+fn the_link_that_names_a_row_keeps_its_ref_beside_a_longer_one() {
+    let row = |links: [&str; 3]| {
+        let cell =
+            |name: &str| format!("  cell\n   link:{name} ;url=/{}\n    \"{name}\"\n", name.replace(' ', "-"));
+        format!(" row\n{}", links.map(cell).concat())
+    };
+    let rows = row(["Sales", "orders", "Weekly channel report"]) + &row(["Refunds", "orders", "Returns"]);
+    let shown = show(&page(&format!("table\n{rows}")), &mut Refs::default());
+    assert!(shown.starts_with("e1=link[Sales] \"orders\" e2=link[Weekly"), "{shown}");
+}

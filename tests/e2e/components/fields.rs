@@ -98,3 +98,16 @@ fn an_option_that_only_repeats_the_typed_text_gets_a_note_even_if_it_loads_a_pag
     let reply = page.eref.ok(&["select", "combobox[Author]", "ada"]);
     assert!(!reply.contains("note"), "{reply}");
 }
+
+#[test]
+fn a_choice_that_is_listed_beside_its_control_was_kept() {
+    let page = visit(
+        "<style>[role=combobox] { position: relative; width: 200px; border: 1px solid; cursor: pointer }
+        .menu { position: absolute; top: 100%; display: none } .active .menu { display: block }</style>
+        <div><div role=combobox aria-label=Release onclick='classList.toggle(`active`)'><div>Milestone</div>
+        <div class=menu onclick='if (event.target.id) chosen.innerHTML = `<p>${event.target.textContent}`'>
+        <div class=item>v1.1</div><div class=item id=open>v1.2</div></div></div><div id=chosen></div></div>",
+    );
+    page.eref.fails(&["select", "@e1", "v1.1"], "VALUE_REJECTED");
+    assert_eq!(page.eref.ok(&["select", "@e1", "v1.2"]), "ok\n+ \"v1.2\"");
+}
