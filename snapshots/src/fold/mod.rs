@@ -9,7 +9,7 @@ mod split;
 use std::ops::Range;
 
 pub(crate) use self::{
-    name::{describe, frame_name, list_names},
+    name::{describe, frame_name, list_names, list_rows},
     plan::{Order, plan},
     runs::fold_runs,
     same::mark_same,

@@ -2,12 +2,15 @@
 
 use super::split::outermost_aside;
 use crate::{
-    Flags, Page,
+    Flags, Page, figures,
     lines::{Kind, Line},
+    records::Text,
     text,
 };
 
 const PART_WIDTH: usize = 26;
+/// Of more rows, the names would cost more than the call that finds one.
+const MOST_NAMED_ROWS: usize = 20;
 
 /// `fold[Footer] 41 links`
 pub(crate) fn describe(page: &Page, lines: &[Line]) -> String {
@@ -46,6 +49,23 @@ pub(crate) fn list_names(page: &Page, lines: &[Line], most: usize) -> String {
         _ => names[..shown].join("|") + if shown < names.len() { "|…" } else { "" },
     };
     format!("fold[{}] {}", text::escape(&name), contents(page, lines))
+}
+
+/// `fold[Birch|Cedar|Elm] 3 rows`: a row's name is enough for a target or `--in`, which spares opening the fold.
+pub(crate) fn list_rows(page: &Page, rows: &[Line]) -> String {
+    // The label of a row's tick box only repeats a name that stands further on.
+    let is_name =
+        |text: &&Text| text.is_unique && figures::can_name(&text.words) && !page.node(text.at).is_tick_box();
+    let name =
+        |line: &Line| Some(text::clip(&page.row(line.record?).texts.iter().find(is_name)?.words, PART_WIDTH));
+    let names: Vec<String> = rows.iter().take(MOST_NAMED_ROWS).filter_map(name).collect();
+    // Names that only count follow from the first and the last.
+    let only_count = names.iter().all(|name| figures::differs_only_in_figures(name, &names[0]));
+    if rows.len() > MOST_NAMED_ROWS || names.len() * 2 < rows.len() || only_count {
+        return describe(page, rows);
+    }
+    let rest = if names.len() < rows.len() { "|…" } else { "" };
+    format!("fold[{}{rest}] {}", text::escape(&names.join("|")), contents(page, rows))
 }
 
 /// What to call lines that the page before had too.

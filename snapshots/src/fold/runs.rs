@@ -168,7 +168,7 @@ fn fold_tail(page: &Page, rows: &[Line]) -> Vec<Line> {
     }
     let fold = |part: &[Line]| match part.len() < FEWEST_FOLDED_ROWS {
         true => part.to_vec(),
-        false => vec![Line::merged(Kind::Fold(fold::describe(page, part)), part)],
+        false => vec![Line::merged(Kind::Fold(fold::list_rows(page, part)), part)],
     };
     [fold(&rows[..start]), rows[start..end].to_vec(), fold(&rows[end..])].concat()
 }

@@ -1,6 +1,6 @@
 //! What a long page shows first, and what its folds are called.
 
-use super::page;
+use super::{page, show};
 use crate::{Refs, View, snapshot};
 
 fn links(indent: &str, name: &str, count: usize, flags: &str) -> String {
@@ -43,4 +43,22 @@ fn a_run_of_like_controls_lists_its_names_and_a_long_list_folds_its_tail() {
         |n: u32| format!(" row\n  cell\n   \"Order {n} of the northern region\"\n  cell\n   button:Ship\n");
     let outline = format!("generic\n{days}generic\n{tools}table\n{}", (1..=40).map(row).collect::<String>());
     insta::assert_snapshot!(snapshot(&page(&outline), &mut Refs::default(), &View::default()).text);
+}
+
+#[test]
+fn the_fold_of_a_few_rows_names_each_by_what_only_it_has() {
+    let trees =
+        "Alder Ash Aspen Beech Birch Cedar Elm Fir Hazel Holly Larch Lime Maple Oak Pine Rowan Spruce Yew";
+    let planted = "Planted by the northern nursery in the spring of last year";
+    let rows = trees
+        .split(' ')
+        .map(|tree| format!(" row\n  \"{planted}\"\n  \"{tree}\"\n  button:Fell ;id={tree}\n"));
+    let rows: Vec<String> = rows.collect();
+    let menu = links("", "Menu", 20, "");
+    let shown = show(&page(&format!("{menu}table\n{}", rows.concat())), &mut Refs::default());
+    assert!(
+        shown
+            .ends_with("=fold[Cedar|Elm|Fir|Hazel|Holly|Larch|Lime|Maple|Oak|Pine|Rowan|Spruce|Yew] 13 rows"),
+        "{shown}"
+    );
 }
