@@ -260,8 +260,13 @@ fn an_agent_is_kept_from_local_files_and_cannot_approve() {
     .route("/to", |request| Response::redirect(&request.query));
     let mut agent = Agent::start(&eref);
 
+    agent.gets(&["open", private], "POLICY_BLOCKED");
     agent.gets(&["open", &site.url("/")], "Form");
-    for address in [private, &private_url, &format!("view-source:{private_url}"), "chrome://version"] {
+    // With a page open, a path is one of its site, whether or not the machine has such a file.
+    agent.gets(&["navigate", private], "Not found");
+    agent.gets(&["navigate", "/"], "Form");
+    for address in ["./private.html", &private_url, &format!("view-source:{private_url}"), "chrome://version"]
+    {
         agent.gets(&["navigate", address], "POLICY_BLOCKED");
         agent.gets(&["tab", "new", address], "POLICY_BLOCKED");
     }
