@@ -109,7 +109,16 @@ export function isLegible(element: Element, style: CSSStyleDeclaration, paper: s
   return !looksAlike(ink, paper) || !liesOnPlainColour(element);
 }
 
+/** Most texts have the colours of the one before. */
+let lastColours = { ink: "", paper: "", areAlike: true };
+
 function looksAlike(ink: string, paper: string) {
+  if (ink !== lastColours.ink || paper !== lastColours.paper)
+    lastColours = { ink, paper, areAlike: areAlike(ink, paper) };
+  return lastColours.areAlike;
+}
+
+function areAlike(ink: string, paper: string) {
   if (ink === paper) return true;
   if (!ink.startsWith("rgb") || !paper.startsWith("rgb(")) return false;
   const [inks, papers] = [ink, paper].map((colour) => colour.slice(colour.indexOf("(") + 1).split(",", 3));

@@ -493,7 +493,8 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
   const { reach, view } = inner.sight;
   const owner = run[0].parentElement ?? element;
   seen.tops.set(element, box.top);
-  const isAmongLines = element.childElementCount > 1 && box.height > 30;
+  // Counting the children, for each text between them, would take a long list of links a time that grows as its square.
+  const isAmongLines = box.height > 30 && element.firstElementChild !== element.lastElementChild;
   // The element's box serves for its text, unless that is one of several lines, or may have been pushed or clipped out of it.
   if (
     isAmongLines ||
@@ -503,8 +504,8 @@ function addText(run: Text[], element: Element, style: CSSStyleDeclaration, box:
     style.textIndent !== "0px"
   ) {
     // Offsets within the text, since one before a node takes counting all its siblings.
-    textRange.setStart(run[0], 0);
-    textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
+    textRange.selectNodeContents(run[0]);
+    if (run.length > 1) textRange.setEnd(run[run.length - 1], run[run.length - 1].length);
     box = plainBox(textRange);
     if (!overlaps(box, reach)) return;
   }
