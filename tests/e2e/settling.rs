@@ -72,3 +72,19 @@ fn a_view_is_waited_for_while_its_answers_keep_coming() {
     }));
     assert_eq!(page.eref.ok(&["click", "@e1"]), "ok\n+ \"Whole\"");
 }
+
+#[test]
+fn slow_answers_to_clicks_at_even_intervals_are_no_clock() {
+    let site = Site::html(
+        r#"<button onclick="fetch('/send').then((it) => it.text()).then(() => out.textContent = `Sent ${++sent}`)">Send</button>
+        <p id=out></p><script>let sent = 0</script>"#,
+    );
+    let page = visit_site(site.route("/send", |_| {
+        thread::sleep(Duration::from_millis(900));
+        Response::new("text/plain", "")
+    }));
+    for order in 1..=5 {
+        let reply = page.eref.ok(&["click", "button[Send]"]);
+        assert!(reply.contains(&format!("+ \"Sent {order}\"")), "{reply}");
+    }
+}

@@ -102,7 +102,8 @@ function noteText(element: Element, text: string, now: number) {
     element.childElementCount <= MOST_PARTS &&
     !element.querySelector(":scope > * > * > *");
   if (!isShort) return void rhythms.set(element, { text, writes, pieces, at: now, gap: NaN, flag: 0, isSteady: false });
-  const byItself = now - lastInput > ANSWER_MS;
+  // An answer may take any time, so a change after an input is the page's own only if another came in between.
+  const byItself = now - lastInput > ANSWER_MS && (!last || lastInput < last.at);
   const wording = (words: string) => words.replace(/\P{L}/gu, "");
   const flag = last && wording(last.text) === wording(text) ? TICKS : ROTATES;
   const gap = last ? now - last.at : NaN;
