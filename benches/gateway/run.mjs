@@ -2,6 +2,8 @@
 //
 // Usage: node benches/gateway/run.mjs [ROUNDS [on|off|code]], for Tool Search on or off, or Code Mode, alone.
 
+import { randomUUID } from "node:crypto";
+
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
 import { EREF, Gateway } from "../../tests/e2e/gateway/rig/gateway.mjs";
@@ -49,14 +51,17 @@ function measure({ exchanges }, tool) {
 
 async function runTask(gateway, site, arm, task) {
   let seconds;
-  const turn = await gateway.turn(arm.agent, async (model) => {
+  const play = async (model) => {
     const started = performance.now();
     await arm.play(model, site.url(task.page), task);
     seconds = (performance.now() - started) / 1000;
-  });
-  const { details } = await gateway.browser("plain", { action: "act", kind: "evaluate", fn: task.holds });
-  if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}": ${JSON.stringify(details)}`);
-  await gateway.browser("plain", { action: "close", targetId: details.targetId });
+  };
+  // Only the session that opened a tab can check it.
+  const name = randomUUID();
+  const [turn, session] = [await gateway.turn(arm.agent, play, name), `${arm.agent}:${name}`];
+  const { details, text } = await gateway.browser(session, { action: "act", kind: "evaluate", fn: task.holds });
+  if (details?.result !== true) throw new Error(`${arm.name} did not finish "${task.name}": ${text}`);
+  await gateway.browser(session, { action: "close", targetId: details.targetId });
   const result = { ...measure(turn, arm.tool), seconds };
   console.error(`${task.name}, ${arm.name}: ${JSON.stringify(result)}`);
   return result;

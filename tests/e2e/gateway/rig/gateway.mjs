@@ -192,8 +192,8 @@ export class Gateway {
   }
 
   /** Runs an agent's turn in a new session, with `script` as the model. */
-  turn(agent, script) {
-    const headers = { "x-openclaw-session-key": `agent:${agent}:${randomUUID()}` };
+  turn(agent, script, name = randomUUID()) {
+    const headers = { "x-openclaw-session-key": `agent:${agent}:${name}` };
     return this.play(script, async (content) => {
       const body = { model: `openclaw/${agent}`, messages: [{ role: "user", content }] };
       return (await this.post("/v1/chat/completions", body, headers)).text();
